@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+project(sortbench VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Benchmarks and verifies sort and top-k kernels")
+
+option(SORTBENCH_CUDA "Build the CUDA backend, kernels and peer if nvcc is found" ON)
+option(SORTBENCH_VULKAN "Build the Vulkan backend and kernels if Vulkan is found" ON)
+option(SORTBENCH_OPENCL "Build the OpenCL backend and kernels if OpenCL is found" ON)
+option(SORTBENCH_PEERS "Build adapters to the other libraries that are found" ON)
+option(SORTBENCH_TESTS "Build the test programs and test plugins" OFF)
+option(SORTBENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(SORTBENCH_SANITIZE "Build host code with ASan and UBSan" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(CompilerSettings)
+include(Embed)
+include(Plugins)
+include(GpuApis)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(harness)
+foreach(api IN LISTS SORTBENCH_APIS)
+  foreach(level backends kernels)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${level}/${api}/CMakeLists.txt)
+      add_subdirectory(${level}/${api})
+    endif()
+  endforeach()
+endforeach()
+if(SORTBENCH_PEERS)
+  add_subdirectory(kernels/peers)
+endif()
+if(SORTBENCH_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+  add_subdirectory(tests)
+endif()
+
+sortbench_report_left_out()
