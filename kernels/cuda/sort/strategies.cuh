@@ -1,0 +1,13 @@
+// The sorts. Each takes sort, pairs and argsort, dense or ragged, and has the shape of
+// Strategy::run. A caller that makes its own Job fills in all of `problem` (k is n, output_items is
+// items), keeps the outputs apart from the inputs, and passes its own Scratch on, sizing or not.
+#pragma once
+
+#include "kernels/cuda/common/job.cuh"
+
+namespace sortbench {
+
+cudaError_t radix_sort(const Job &job, Scratch &scratch);
+cudaError_t auto_sort(const Job &job, Scratch &scratch);
+
+} // namespace sortbench
