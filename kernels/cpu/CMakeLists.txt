@@ -1,0 +1,1 @@
+sortbench_add_plugin(kernels-cpu plugin.c reference.c)

@@ -1,0 +1,91 @@
+/*
+ * cpu/reference: sorts each row's indices with qsort, by a comparison that spells out the order.
+ * It uses one thread, and shares no ordering code with any other kernel.
+ */
+#include "kernels.h"
+#include "rows.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+typedef struct row_context {
+    const sb_call *call;
+    host_row row;
+} row_context;
+
+/* A float's magnitude bits rise with its magnitude, so sign times magnitude orders it. */
+static int64_t float_position(const sb_problem *problem, uint64_t bits, uint64_t sign)
+{
+    const uint64_t magnitude = bits & ~sign;
+    const bool is_nan = magnitude > problem->key_infinity;
+    if (is_nan)
+        return INT64_MAX;
+    return (bits & sign) ? -(int64_t)magnitude : (int64_t)magnitude;
+}
+
+static int compare_keys(const sb_problem *problem, uint64_t left, uint64_t right)
+{
+    const uint64_t sign = UINT64_C(1) << (8 * problem->key_bytes - 1);
+    if (problem->key_kind == SB_KEY_FLOAT)
+        return COMPARE(float_position(problem, left, sign), float_position(problem, right, sign));
+    if (problem->key_kind == SB_KEY_SIGNED && (left & sign) != (right & sign))
+        return (left & sign) ? -1 : 1;
+    return COMPARE(left, right);
+}
+
+static uint64_t key_at(const row_context *context, size_t index)
+{
+    return load_element(context->call->keys.data, context->row.input + index * context->row.stride,
+                        context->call->problem->key_bytes);
+}
+
+static int compare_indices(const void *left_index, const void *right_index, void *opaque)
+{
+    const row_context *context = opaque;
+    const sb_problem *problem = context->call->problem;
+    const size_t left = *(const size_t *)left_index;
+    const size_t right = *(const size_t *)right_index;
+    const int order = compare_keys(problem, key_at(context, left), key_at(context, right));
+    if (order == 0)
+        return COMPARE(left, right);
+    return problem->descending ? -order : order;
+}
+
+static void sort_row(const sb_call *call, host_row row)
+{
+    row_context context = {call, row};
+    size_t *indices = call->scratch.data;
+    for (size_t index = 0; index < row.length; index++)
+        indices[index] = index;
+    if (row.length > 1)
+        qsort_r(indices, row.length, sizeof *indices, compare_indices, &context);
+    for (size_t place = 0; place < row.kept; place++)
+        emit_element(call, &row, place, indices[place]);
+    pad_row(call, &row);
+}
+
+static sb_status scratch_bytes(const sb_call *call, uint64_t *bytes, sb_message *message)
+{
+    (void)message;
+    *bytes = call->problem->n * sizeof(size_t);
+    return SB_OK;
+}
+
+static sb_status enqueue(const sb_call *call, sb_message *message)
+{
+    (void)message;
+    for (size_t row = 0; row < count_rows(call->problem); row++)
+        sort_row(call, locate_row(call, row));
+    return SB_OK;
+}
+
+const sb_kernel cpu_reference_kernel = {
+    SB_TABLE(sb_kernel),
+    .backend = "cpu",
+    .name = "reference",
+    .description = "qsort of indices on one thread: the plain statement of the order",
+    .scratch_bytes = scratch_bytes,
+    .enqueue = enqueue,
+};
