@@ -1,1 +1,12 @@
-sortbench_add_plugin(kernels-cpu plugin.c reference.c)
+sortbench_add_plugin(kernels-cpu
+  auto.c leaf.c partition.c plugin.c reference.c select.c sort.c transpose.c vector/scalar.c)
+target_link_libraries(kernels-cpu PRIVATE OpenMP::OpenMP_C)
+
+# Only these two files hold newer instructions, and plugin.c checks the processor before using them.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_sources(kernels-cpu PRIVATE vector/avx2.c vector/avx512.c)
+  target_compile_definitions(kernels-cpu PRIVATE SORTBENCH_X86_VECTORS)
+  set_source_files_properties(vector/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi2")
+  set_source_files_properties(vector/avx512.c PROPERTIES COMPILE_OPTIONS
+    "-mavx512f;-mavx512bw;-mavx512dq;-mavx512vl;-mbmi2;-mprefer-vector-width=512")
+endif()

@@ -1,0 +1,212 @@
+/*
+ * cpu/auto and its twins for each instruction set. Short rows are dealt out to the threads, and
+ * each long row is sorted by all of them. Strided rows are first copied side by side.
+ */
+#include "kernels.h"
+#include "rows.h"
+#include "select.h"
+#include "transpose.h"
+
+#include <omp.h>
+
+enum {
+    TILE_COLUMNS = 16,    /* strided rows copied together, to use whole cache lines */
+    TILE_ITEMS = 1 << 18, /* but no more than stay in cache */
+    FEWEST_THREADED_ITEMS = 1 << 14,
+    ITEMS_PER_DEAL = 1 << 12 /* what a thread takes from the shared counter at a time */
+};
+
+/* A tile is one row, or a few neighbouring strided ones. */
+typedef struct plan {
+    const sb_call *call;
+    sorter team;
+    size_t tile_columns;
+    size_t tiles_per_slab; /* a slab is one of the problem's `rows`, with all its columns */
+    size_t longest_alone;  /* longer rows go to the whole team */
+    size_t bytes_alone;
+    arena rest;
+} plan;
+
+typedef struct staging {
+    items from;
+    items to;
+} staging;
+
+static staging take_staging(arena *scratch, const plan *work)
+{
+    const sb_problem *problem = work->call->problem;
+    const size_t columns = problem->inner > 1 ? work->tile_columns : 0;
+    staging tile = {0};
+    tile.from.keys = take_bytes(scratch, columns * problem->n * problem->key_bytes);
+    tile.from.values = take_bytes(scratch, columns * problem->n * problem->payload_bytes);
+    tile.to = take_items(scratch, &work->team, columns * problem->k);
+    return tile;
+}
+
+static size_t bytes_for_tile(const plan *work, size_t length)
+{
+    const sb_problem *problem = work->call->problem;
+    arena counter = {0};
+    if (length == 0)
+        return 0;
+    take_staging(&counter, work);
+    if (problem->op == SB_OP_TOPK)
+        return counter.used +
+               select_scratch_bytes(&work->team, length, smaller(problem->k, length));
+    take_spare(&counter, &work->team, length);
+    return counter.used;
+}
+
+static const workspace *take_workspaces(arena *scratch, const sorter *team, size_t longest_row)
+{
+    const size_t leaf = smaller(longest_row, LEAF_ITEMS);
+    workspace *spaces = take_bytes(scratch, team->threads * sizeof *spaces);
+    for (size_t thread = 0; thread < team->threads; thread++) {
+        workspace space;
+        space.words = take_bytes(scratch, leaf * sizeof *space.words);
+        space.spare_words = take_bytes(scratch, leaf * sizeof *space.spare_words);
+        space.copy = take_items(scratch, team, longest_row > LEAF_ITEMS ? leaf : 0);
+        space.cursors = take_bytes(scratch, longest_row >= FEWEST_COUNTED_ITEMS
+                                                ? MOST_BUCKETS * sizeof *space.cursors
+                                                : 0);
+        if (spaces)
+            spaces[thread] = space;
+    }
+    return spaces;
+}
+
+static size_t choose_longest_alone(const sb_problem *problem, size_t threads)
+{
+    enum { ROWS_PER_THREAD = 4 }; /* with fewer, the last row would keep the others waiting */
+    if (threads == 1)
+        return problem->n;
+    const size_t longest = larger(FEWEST_TEAM_ITEMS, problem->items / threads / ROWS_PER_THREAD);
+    if (problem->n <= longest)
+        return problem->n;
+    return problem->ragged ? longest : 0;
+}
+
+static size_t choose_tile_columns(const sb_problem *problem, size_t threads)
+{
+    const size_t for_every_thread = count_rows(problem) / threads;
+    const size_t in_cache = TILE_ITEMS / larger(problem->n, 1);
+    return larger(
+        1, smaller(smaller(TILE_COLUMNS, problem->inner), smaller(for_every_thread, in_cache)));
+}
+
+static plan make_plan(const sb_call *call, char *scratch)
+{
+    const sb_problem *problem = call->problem;
+    const bool is_shared =
+        problem->items >= (count_rows(problem) > 1 ? FEWEST_THREADED_ITEMS : FEWEST_TEAM_ITEMS);
+    const size_t threads = is_shared ? problem->threads : 1;
+    plan work = {
+        .call = call,
+        .team = {call->device_state, order_of(problem),
+                 problem->payload_bytes + problem->index_bytes, threads, NULL},
+        .tile_columns = choose_tile_columns(problem, threads),
+        .longest_alone = choose_longest_alone(problem, threads),
+        .rest = {scratch, 0},
+    };
+    work.tiles_per_slab = (problem->inner + work.tile_columns - 1) / work.tile_columns;
+    work.team.spaces = take_workspaces(&work.rest, &work.team, problem->n);
+    work.bytes_alone = bytes_for_tile(&work, work.longest_alone);
+    return work;
+}
+
+static void order_row(const sorter *self, items from, const host_row *row, items to, arena scratch)
+{
+    if (row->kept == row->length)
+        sort_items(self, from, row->length, to, take_spare(&scratch, self, row->length));
+    else
+        select_items(self, from.keys, row->length, row->kept, to, scratch);
+}
+
+static void order_columns(const plan *work, const sorter *self, items from, const host_row *row,
+                          size_t columns, items to, arena scratch)
+{
+    const staging tile = take_staging(&scratch, work);
+    transpose((matrix){from.keys, row->stride}, (matrix){tile.from.keys, row->length}, row->length,
+              columns, self->order.bytes);
+    if (from.values)
+        transpose((matrix){from.values, row->stride}, (matrix){tile.from.values, row->length},
+                  row->length, columns, self->value_bytes);
+    for (size_t column = 0; column < columns; column++)
+        order_row(self, items_from(self, tile.from, column * row->length), row,
+                  items_from(self, tile.to, column * row->kept), scratch);
+    transpose((matrix){tile.to.keys, row->kept}, (matrix){to.keys, row->stride}, columns, row->kept,
+              self->order.bytes);
+    if (to.values)
+        transpose((matrix){tile.to.values, row->kept}, (matrix){to.values, row->stride}, columns,
+                  row->kept, self->value_bytes);
+}
+
+/* Does the tile if its rows are long and `is_team` is set, or short and it is not. */
+static void order_tile(const plan *work, const sorter *self, size_t tile, bool is_team,
+                       arena scratch)
+{
+    const sb_call *call = work->call;
+    const size_t inner = call->problem->inner;
+    const size_t column = inner == 1 ? 0 : tile % work->tiles_per_slab * work->tile_columns;
+    const size_t slab = inner == 1 ? tile : tile / work->tiles_per_slab;
+    const host_row row = locate_row(call, slab * inner + column);
+    if ((row.length > work->longest_alone) != is_team)
+        return;
+    pad_row(call, &row);
+    if (row.length == 0)
+        return;
+
+    char *out_values = call->problem->index_bytes ? call->out_indices.data : call->out_payload.data;
+    const items from = items_from(self, (items){call->keys.data, call->payload.data}, row.input);
+    const items to = items_from(self, (items){call->out_keys.data, out_values}, row.output);
+    if (inner == 1)
+        order_row(self, from, &row, to, scratch);
+    else
+        order_columns(work, self, from, &row, smaller(work->tile_columns, inner - column), to,
+                      scratch);
+}
+
+static void order_short_rows(const plan *work, size_t tiles)
+{
+    if (work->team.threads == 1) {
+        for (size_t tile = 0; tile < tiles; tile++)
+            order_tile(work, &work->team, tile, false, work->rest);
+        return;
+    }
+    const size_t items_per_tile = work->call->problem->items / tiles + 1;
+#pragma omp parallel for num_threads(work->team.threads)                                           \
+    schedule(dynamic, ITEMS_PER_DEAL / items_per_tile + 1)
+    for (size_t tile = 0; tile < tiles; tile++) {
+        const size_t thread = (size_t)omp_get_thread_num();
+        const sorter alone = on_one_thread(&work->team, thread);
+        const arena own = {work->rest.base, work->rest.used + thread * work->bytes_alone};
+        order_tile(work, &alone, tile, false, own);
+    }
+}
+
+sb_status cpu_auto_scratch_bytes(const sb_call *call, uint64_t *bytes, sb_message *message)
+{
+    (void)message;
+    *bytes = 0;
+    if (call->problem->output_items == 0)
+        return SB_OK;
+    const plan work = make_plan(call, NULL);
+    *bytes = work.rest.used +
+             larger(work.team.threads * work.bytes_alone, bytes_for_tile(&work, call->problem->n));
+    return SB_OK;
+}
+
+sb_status cpu_auto_enqueue(const sb_call *call, sb_message *message)
+{
+    (void)message;
+    const sb_problem *problem = call->problem;
+    if (problem->output_items == 0 || problem->rows == 0)
+        return SB_OK;
+    const plan work = make_plan(call, call->scratch.data);
+    const size_t tiles = problem->rows * work.tiles_per_slab;
+    if (work.longest_alone > 0 || problem->ragged)
+        order_short_rows(&work, tiles);
+    for (size_t tile = 0; work.longest_alone < problem->n && tile < tiles; tile++)
+        order_tile(&work, &work.team, tile, true, work.rest);
+    return SB_OK;
+}

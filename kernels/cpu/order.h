@@ -1,0 +1,70 @@
+/* The key order as data: a key maps to an unsigned rank, and a smaller rank comes first. */
+#ifndef SORTBENCH_KERNELS_CPU_ORDER_H
+#define SORTBENCH_KERNELS_CPU_ORDER_H
+
+#include <sortbench/plugin.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* For functions whose widths are constants at each call, so that every caller gets its own loop. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+typedef struct key_order {
+    size_t bytes;
+    uint64_t flip;     /* the sign bit of signed integers, and every bit again if descending */
+    uint64_t infinity; /* 0 for integers */
+} key_order;
+
+typedef struct rank_range {
+    uint64_t low;
+    uint64_t high;
+    bool loses_bits; /* a NaN or a -0 may be among the keys, and ranks cannot give those back */
+} rank_range;
+
+static inline uint64_t last_rank(size_t key_bytes)
+{
+    return UINT64_MAX >> (64 - 8 * key_bytes);
+}
+
+static inline key_order order_of(const sb_problem *problem)
+{
+    const uint64_t every_bit = last_rank(problem->key_bytes);
+    const uint64_t sign = problem->key_kind == SB_KEY_SIGNED ? every_bit / 2 + 1 : 0;
+    return (key_order){problem->key_bytes, sign ^ (problem->descending ? every_bit : 0),
+                       problem->key_infinity};
+}
+
+static inline uint64_t rank_of(const key_order *order, uint64_t key)
+{
+    if (!order->infinity)
+        return key ^ order->flip;
+    const uint64_t sign = last_rank(order->bytes) / 2 + 1;
+    const uint64_t magnitude = key & ~sign;
+    const uint64_t number = (key & sign) ? sign - magnitude : sign + magnitude;
+    return (magnitude > order->infinity ? last_rank(order->bytes) : number) ^ order->flip;
+}
+
+static inline unsigned bit_width(uint64_t value)
+{
+    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+/* How far to shift a value up to `largest` so that it fits in `bits`. */
+static inline unsigned shift_to_fit(uint64_t largest, unsigned bits)
+{
+    const unsigned width = bit_width(largest);
+    return width > bits ? width - bits : 0;
+}
+
+static inline size_t smaller(size_t left, size_t right)
+{
+    return left < right ? left : right;
+}
+
+static inline size_t larger(size_t left, size_t right)
+{
+    return left > right ? left : right;
+}
+
+#endif

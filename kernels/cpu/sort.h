@@ -1,0 +1,92 @@
+/* The stable sort behind cpu/auto, and the parts that top-k shares with it. */
+#ifndef SORTBENCH_KERNELS_CPU_SORT_H
+#define SORTBENCH_KERNELS_CPU_SORT_H
+
+#include "order.h"
+#include "vector/code.h"
+
+#include <string.h>
+
+enum {
+    LEAF_ITEMS = 16384, /* with its words and counts, a leaf stays in L2 */
+    LEAF_GOAL = 4096,   /* and one this long stays near L1 */
+    MOST_DIGIT_BITS = 13,
+    MOST_BUCKETS = 1 << MOST_DIGIT_BITS,
+    FEWEST_COUNTED_ITEMS = 2048, /* fewer are sorted faster than their buckets are summed */
+    FEWEST_TEAM_ITEMS = 65536    /* fewer are sorted before the other threads have woken */
+};
+
+/* Keys, and the values that move with them. A source's NULL values stand for 0, 1, 2... */
+typedef struct items {
+    char *keys;
+    char *values;
+} items;
+
+/* One thread's own memory. Each array has room for a leaf. */
+typedef struct workspace {
+    uint32_t *words;
+    uint32_t *spare_words;
+    items copy;
+    size_t *cursors; /* MOST_BUCKETS of them */
+} workspace;
+
+typedef struct sorter {
+    const vector_code *code;
+    key_order order;
+    size_t value_bytes; /* 0 for bare keys */
+    size_t threads;
+    const workspace *spaces; /* one for each thread */
+} sorter;
+
+/* A bucket holds the keys with one value of (rank - low) >> shift. */
+typedef struct buckets {
+    word_format digit;
+    size_t count;
+    size_t starts[MOST_BUCKETS + 1];
+} buckets;
+
+static inline const key_passes *passes_of(const sorter *self)
+{
+    return passes_for(self->code, self->order.bytes);
+}
+
+static inline sorter on_one_thread(const sorter *team, size_t thread)
+{
+    return (sorter){team->code, team->order, team->value_bytes, 1, team->spaces + thread};
+}
+
+static inline items items_from(const sorter *self, items all, size_t first)
+{
+    return (items){all.keys + first * self->order.bytes,
+                   all.values ? all.values + first * self->value_bytes : NULL};
+}
+
+static inline void copy_items(const sorter *self, items from, size_t count, items to)
+{
+    memcpy(to.keys, from.keys, count * self->order.bytes);
+    if (from.values)
+        memcpy(to.values, from.values, count * self->value_bytes);
+}
+
+/* Calls `loop(key_bytes, value_bytes, ...)` with both widths as constants. */
+#define FOR_VALUE_WIDTH(loop, key_bytes, self, ...)                                                \
+    ((self)->value_bytes == 0   ? loop(key_bytes, 0, __VA_ARGS__)                                  \
+     : (self)->value_bytes == 4 ? loop(key_bytes, 4, __VA_ARGS__)                                  \
+                                : loop(key_bytes, 8, __VA_ARGS__))
+#define FOR_WIDTHS(loop, self, ...)                                                                \
+    ((self)->order.bytes == 1   ? FOR_VALUE_WIDTH(loop, 1, self, __VA_ARGS__)                      \
+     : (self)->order.bytes == 2 ? FOR_VALUE_WIDTH(loop, 2, self, __VA_ARGS__)                      \
+     : (self)->order.bytes == 4 ? FOR_VALUE_WIDTH(loop, 4, self, __VA_ARGS__)                      \
+                                : FOR_VALUE_WIDTH(loop, 8, self, __VA_ARGS__))
+
+/* sort.c. `spare` has room for `count` items, and is touched only if a bucket outgrows a leaf. */
+void sort_items(const sorter *self, items from, size_t count, items to, items spare);
+
+/* partition.c. scatter_items must directly follow the count_buckets of the same keys. */
+void count_buckets(const sorter *self, const char *keys, size_t count, buckets *found);
+void scatter_items(const sorter *self, items from, size_t count, const buckets *found, items to);
+
+/* leaf.c. Sorts up to LEAF_ITEMS, in place if `from` is `to`. */
+void sort_leaf(const sorter *self, items from, size_t count, items to);
+
+#endif

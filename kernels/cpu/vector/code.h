@@ -1,0 +1,76 @@
+/* The loops that gain from vectors. Each instruction set compiles its own table of them. */
+#ifndef SORTBENCH_KERNELS_CPU_VECTOR_CODE_H
+#define SORTBENCH_KERNELS_CPU_VECTOR_CODE_H
+
+#include "kernels/cpu/order.h"
+
+enum {
+    GROUP_UNIT = 16,      /* a top-k group is a multiple of this many keys */
+    PREFETCH_BYTES = 4096 /* far enough ahead to cover the wait for memory, across page ends */
+};
+
+/* A key's word is ((rank - low) >> shift << index_bits), with the key's index in the low bits. */
+typedef struct word_format {
+    uint64_t low;
+    unsigned shift;
+    unsigned index_bits;
+} word_format;
+
+/* For keys of one width. */
+typedef struct key_passes {
+    rank_range (*find_range)(const key_order *order, const void *keys, size_t count);
+    void (*encode)(const key_order *order, const void *keys, size_t count, word_format format,
+                   uint32_t *words);
+    /* Undoes an encoding that had no shift and no index. */
+    void (*decode)(const key_order *order, const uint32_t *words, size_t count, uint64_t low,
+                   void *keys);
+    /* Writes the least rank of each of `groups` whole groups, as wide as a key. */
+    void (*rank_groups)(const key_order *order, const void *keys, size_t groups, size_t group_size,
+                        void *ranks);
+    /* Sets a flag to 1 where the rank is at most `bound`, and to 0 elsewhere. */
+    void (*flag_within)(const key_order *order, const void *keys, size_t count, uint64_t bound,
+                        uint8_t *flags);
+} key_passes;
+
+typedef struct vector_code {
+    key_passes by_width[4]; /* 1, 2, 4 and 8 bytes */
+    size_t reach;
+    size_t most_few;
+    /* Sorts up to `most_few` words. */
+    void (*sort_few)(uint32_t *words, size_t count);
+    /* Sorts words of which none is more than `reach` places from where it belongs. */
+    void (*settle)(const uint32_t *from, size_t count, uint32_t *to);
+    /* Replaces counts by their exclusive prefix sums. `bins` is a multiple of 32. */
+    void (*scan_counts)(uint16_t *counts, size_t bins);
+    /* The first bin from `bin` on with over `reach` + 1 words, or `bins`. Reads ends[-1]. */
+    size_t (*find_crowded)(const uint16_t *ends, size_t bin, size_t bins);
+    /* The first place from `place` on whose word and the next differ only in the low bits, or at
+     * least count - 1. */
+    size_t (*find_tie)(const uint32_t *words, size_t place, size_t count, unsigned low_bits);
+} vector_code;
+
+extern const vector_code scalar_code;
+extern const vector_code avx2_code;
+extern const vector_code avx512_code;
+
+static inline const key_passes *passes_for(const vector_code *code, size_t key_bytes)
+{
+    return &code->by_width[bit_width(key_bytes) - 1];
+}
+
+static inline size_t find_tie_one_by_one(const uint32_t *words, size_t place, size_t count,
+                                         unsigned low_bits)
+{
+    while (place + 1 < count && (words[place] ^ words[place + 1]) >> low_bits)
+        place++;
+    return place;
+}
+
+static inline void prefetch_ahead(const void *data, size_t bytes)
+{
+    enum { LINE_BYTES = 64 };
+    for (size_t line = 0; line < bytes; line += LINE_BYTES)
+        __builtin_prefetch((const char *)data + PREFETCH_BYTES + line);
+}
+
+#endif

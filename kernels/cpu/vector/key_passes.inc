@@ -1,0 +1,111 @@
+/* The passes over keys of KEY_BITS bits, written so that the compiler vectorises them. */
+
+#define KEY PASTE(PASTE(uint, KEY_BITS), _t)
+#define SIGNED_KEY PASTE(PASTE(int, KEY_BITS), _t)
+#define SIGN ((KEY)((KEY)1 << (KEY_BITS - 1)))
+#define NAMED(name) PASTE(name, KEY_BITS)
+
+/* rank_of, without branches and in the key's own width. */
+SPECIALISED KEY NAMED(rank_)(key_order order, bool is_float, KEY key)
+{
+    if (!is_float)
+        return key ^ (KEY)order.flip;
+    const KEY magnitude = key & (KEY)~SIGN;
+    const KEY number = (SIGNED_KEY)key < 0 ? (KEY)-key : (KEY)(key ^ SIGN);
+    const KEY if_nan = (KEY) - ((SIGNED_KEY)magnitude > (SIGNED_KEY)order.infinity);
+    return (number | if_nan) ^ (KEY)order.flip;
+}
+
+SPECIALISED rank_range NAMED(range_loop_)(key_order order, bool is_float, const KEY *keys,
+                                          size_t count)
+{
+    KEY low = (KEY)UINT64_MAX;
+    KEY high = 0;
+    KEY negative_zeros = 0;
+    for (size_t index = 0; index < count; index++) {
+        const KEY rank = NAMED(rank_)(order, is_float, keys[index]);
+        low = rank < low ? rank : low;
+        high = rank > high ? rank : high;
+        negative_zeros |= (KEY) - (is_float && keys[index] == SIGN);
+    }
+    const KEY nan = (KEY)~order.flip;
+    return (rank_range){low, high, is_float && (negative_zeros || low == nan || high == nan)};
+}
+
+static rank_range NAMED(find_range_)(const key_order *order, const void *keys, size_t count)
+{
+    return FOR_KIND(NAMED(range_loop_), order, keys, count);
+}
+
+SPECIALISED void NAMED(encode_loop_)(key_order order, bool is_float, const KEY *restrict keys,
+                                     uint32_t count, word_format format, uint32_t *restrict words)
+{
+    const uint32_t index_mask = (UINT32_C(1) << format.index_bits) - 1;
+    for (uint32_t index = 0; index < count; index++) {
+        const KEY offset = (KEY)(NAMED(rank_)(order, is_float, keys[index]) - (KEY)format.low);
+        words[index] =
+            (uint32_t)(offset >> format.shift) << format.index_bits | (index & index_mask);
+    }
+}
+
+static void NAMED(encode_)(const key_order *order, const void *keys, size_t count,
+                           word_format format, uint32_t *words)
+{
+    FOR_KIND(NAMED(encode_loop_), order, keys, (uint32_t)count, format, words);
+}
+
+SPECIALISED void NAMED(decode_loop_)(key_order order, bool is_float, const uint32_t *restrict words,
+                                     size_t count, KEY low, KEY *restrict keys)
+{
+    for (size_t index = 0; index < count; index++) {
+        const KEY number = (KEY)(words[index] + low) ^ (KEY)order.flip;
+        const KEY as_float = (SIGNED_KEY)number < 0 ? (KEY)(number ^ SIGN) : (KEY)-number;
+        keys[index] = is_float ? as_float : number;
+    }
+}
+
+static void NAMED(decode_)(const key_order *order, const uint32_t *words, size_t count,
+                           uint64_t low, void *keys)
+{
+    FOR_KIND(NAMED(decode_loop_), order, words, count, (KEY)low, keys);
+}
+
+SPECIALISED void NAMED(groups_loop_)(key_order order, bool is_float, const KEY *restrict keys,
+                                     size_t groups, size_t group_size, KEY *restrict ranks)
+{
+    const size_t whole_units = group_size / GROUP_UNIT * GROUP_UNIT; /* spares a scalar tail */
+    for (size_t group = 0; group < groups; group++, keys += group_size) {
+        prefetch_ahead(keys, smaller(group_size * sizeof(KEY), PREFETCH_BYTES));
+        KEY best = (KEY)UINT64_MAX;
+        for (size_t index = 0; index < whole_units; index++) {
+            const KEY rank = NAMED(rank_)(order, is_float, keys[index]);
+            best = rank < best ? rank : best;
+        }
+        ranks[group] = best;
+    }
+}
+
+static void NAMED(rank_groups_)(const key_order *order, const void *keys, size_t groups,
+                                size_t group_size, void *ranks)
+{
+    FOR_KIND(NAMED(groups_loop_), order, keys, groups, group_size, ranks);
+}
+
+SPECIALISED void NAMED(flag_loop_)(key_order order, bool is_float, const KEY *restrict keys,
+                                   size_t count, KEY bound, uint8_t *restrict flags)
+{
+    for (size_t index = 0; index < count; index++)
+        flags[index] = NAMED(rank_)(order, is_float, keys[index]) <= bound;
+}
+
+static void NAMED(flag_within_)(const key_order *order, const void *keys, size_t count,
+                                uint64_t bound, uint8_t *flags)
+{
+    FOR_KIND(NAMED(flag_loop_), order, keys, count, (KEY)bound, flags);
+}
+
+#undef KEY
+#undef SIGNED_KEY
+#undef SIGN
+#undef NAMED
+#undef KEY_BITS

@@ -1,0 +1,60 @@
+/*
+ * Defines the vector_code named CODE. The including file, which is compiled for one instruction
+ * set, first defines REACH, MOST_FEW, sort_few, settle, scan_counts and find_tie.
+ */
+#include "code.h"
+
+#define PASTE_TOKENS(left, right) left##right
+#define PASTE(left, right) PASTE_TOKENS(left, right)
+
+/* Gives floats and integers a loop each. */
+#define FOR_KIND(loop, order, ...)                                                                 \
+    ((order)->infinity ? loop(*(order), true, __VA_ARGS__) : loop(*(order), false, __VA_ARGS__))
+
+#define KEY_BITS 8
+#include "key_passes.inc"
+#define KEY_BITS 16
+#include "key_passes.inc"
+#define KEY_BITS 32
+#include "key_passes.inc"
+#define KEY_BITS 64
+#include "key_passes.inc"
+
+/* Crowded bins are rare, so the search first rules out a whole stride without a branch. */
+enum { SEARCH_STRIDE = 32 };
+
+static size_t find_crowded(const uint16_t *ends, size_t bin, size_t bins)
+{
+    for (; bin < bins; bin += SEARCH_STRIDE) {
+        const size_t stop = smaller(bin + SEARCH_STRIDE, bins);
+        uint16_t most = UINT16_MAX;
+        if (stop - bin == SEARCH_STRIDE) {
+            most = 0;
+#pragma GCC unroll 1
+            for (size_t step = 0; step < SEARCH_STRIDE; step++) {
+                const uint16_t count = (uint16_t)(ends[bin + step] - (ends - 1)[bin + step]);
+                most = count > most ? count : most;
+            }
+        }
+        for (size_t suspect = bin; most > REACH + 1 && suspect < stop; suspect++)
+            if (ends[suspect] - (ends - 1)[suspect] > REACH + 1)
+                return suspect;
+    }
+    return bins;
+}
+
+#define PASSES(bits)                                                                               \
+    {                                                                                              \
+        find_range_##bits, encode_##bits, decode_##bits, rank_groups_##bits, flag_within_##bits    \
+    }
+
+const vector_code CODE = {
+    .by_width = {PASSES(8), PASSES(16), PASSES(32), PASSES(64)},
+    .reach = REACH,
+    .most_few = MOST_FEW,
+    .sort_few = sort_few,
+    .settle = settle,
+    .scan_counts = scan_counts,
+    .find_crowded = find_crowded,
+    .find_tie = find_tie,
+};
