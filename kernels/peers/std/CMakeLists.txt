@@ -1,0 +1,1 @@
+sortbench_add_plugin(peer-std plugin.cpp)
