@@ -60,6 +60,7 @@ static size_t bytes_for_tile(const plan *work, size_t length)
 static const workspace *take_workspaces(arena *scratch, const sorter *team, size_t longest_row)
 {
     const size_t leaf = smaller(longest_row, LEAF_ITEMS);
+    const size_t line_bytes = longest_row >= FEWEST_STREAMED_ITEMS ? sizeof(bucket_lines) : 0;
     workspace *spaces = take_bytes(scratch, team->threads * sizeof *spaces);
     for (size_t thread = 0; thread < team->threads; thread++) {
         workspace space;
@@ -69,6 +70,8 @@ static const workspace *take_workspaces(arena *scratch, const sorter *team, size
         space.cursors = take_bytes(scratch, longest_row >= FEWEST_COUNTED_ITEMS
                                                 ? MOST_BUCKETS * sizeof *space.cursors
                                                 : 0);
+        space.key_lines = take_bytes(scratch, line_bytes);
+        space.value_lines = take_bytes(scratch, team->value_bytes ? line_bytes : 0);
         if (spaces)
             spaces[thread] = space;
     }

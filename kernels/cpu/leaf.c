@@ -6,7 +6,7 @@
 #include "rows.h"
 #include "sort.h"
 
-enum { WORD_BITS = 32, MOST_BIN_BITS = 13, BIN_MULTIPLE = 32 };
+enum { WORD_BITS = 32, MOST_BIN_BITS = 14, EXPONENT_BIN_BITS = 3, BIN_MULTIPLE = 32 };
 
 static const key_order word_order = {sizeof(uint32_t), 0, 0};
 
@@ -14,7 +14,7 @@ static void sort_crowd(const vector_code *code, uint32_t *words, uint32_t *spare
 
 /* Sorts words that lie in low..high. */
 static void sort_words(const vector_code *code, uint32_t *restrict words, uint32_t *restrict spare,
-                       size_t count, uint32_t low, uint32_t high)
+                       size_t count, uint32_t low, uint32_t high, unsigned extra_bits)
 {
     if (count <= code->most_few) {
         code->sort_few(words, count);
@@ -22,20 +22,14 @@ static void sort_words(const vector_code *code, uint32_t *restrict words, uint32
     }
     /* A bin then averages an eighth to a quarter of the network's reach, and few are crowded. */
     const unsigned bin_bits =
-        (unsigned)smaller(bit_width(count * 7 / 2 / code->reach), MOST_BIN_BITS);
+        (unsigned)smaller(bit_width(count * 7 / 2 / code->reach) + extra_bits, MOST_BIN_BITS);
     const unsigned shift = shift_to_fit(high - low, bin_bits);
     const size_t bins = (((high - low) >> shift) / BIN_MULTIPLE + 1) * BIN_MULTIPLE;
     uint16_t counters[BIN_MULTIPLE + (1 << MOST_BIN_BITS)];
     uint16_t *ends = counters + BIN_MULTIPLE;
     memset(counters, 0, (BIN_MULTIPLE + bins) * sizeof *counters);
 
-#pragma GCC unroll 4
-    for (size_t index = 0; index < count; index++)
-        ends[(words[index] - low) >> shift]++;
-    code->scan_counts(ends, bins);
-#pragma GCC unroll 4
-    for (size_t index = 0; index < count; index++)
-        spare[ends[(words[index] - low) >> shift]++] = words[index];
+    code->spread(words, count, (word_format){low, shift, 0}, ends, bins, spare);
 
     if (shift == 0) {
         memcpy(words, spare, count * sizeof *words);
@@ -68,7 +62,7 @@ static void sort_crowd(const vector_code *code, uint32_t *words, uint32_t *spare
     if (in_order == count)
         return;
     const rank_range range = passes_for(code, sizeof *words)->find_range(&word_order, words, count);
-    sort_words(code, words, spare, count, (uint32_t)range.low, (uint32_t)range.high);
+    sort_words(code, words, spare, count, (uint32_t)range.low, (uint32_t)range.high, 0);
 }
 
 /* Orders each run of words whose ranks differ only in the bits that `format` shifted out. */
@@ -111,6 +105,11 @@ SPECIALISED void gather(size_t key_bytes, size_t value_bytes, items from, const 
     }
 }
 
+static unsigned extra_bin_bits(const sorter *self, rank_range range)
+{
+    return spans_exponents(&self->order, range.high - range.low) ? EXPONENT_BIN_BITS : 0;
+}
+
 /* Bare keys that span 32 bits or fewer need no index: the word is the key. */
 static void sort_as_words(const sorter *self, items from, size_t count, rank_range range, items to)
 {
@@ -118,7 +117,7 @@ static void sort_as_words(const sorter *self, items from, size_t count, rank_ran
     passes_of(self)->encode(&self->order, from.keys, count, (word_format){range.low, 0, 0},
                             space->words);
     sort_words(self->code, space->words, space->spare_words, count, 0,
-               (uint32_t)(range.high - range.low));
+               (uint32_t)(range.high - range.low), extra_bin_bits(self, range));
     passes_of(self)->decode(&self->order, space->words, count, range.low, to.keys);
 }
 
@@ -133,7 +132,8 @@ static void sort_by_index(const sorter *self, items from, size_t count, rank_ran
     passes_of(self)->encode(&self->order, from.keys, count, format, space->words);
     if (span > 0)
         sort_words(self->code, space->words, space->spare_words, count, 0,
-                   (uint32_t)(span >> format.shift) << index_bits | index_mask);
+                   (uint32_t)(span >> format.shift) << index_bits | index_mask,
+                   extra_bin_bits(self, range));
     if (format.shift > 0)
         break_ties(self, from.keys, format, space->words, count);
 

@@ -10,6 +10,13 @@
 /* For functions whose widths are constants at each call, so that every caller gets its own loop. */
 #define SPECIALISED static inline __attribute__((always_inline))
 
+/* Calls `loop(bytes, ...)` with the width as a constant. */
+#define FOR_WIDTH(loop, bytes, ...)                                                                \
+    ((bytes) == 1   ? loop(1, __VA_ARGS__)                                                         \
+     : (bytes) == 2 ? loop(2, __VA_ARGS__)                                                         \
+     : (bytes) == 4 ? loop(4, __VA_ARGS__)                                                         \
+                    : loop(8, __VA_ARGS__))
+
 typedef struct key_order {
     size_t bytes;
     uint64_t flip;     /* the sign bit of signed integers, and every bit again if descending */
@@ -43,6 +50,12 @@ static inline uint64_t rank_of(const key_order *order, uint64_t key)
     const uint64_t magnitude = key & ~sign;
     const uint64_t number = (key & sign) ? sign - magnitude : sign + magnitude;
     return (magnitude > order->infinity ? last_rank(order->bytes) : number) ^ order->flip;
+}
+
+/* Such floats mostly crowd into a few exponents, and leave most values of a digit unused. */
+static inline bool spans_exponents(const key_order *order, uint64_t span)
+{
+    return order->infinity && span > last_rank(order->bytes) / 16;
 }
 
 static inline unsigned bit_width(uint64_t value)

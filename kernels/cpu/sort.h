@@ -8,12 +8,14 @@
 #include <string.h>
 
 enum {
-    LEAF_ITEMS = 16384, /* with its words and counts, a leaf stays in L2 */
+    LEAF_ITEMS = 20480, /* with its words and counts, a leaf stays in L2 */
     LEAF_GOAL = 4096,   /* and one this long stays near L1 */
     MOST_DIGIT_BITS = 13,
     MOST_BUCKETS = 1 << MOST_DIGIT_BITS,
-    FEWEST_COUNTED_ITEMS = 2048, /* fewer are sorted faster than their buckets are summed */
-    FEWEST_TEAM_ITEMS = 65536    /* fewer are sorted before the other threads have woken */
+    STREAM_LINE_BYTES = 128, /* two cache lines halve the branches that cannot be foreseen */
+    FEWEST_STREAMED_ITEMS = 1 << 20, /* fewer stay in cache for the next step */
+    FEWEST_COUNTED_ITEMS = 2048,     /* fewer are sorted faster than their buckets are summed */
+    FEWEST_TEAM_ITEMS = 65536        /* fewer are sorted before the other threads have woken */
 };
 
 /* Keys, and the values that move with them. A source's NULL values stand for 0, 1, 2... */
@@ -22,12 +24,20 @@ typedef struct items {
     char *values;
 } items;
 
+/* For each bucket, its next address and the line that is being filled for it. */
+typedef struct bucket_lines {
+    char held[MOST_BUCKETS][STREAM_LINE_BYTES];
+    char *next[MOST_BUCKETS];
+} bucket_lines;
+
 /* One thread's own memory. Each array has room for a leaf. */
 typedef struct workspace {
     uint32_t *words;
     uint32_t *spare_words;
     items copy;
     size_t *cursors; /* MOST_BUCKETS of them */
+    bucket_lines *key_lines;
+    bucket_lines *value_lines;
 } workspace;
 
 typedef struct sorter {
@@ -82,7 +92,7 @@ static inline void copy_items(const sorter *self, items from, size_t count, item
 /* sort.c. `spare` has room for `count` items, and is touched only if a bucket outgrows a leaf. */
 void sort_items(const sorter *self, items from, size_t count, items to, items spare);
 
-/* partition.c. scatter_items must directly follow the count_buckets of the same keys. */
+/* count.c and scatter.c. scatter_items must directly follow the count_buckets of the same keys. */
 void count_buckets(const sorter *self, const char *keys, size_t count, buckets *found);
 void scatter_items(const sorter *self, items from, size_t count, const buckets *found, items to);
 

@@ -16,17 +16,5 @@ SPECIALISED void transpose_as(size_t bytes, matrix from, matrix to, size_t heigh
 
 void transpose(matrix from, matrix to, size_t height, size_t width, size_t element_bytes)
 {
-    switch (element_bytes) {
-    case 1:
-        transpose_as(1, from, to, height, width);
-        break;
-    case 2:
-        transpose_as(2, from, to, height, width);
-        break;
-    case 4:
-        transpose_as(4, from, to, height, width);
-        break;
-    default:
-        transpose_as(8, from, to, height, width);
-    }
+    FOR_WIDTH(transpose_as, element_bytes, from, to, height, width);
 }

@@ -5,7 +5,8 @@
 #include "kernels/cpu/order.h"
 
 enum {
-    GROUP_UNIT = 16,      /* a top-k group is a multiple of this many keys */
+    GROUP_UNIT = 16, /* a top-k group is a multiple of this many keys */
+    CACHE_LINE_BYTES = 64,
     PREFETCH_BYTES = 4096 /* far enough ahead to cover the wait for memory, across page ends */
 };
 
@@ -40,8 +41,9 @@ typedef struct vector_code {
     void (*sort_few)(uint32_t *words, size_t count);
     /* Sorts words of which none is more than `reach` places from where it belongs. */
     void (*settle)(const uint32_t *from, size_t count, uint32_t *to);
-    /* Replaces counts by their exclusive prefix sums. `bins` is a multiple of 32. */
-    void (*scan_counts)(uint16_t *counts, size_t bins);
+    /* A counting sort by `bin`. `ends` arrives zeroed, and `bins` is a multiple of 32. */
+    void (*spread)(const uint32_t *from, size_t count, word_format bin, uint16_t *ends, size_t bins,
+                   uint32_t *to);
     /* The first bin from `bin` on with over `reach` + 1 words, or `bins`. Reads ends[-1]. */
     size_t (*find_crowded)(const uint16_t *ends, size_t bin, size_t bins);
     /* The first place from `place` on whose word and the next differ only in the low bits, or at
@@ -68,8 +70,7 @@ static inline size_t find_tie_one_by_one(const uint32_t *words, size_t place, si
 
 static inline void prefetch_ahead(const void *data, size_t bytes)
 {
-    enum { LINE_BYTES = 64 };
-    for (size_t line = 0; line < bytes; line += LINE_BYTES)
+    for (size_t line = 0; line < bytes; line += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)data + PREFETCH_BYTES + line);
 }
 

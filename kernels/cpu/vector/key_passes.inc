@@ -21,15 +21,17 @@ SPECIALISED rank_range NAMED(range_loop_)(key_order order, bool is_float, const 
 {
     KEY low = (KEY)UINT64_MAX;
     KEY high = 0;
-    KEY negative_zeros = 0;
+    KEY from_negative_zero = (KEY)UINT64_MAX;
     for (size_t index = 0; index < count; index++) {
         const KEY rank = NAMED(rank_)(order, is_float, keys[index]);
         low = rank < low ? rank : low;
         high = rank > high ? rank : high;
-        negative_zeros |= (KEY) - (is_float && keys[index] == SIGN);
+        const KEY distance = keys[index] ^ SIGN;
+        from_negative_zero = distance < from_negative_zero ? distance : from_negative_zero;
     }
     const KEY nan = (KEY)~order.flip;
-    return (rank_range){low, high, is_float && (negative_zeros || low == nan || high == nan)};
+    return (rank_range){low, high,
+                        is_float && (from_negative_zero == 0 || low == nan || high == nan)};
 }
 
 static rank_range NAMED(find_range_)(const key_order *order, const void *keys, size_t count)

@@ -20,6 +20,32 @@
 #define KEY_BITS 64
 #include "key_passes.inc"
 
+/* Loads, counter updates and stores go in batches, which keeps each from waiting on the others. */
+static void spread(const uint32_t *from, size_t count, word_format bin, uint16_t *ends, size_t bins,
+                   uint32_t *to)
+{
+    enum { BATCH = 4 };
+    const uint32_t low = (uint32_t)bin.low;
+#pragma GCC unroll 4
+    for (size_t index = 0; index < count; index++)
+        ends[(from[index] - low) >> bin.shift]++;
+    scan_counts(ends, bins);
+
+    size_t first = 0;
+    for (; first + BATCH <= count; first += BATCH) {
+        uint32_t words[BATCH];
+        size_t places[BATCH];
+        for (size_t step = 0; step < BATCH; step++)
+            words[step] = from[first + step];
+        for (size_t step = 0; step < BATCH; step++)
+            places[step] = ends[(words[step] - low) >> bin.shift]++;
+        for (size_t step = 0; step < BATCH; step++)
+            to[places[step]] = words[step];
+    }
+    for (; first < count; first++)
+        to[ends[(from[first] - low) >> bin.shift]++] = from[first];
+}
+
 /* Crowded bins are rare, so the search first rules out a whole stride without a branch. */
 enum { SEARCH_STRIDE = 32 };
 
@@ -54,7 +80,7 @@ const vector_code CODE = {
     .most_few = MOST_FEW,
     .sort_few = sort_few,
     .settle = settle,
-    .scan_counts = scan_counts,
+    .spread = spread,
     .find_crowded = find_crowded,
     .find_tie = find_tie,
 };

@@ -1,26 +1,11 @@
-/*
- * A stable partition on the top bits in which the ranks differ: one pass counts and one scatters.
- * Each thread takes one share of the range, with cursors of its own.
- */
-#include "rows.h"
-#include "sort.h"
+/* The first pass of a partition: chooses a digit where the ranks differ, and counts its values. */
+#include "digits.h"
 
 enum {
-    BLOCK_KEYS = 256, /* digits are made by vector code, this many at a time */
     SAMPLE_KEYS = 256,
     FEWEST_DIGIT_BITS = 8,  /* bounds the depth; small buckets are merged again */
-    INTEGER_DIGIT_BITS = 11 /* more open cache lines than this no longer fit L2 */
+    INTEGER_DIGIT_BITS = 10 /* more open cache lines than this no longer fit L2 */
 };
-
-typedef struct share {
-    size_t begin;
-    size_t end;
-} share;
-
-static share share_of(const sorter *self, size_t count, size_t thread)
-{
-    return (share){count * thread / self->threads, count * (thread + 1) / self->threads};
-}
 
 static rank_range find_range(const sorter *self, const char *keys, size_t count)
 {
@@ -47,21 +32,9 @@ static rank_range find_range(const sorter *self, const char *keys, size_t count)
 static unsigned choose_digit_bits(const sorter *self, size_t count, uint64_t span)
 {
     const size_t for_leaves = bit_width((count - 1) / LEAF_GOAL);
-    /* Floats crowd into a few exponents, so most of their buckets stay empty. */
-    const bool spans_exponents = self->order.infinity && span > last_rank(self->order.bytes) / 16;
-    if (spans_exponents)
+    if (spans_exponents(&self->order, span))
         return MOST_DIGIT_BITS;
     return (unsigned)smaller(larger(for_leaves, FEWEST_DIGIT_BITS), INTEGER_DIGIT_BITS);
-}
-
-static size_t make_digits(const sorter *self, const char *keys, size_t first, size_t end,
-                          word_format digit, uint32_t *digits)
-{
-    const size_t length = smaller(end - first, BLOCK_KEYS);
-    const char *block = keys + first * self->order.bytes;
-    prefetch_ahead(block, length * self->order.bytes);
-    passes_of(self)->encode(&self->order, block, length, digit, digits);
-    return length;
 }
 
 static void count_share(const sorter *self, const char *keys, share own, const buckets *found,
@@ -105,44 +78,4 @@ void count_buckets(const sorter *self, const char *keys, size_t count, buckets *
         }
     }
     found->starts[found->count] = total;
-}
-
-/* The hardware cannot follow so many streams, so each store asks for its stream's next line. */
-SPECIALISED void store_ahead(char *array, size_t place, size_t bytes, uint64_t value)
-{
-    enum { LINE_BYTES = 64 };
-    store_element(array, place, bytes, value);
-    __builtin_prefetch(array + place * bytes + LINE_BYTES, 1, 2);
-}
-
-SPECIALISED void scatter_block(size_t key_bytes, size_t value_bytes, items from, size_t first,
-                               size_t length, const uint32_t *digits, size_t *restrict cursors,
-                               items to)
-{
-#pragma GCC unroll 2
-    for (size_t index = first; index < first + length; index++) {
-        const size_t place = cursors[digits[index - first]]++;
-        store_ahead(to.keys, place, key_bytes, load_element(from.keys, index, key_bytes));
-        if (value_bytes)
-            store_ahead(to.values, place, value_bytes,
-                        from.values ? load_element(from.values, index, value_bytes) : index);
-    }
-}
-
-static void scatter_share(const sorter *self, items from, share own, word_format digit,
-                          size_t *cursors, items to)
-{
-    uint32_t digits[BLOCK_KEYS];
-    for (size_t first = own.begin; first < own.end; first += BLOCK_KEYS) {
-        const size_t length = make_digits(self, from.keys, first, own.end, digit, digits);
-        FOR_WIDTHS(scatter_block, self, from, first, length, digits, cursors, to);
-    }
-}
-
-void scatter_items(const sorter *self, items from, size_t count, const buckets *found, items to)
-{
-#pragma omp parallel for num_threads(self->threads)
-    for (size_t thread = 0; thread < self->threads; thread++)
-        scatter_share(self, from, share_of(self, count, thread), found->digit,
-                      self->spaces[thread].cursors, to);
 }
