@@ -1,0 +1,132 @@
+#include "base/files.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool sb_read_file(const char *path, size_t limit, char **text, size_t *length, sb_error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return sb_raise_file(error, "read", path);
+
+    /* Pages that the file does not reach are never touched. */
+    char *bytes = sb_allocated(malloc(limit + 1));
+    *length = fread(bytes, 1, limit + 1, file);
+    bool ok = !ferror(file) || sb_raise_file(error, "read", path);
+    fclose(file);
+    if (ok && *length > limit)
+        ok = sb_reject(error, "%s is over the limit of %zu MiB", path, limit / SB_MIB);
+    if (!ok) {
+        free(bytes);
+        return false;
+    }
+    bytes[*length] = '\0';
+    *text = bytes;
+    return true;
+}
+
+bool sb_make_folders(const char *folder, sb_error *error)
+{
+    char *partial = sb_format("%s/", folder);
+    bool ok = true;
+    for (char *slash = strchr(partial + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        ok = mkdir(partial, 0777) == 0 || errno == EEXIST;
+        *slash = '/';
+    }
+    /* The trailing slash makes this fail for a plain file. */
+    ok = (ok && access(partial, F_OK) == 0) || sb_raise_file(error, "create the folder", folder);
+    free(partial);
+    return ok;
+}
+
+bool sb_make_parent_folders(const char *path, sb_error *error)
+{
+    return sb_make_folders(sb_folder_of(path), error);
+}
+
+static bool same_inode(const char *left, const char *right)
+{
+    struct stat first;
+    struct stat second;
+    return stat(left, &first) == 0 && stat(right, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool sb_same_file(const char *left, const char *right)
+{
+    const char *left_name = strrchr(left, '/') ? strrchr(left, '/') + 1 : left;
+    const char *right_name = strrchr(right, '/') ? strrchr(right, '/') + 1 : right;
+    return strcmp(left, right) == 0 || same_inode(left, right) ||
+           (strcmp(left_name, right_name) == 0 &&
+            same_inode(sb_folder_of(left), sb_folder_of(right)));
+}
+
+bool sb_output_open(sb_output_file *file, const char *path, sb_error *error)
+{
+    struct stat existing;
+    const bool is_special = lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
+    *file = (sb_output_file){.path = path};
+    if (!sb_make_parent_folders(path, error))
+        return false;
+    if (!is_special)
+        file->draft = sb_format("%s.%d.part", path, getpid());
+    file->stream = fopen(file->draft ? file->draft : path, "wbe");
+    if (file->stream)
+        return true;
+    sb_set_file_error(error, "write", path);
+    sb_output_abandon(file);
+    return false;
+}
+
+bool sb_output_finish(sb_output_file *file, sb_error *error)
+{
+    bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
+    if (ok) {
+        ok = fclose(file->stream) == 0 && (!file->draft || rename(file->draft, file->path) == 0);
+        file->stream = NULL;
+    }
+    if (!ok)
+        sb_set_file_error(error, "write", file->path);
+    sb_output_abandon(file);
+    return ok;
+}
+
+void sb_output_abandon(sb_output_file *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    if (file->draft)
+        unlink(file->draft);
+    free(file->draft);
+    *file = (sb_output_file){0};
+}
+
+const char *sb_folder_of(const char *path)
+{
+    char *copy = sb_format("%s", path);
+    const char *folder = sb_intern(dirname(copy));
+    free(copy);
+    return folder;
+}
+
+const char *sb_program_path(void)
+{
+    char path[PATH_MAX];
+    const ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+    return sb_intern_format("%.*s", (int)SB_MAX(length, 0), path);
+}
+
+const char *sb_installed_path(const char *relative_to_prefix)
+{
+    return sb_intern_format("%s/%s", sb_folder_of(sb_folder_of(sb_program_path())),
+                            relative_to_prefix);
+}

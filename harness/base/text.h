@@ -1,0 +1,41 @@
+/* Strings, and numbers written for people. */
+#ifndef SB_BASE_TEXT_H
+#define SB_BASE_TEXT_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct sb_strings {
+    const char **items;
+    size_t count;
+} sb_strings;
+
+/* A new string, which the caller frees. */
+SB_PRINTF(1) char *sb_format(const char *format, ...);
+/* A copy that lasts as long as the process. Equal strings give the same pointer; NULL gives NULL.
+ */
+const char *sb_intern(const char *text);
+SB_PRINTF(1) const char *sb_intern_format(const char *format, ...);
+/* Adds to the string in a buffer of `size` bytes, and cuts what does not fit. */
+SB_PRINTF(3) void sb_append_text(char *buffer, size_t size, const char *format, ...);
+/* Cuts white space from both ends, in place. */
+char *sb_trim(char *text);
+bool sb_ends_with(const char *text, const char *ending);
+
+/* A short string held by value, for use inside one printf call. */
+typedef struct sb_short_text {
+    char text[48];
+} sb_short_text;
+
+sb_short_text sb_duration_text(double nanoseconds); /* "12.3 us" */
+sb_short_text sb_bytes_text(double bytes);          /* "1.50 GiB" */
+sb_short_text sb_rate_text(double per_second);      /* "42.1 G" */
+
+static inline const char *sb_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* A case: one value of every axis. With a seed, it fixes the input and the right output. */
+#ifndef SB_CASES_CASE_H
+#define SB_CASES_CASE_H
+
+#include "cases/dtype.h"
+
+/* The most elements in a case. It keeps every byte count inside 63 bits. */
+#define SB_MOST_ITEMS ((uint64_t)1 << 56)
+
+typedef struct sb_named_file {
+    const char *name; /* as the user wrote it, for names and the store */
+    const char *path; /* to open */
+} sb_named_file;
+
+/* Strings are interned, and NULL where they do not apply. */
+typedef struct sb_case {
+    sb_op op;
+    sb_dtype dtype;
+    uint64_t rows;
+    uint64_t n; /* the mean length, for ragged rows */
+    uint64_t inner;
+    uint64_t items;
+    uint64_t k;             /* 0 except for top-k */
+    uint32_t index_bytes;   /* 0 except for argsort and top-k */
+    uint32_t payload_bytes; /* 0 except for pairs */
+    uint32_t threads;       /* 0 is all of them */
+    bool descending;
+    bool sorted;
+    const char *dist;
+    sb_named_file input;
+    sb_named_file segments; /* a name with no path is a built-in kind */
+} sb_case;
+
+/* Spellings, as sb_choose takes them, by sb_op. */
+extern const char *const sb_op_spellings[];
+const char *sb_op_name(sb_op op);
+
+/* The index width that a case has unless it asks for another. */
+uint32_t sb_default_index_bytes(const sb_case *subject);
+
+/* Such as "topk f32 64x151936 k=50 desc normal". Different cases have different names. */
+typedef struct sb_case_name {
+    char text[1024];
+} sb_case_name;
+
+sb_case_name sb_name_case(const sb_case *subject);
+
+bool sb_same_case(const sb_case *left, const sb_case *right);
+/* Good within one process only. */
+uint64_t sb_hash_case(const sb_case *subject);
+
+/* The least that any kernel must read and write. */
+uint64_t sb_input_bytes(const sb_case *subject);
+uint64_t sb_output_bytes(const sb_case *subject);
+uint64_t sb_output_items(const sb_case *subject);
+
+/* A machine-independent guess at how long a kernel spends on the case, for shards and progress. */
+double sb_case_cost(const sb_case *subject);
+
+/* For ragged rows the caller must still set n to the longest row's length. */
+sb_problem sb_problem_of(const sb_case *subject);
+
+#endif

@@ -1,0 +1,250 @@
+#include "cases/compose.h"
+
+#include "base/memory.h"
+#include "input/segments.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_THREADS = 4096 };
+
+static bool has(const sb_option_set *sweep, sb_option_id id)
+{
+    return sweep->of[id].count > 0;
+}
+
+static void drop(sb_option_set *sweep, sb_option_id id)
+{
+    sweep->of[id] = (sb_values){0};
+}
+
+/*
+ * A file displaces the axes that describe generated input, and is displaced in turn only where a
+ * sweep overrides the defaults. Flags such as --n leave a sweep's file alone.
+ */
+static bool settle_input(sb_option_set *sweep, sb_error *error)
+{
+    static const sb_option_id generated[] = {SB_OPTION_DIST, SB_OPTION_ROWS, SB_OPTION_N,
+                                             SB_OPTION_INNER};
+    const sb_values *input = &sweep->of[SB_OPTION_INPUT];
+    if (input->level == SB_FROM_DEFAULTS && sweep->of[SB_OPTION_N].level == SB_FROM_SWEEP)
+        drop(sweep, SB_OPTION_INPUT);
+
+    if (!has(sweep, SB_OPTION_INPUT)) {
+        if (sweep->of[SB_OPTION_SHAPE].level > SB_FROM_DEFAULTS && !has(sweep, SB_OPTION_N))
+            return sb_reject(error, "%s: shape is for raw input files; give rows and n instead",
+                             sweep->of[SB_OPTION_SHAPE].place);
+        drop(sweep, SB_OPTION_AXIS);
+        return true;
+    }
+    for (size_t i = 0; i < SB_COUNT(generated); i++) {
+        if (sweep->of[generated[i]].level == input->level)
+            return sb_reject(error,
+                             "%s: this cannot go with input, which brings its own data and shape",
+                             sweep->of[generated[i]].place);
+        drop(sweep, generated[i]);
+    }
+    return true;
+}
+
+bool sb_narrow_sweep(sb_option_set *sweep, sb_op op, sb_error *error)
+{
+    if (op != SB_OP_TOPK) {
+        drop(sweep, SB_OPTION_K);
+        drop(sweep, SB_OPTION_SORTED);
+    } else if (!has(sweep, SB_OPTION_K)) {
+        return sb_reject(error, "%s: topk needs k", sweep->place);
+    }
+    if (op != SB_OP_PAIRS)
+        drop(sweep, SB_OPTION_PAYLOAD);
+    if (op == SB_OP_SORT || op == SB_OP_PAIRS)
+        drop(sweep, SB_OPTION_INDEX);
+    return settle_input(sweep, error);
+}
+
+static uint64_t number_or(const sb_composer *composer, sb_option_id id, uint64_t otherwise)
+{
+    return composer->chosen[id] ? composer->chosen[id]->number : otherwise;
+}
+
+static const char *place_of(const sb_composer *composer, sb_option_id id)
+{
+    return composer->chosen[id] ? composer->sweep->of[id].place : composer->sweep->place;
+}
+
+static bool given_with_input(const sb_composer *composer, sb_option_id id)
+{
+    return composer->sweep->of[id].level == composer->sweep->of[SB_OPTION_INPUT].level;
+}
+
+/* A dtype that was meant for other sweeps gives way to the file's own. */
+static bool adopt_npy(sb_composer *composer, sb_case *subject, sb_error *error)
+{
+    const sb_npy_header *header = &composer->input.header;
+    const bool is_explicit = given_with_input(composer, SB_OPTION_DTYPE);
+    const bool reads_as_bf16 = subject->dtype == SB_BF16 && sb_types[header->dtype].bytes == 2 &&
+                               (is_explicit || header->dtype != SB_F16);
+    if (is_explicit && subject->dtype != header->dtype && !reads_as_bf16)
+        return sb_reject(error, "%s holds %s, not %s; leave dtype out, or convert the file",
+                         subject->input.name, sb_types[header->dtype].name,
+                         sb_types[subject->dtype].name);
+    if (header->is_opaque && !reads_as_bf16)
+        return sb_reject(error, "%s holds 2-byte items of no NumPy type; give dtype bf16",
+                         subject->input.name);
+
+    subject->dtype = reads_as_bf16 ? SB_BF16 : header->dtype;
+    composer->input_shape = header->shape;
+    return !given_with_input(composer, SB_OPTION_SHAPE) ||
+           sb_reject(error, "%s has its own shape; shape is for raw files", subject->input.name);
+}
+
+static bool adopt_raw(sb_composer *composer, const sb_case *subject, sb_error *error)
+{
+    const sb_values *extents = &composer->sweep->of[SB_OPTION_SHAPE];
+    if (!composer->chosen[SB_OPTION_DTYPE] || extents->count == 0)
+        return sb_reject(error,
+                         "%s is not a .npy file; to read it as raw binary, give dtype and shape",
+                         subject->input.name);
+    if (extents->count > SB_MOST_DIMENSIONS)
+        return sb_reject(error, "the shape has over %d dimensions", SB_MOST_DIMENSIONS);
+
+    sb_shape *shape = &composer->input_shape;
+    for (shape->rank = 0; shape->rank < extents->count; shape->rank++)
+        shape->extents[shape->rank] = extents->items[shape->rank].number;
+    uint64_t items = 0;
+    if (!sb_count_items(shape, &items, error))
+        return false;
+    const sb_type *type = &sb_types[subject->dtype];
+    return items * type->bytes == composer->input.bytes ||
+           sb_reject(error, "%s has %" PRIu64 " bytes, but that shape of %s takes %" PRIu64,
+                     subject->input.name, composer->input.bytes, type->name, items * type->bytes);
+}
+
+static bool fold_shape(sb_composer *composer, sb_case *subject, sb_error *error)
+{
+    const sb_shape *shape = &composer->input_shape;
+    const int64_t rank = shape->rank;
+    const int64_t axis = (int64_t)number_or(composer, SB_OPTION_AXIS, UINT64_MAX);
+    if (rank == 0)
+        return sb_reject(error, "%s holds a single number, with no axis to order along",
+                         subject->input.name);
+    if (axis < -rank || axis >= rank)
+        return sb_reject(error, "%s has %" PRId64 " dimension%s, so it has no axis %" PRId64,
+                         subject->input.name, rank, sb_plural(shape->rank), axis);
+
+    composer->input_axis = (uint32_t)(axis < 0 ? axis + rank : axis);
+    subject->rows = subject->inner = 1;
+    for (uint32_t i = 0; i < shape->rank; i++) {
+        if (i != composer->input_axis)
+            *(i < composer->input_axis ? &subject->rows : &subject->inner) *= shape->extents[i];
+    }
+    subject->n = shape->extents[composer->input_axis];
+    return true;
+}
+
+static bool apply_input(sb_composer *composer, sb_case *subject, sb_error *error)
+{
+    const sb_value *input = composer->chosen[SB_OPTION_INPUT];
+    subject->input = (sb_named_file){input->text, input->path};
+    subject->dist = NULL;
+    if (composer->input_path != input->path &&
+        !sb_inspect_array_file(input->path, &composer->input, error))
+        return false;
+    composer->input_path = input->path;
+    return (composer->input.is_npy ? adopt_npy(composer, subject, error)
+                                   : adopt_raw(composer, subject, error)) &&
+           fold_shape(composer, subject, error);
+}
+
+/* The offsets decide the rows. The keys are the input's, or rows x n, or just enough. */
+static bool apply_offsets_file(sb_composer *composer, sb_case *subject, sb_error *error)
+{
+    if (composer->offsets_path != subject->segments.path) {
+        sb_offsets offsets;
+        if (!sb_read_offsets(subject->segments.path, &offsets, error))
+            return false;
+        composer->offsets_path = subject->segments.path;
+        composer->offset_count = offsets.count;
+        composer->last_offset = (uint64_t)offsets.values[offsets.count - 1];
+        free(offsets.values);
+    }
+    if (!subject->input.name && !composer->chosen[SB_OPTION_N])
+        subject->items = composer->last_offset;
+    if (composer->last_offset > subject->items)
+        return sb_reject(error,
+                         "%s reaches offset %" PRIu64 ", but there are only %" PRIu64 " keys",
+                         subject->segments.name, composer->last_offset, subject->items);
+    subject->rows = composer->offset_count - 1;
+    subject->n = subject->items / SB_MAX(subject->rows, 1);
+    return true;
+}
+
+static bool apply_segments(sb_composer *composer, sb_case *subject, sb_error *error)
+{
+    if (subject->inner != 1)
+        return sb_reject(error, "ragged rows cannot have an inner extent above 1");
+    return !subject->segments.path || apply_offsets_file(composer, subject, error);
+}
+
+static bool count_items(const sb_case *subject, uint64_t n, uint64_t *items, sb_error *error)
+{
+    return sb_count_items(&(sb_shape){3, {subject->rows, n, subject->inner}}, items, error);
+}
+
+static bool apply_shape(sb_composer *composer, sb_case *subject, sb_error *error)
+{
+    const char *place = composer->sweep->place;
+    if (composer->chosen[SB_OPTION_INPUT]) {
+        if (!apply_input(composer, subject, error))
+            return sb_raise_at(error, "%s", place_of(composer, SB_OPTION_INPUT));
+    } else if (!composer->chosen[SB_OPTION_N] && !subject->segments.path) {
+        return sb_reject(error, "%s: n is missing; give n, or a file as input", place);
+    }
+    if (!count_items(subject, subject->n, &subject->items, error))
+        return sb_raise_at(error, "%s", place_of(composer, SB_OPTION_N));
+    if (subject->segments.name && !apply_segments(composer, subject, error))
+        return sb_raise_at(error, "%s", place_of(composer, SB_OPTION_SEGMENTS));
+
+    uint64_t output_items = 0;
+    return sb_keeps_too_many(subject) || count_items(subject, subject->k, &output_items, error) ||
+           sb_raise_at(error, "%s", place_of(composer, SB_OPTION_K));
+}
+
+bool sb_keeps_too_many(const sb_case *subject)
+{
+    return subject->k > subject->n && !subject->segments.name;
+}
+
+bool sb_compose_case(sb_composer *composer, sb_case *subject, sb_error *error)
+{
+    const sb_value *dist = composer->chosen[SB_OPTION_DIST];
+    const sb_value *segments = composer->chosen[SB_OPTION_SEGMENTS];
+    const sb_op op = (sb_op)number_or(composer, SB_OPTION_OP, SB_OP_SORT);
+    if (number_or(composer, SB_OPTION_THREADS, 0) > MOST_THREADS)
+        return sb_reject(error, "%s: the limit is %d threads",
+                         place_of(composer, SB_OPTION_THREADS), MOST_THREADS);
+
+    *subject = (sb_case){
+        .op = op,
+        .dtype = (sb_dtype)number_or(composer, SB_OPTION_DTYPE, SB_F32),
+        .rows = number_or(composer, SB_OPTION_ROWS, 1),
+        .n = number_or(composer, SB_OPTION_N, 0),
+        .inner = number_or(composer, SB_OPTION_INNER, 1),
+        .k = number_or(composer, SB_OPTION_K, 0),
+        .payload_bytes =
+            (uint32_t)number_or(composer, SB_OPTION_PAYLOAD, op == SB_OP_PAIRS ? 4 : 0),
+        .threads = (uint32_t)number_or(composer, SB_OPTION_THREADS, 0),
+        .descending = number_or(composer, SB_OPTION_DIRECTION, op == SB_OP_TOPK),
+        .sorted = number_or(composer, SB_OPTION_SORTED, true),
+        .dist = dist ? dist->text : sb_intern("uniform"),
+        .segments = segments ? (sb_named_file){segments->text, segments->path} : (sb_named_file){0},
+    };
+    if (!apply_shape(composer, subject, error))
+        return false;
+
+    const uint32_t least_index_bytes = sb_default_index_bytes(subject);
+    subject->index_bytes = (uint32_t)number_or(composer, SB_OPTION_INDEX, least_index_bytes);
+    return subject->index_bytes >= least_index_bytes ||
+           sb_reject(error, "%s: i32 cannot index rows of 2^31 keys or more; use i64",
+                     place_of(composer, SB_OPTION_INDEX));
+}

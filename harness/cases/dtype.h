@@ -1,0 +1,92 @@
+/* The dtype table, and keys held as their bits in a uint64_t. */
+#ifndef SB_CASES_DTYPE_H
+#define SB_CASES_DTYPE_H
+
+#include "base/text.h"
+
+#include <sortbench/plugin.h>
+
+enum { SB_DTYPE_COUNT = SB_F64 + 1 };
+
+typedef struct sb_type {
+    const char *name;
+    const char *aliases;
+    sb_key_kind kind;
+    uint32_t bytes;
+    uint32_t mantissa_bits; /* stored ones; 0 for integers */
+} sb_type;
+
+extern const sb_type sb_types[SB_DTYPE_COUNT];
+
+bool sb_parse_dtype(const char *text, sb_dtype *dtype, sb_error *error);
+
+static inline uint64_t sb_sign_bit(const sb_type *type)
+{
+    return (uint64_t)1 << (8 * type->bytes - 1);
+}
+
+static inline uint64_t sb_all_bits(const sb_type *type)
+{
+    return sb_sign_bit(type) * 2 - 1;
+}
+
+/* 0 for integers. */
+static inline uint64_t sb_infinity_bits(const sb_type *type)
+{
+    if (type->kind != SB_KEY_FLOAT)
+        return 0;
+    return sb_sign_bit(type) - ((uint64_t)1 << type->mantissa_bits);
+}
+
+static inline bool sb_is_nan(const sb_type *type, uint64_t bits)
+{
+    return type->kind == SB_KEY_FLOAT && (bits & ~sb_sign_bit(type)) > sb_infinity_bits(type);
+}
+
+/* The extremes, which are the infinities for floats. */
+uint64_t sb_lowest_key(const sb_type *type);
+uint64_t sb_highest_key(const sb_type *type);
+
+/* Rounds toward zero, and stops at the type's extremes. */
+uint64_t sb_key_from_double(const sb_type *type, double value);
+/* Enough digits to tell keys apart; a NaN shows its bits. */
+sb_short_text sb_key_text(const sb_type *type, uint64_t bits);
+
+static inline uint64_t sb_load(const void *array, uint64_t index, uint32_t bytes)
+{
+    switch (bytes) {
+    case 4:
+        return ((const uint32_t *)array)[index];
+    case 8:
+        return ((const uint64_t *)array)[index];
+    case 2:
+        return ((const uint16_t *)array)[index];
+    default:
+        return ((const uint8_t *)array)[index];
+    }
+}
+
+static inline int64_t sb_sign_extended(uint64_t bits, uint32_t bytes)
+{
+    const uint32_t spare_bits = 64 - 8 * bytes;
+    return (int64_t)(bits << spare_bits) >> spare_bits;
+}
+
+static inline void sb_put(void *array, uint64_t index, uint32_t bytes, uint64_t bits)
+{
+    switch (bytes) {
+    case 4:
+        ((uint32_t *)array)[index] = (uint32_t)bits;
+        break;
+    case 8:
+        ((uint64_t *)array)[index] = bits;
+        break;
+    case 2:
+        ((uint16_t *)array)[index] = (uint16_t)bits;
+        break;
+    default:
+        ((uint8_t *)array)[index] = (uint8_t)bits;
+    }
+}
+
+#endif

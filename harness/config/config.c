@@ -1,0 +1,67 @@
+#include "config/config.h"
+
+#include "base/memory.h"
+#include "config/sweep_file.h"
+
+#include <stdlib.h>
+
+bool sb_load_config(const char *path, const sb_option_set *flags, sb_config *config,
+                    sb_error *error)
+{
+    *config = (sb_config){.flags = flags};
+    if (path)
+        return sb_read_sweep_file(path, config, error);
+    SB_APPEND(config->sweeps, config->sweep_count, (sb_option_set){.place = "the flags"});
+    return true;
+}
+
+void sb_config_free(sb_config *config)
+{
+    for (size_t i = 0; i < config->sweep_count; i++)
+        sb_option_set_free(&config->sweeps[i]);
+    sb_option_set_free(&config->defaults);
+    free(config->sweeps);
+    free(config->text);
+    *config = (sb_config){0};
+}
+
+sb_option_set sb_resolve_sweep(const sb_config *config, size_t sweep)
+{
+    sb_option_set resolved = config->sweeps[sweep];
+    for (size_t id = 0; id < SB_OPTION_COUNT; id++) {
+        if (config->flags->of[id].count > 0)
+            resolved.of[id] = config->flags->of[id];
+        else if (resolved.of[id].count == 0)
+            resolved.of[id] = config->defaults.of[id];
+    }
+    return resolved;
+}
+
+/* A repeated flag's last value wins. */
+static sb_value setting(const sb_option_set *set, sb_option_id id, sb_value otherwise)
+{
+    const sb_values *values = &set->of[id];
+    return values->count > 0 ? values->items[values->count - 1] : otherwise;
+}
+
+bool sb_settings_of(const sb_config *config, sb_settings *settings, sb_error *error)
+{
+    const sb_option_set set = sb_resolve_sweep(config, 0);
+    const uint64_t asked_least = setting(&set, SB_OPTION_MIN_SAMPLES, (sb_value){0}).number;
+    const uint64_t most =
+        setting(&set, SB_OPTION_MAX_SAMPLES, (sb_value){SB_MAX(asked_least, 1000)}).number;
+    if (asked_least > most)
+        return sb_reject(error, "%s: this is more than max-samples",
+                         set.of[SB_OPTION_MIN_SAMPLES].place);
+
+    *settings = (sb_settings){
+        .seed = setting(&set, SB_OPTION_SEED, (sb_value){1}).number,
+        .sampling.warm_cache = setting(&set, SB_OPTION_CACHE, (sb_value){0}).number,
+        .sampling.noise = setting(&set, SB_OPTION_NOISE, (sb_value){.real = 0.01}).real,
+        .sampling.max_seconds = setting(&set, SB_OPTION_MAX_TIME, (sb_value){.real = 0.5}).real,
+        .sampling.min_samples = (uint32_t)(asked_least ? asked_least : SB_MIN(most, 3)),
+        .sampling.max_samples = (uint32_t)most,
+        .timeout_seconds = setting(&set, SB_OPTION_TIMEOUT, (sb_value){0}).real,
+    };
+    return true;
+}

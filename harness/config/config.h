@@ -1,0 +1,40 @@
+/* A sweep file's contents, with the flags that override it. */
+#ifndef SB_CONFIG_CONFIG_H
+#define SB_CONFIG_CONFIG_H
+
+#include "config/options.h"
+
+typedef struct sb_config {
+    const char *name;       /* NULL if it has none */
+    char *text;             /* the file as UTF-8; NULL with flags alone */
+    sb_option_set defaults; /* and the settings */
+    sb_option_set *sweeps;
+    size_t sweep_count;
+    const sb_option_set *flags;
+} sb_config;
+
+/* With no path, the flags make one sweep. Free the config whether or not this succeeds. */
+bool sb_load_config(const char *path, const sb_option_set *flags, sb_config *config,
+                    sb_error *error);
+void sb_config_free(sb_config *config);
+
+/* Each option from the highest level that gives it. The result borrows its lists. */
+sb_option_set sb_resolve_sweep(const sb_config *config, size_t sweep);
+
+typedef struct sb_sampling {
+    bool warm_cache;
+    double noise; /* half the median's 95% interval, as a share of the median */
+    double max_seconds;
+    uint32_t min_samples;
+    uint32_t max_samples; /* 0 checks the kernel and does not time it */
+} sb_sampling;
+
+typedef struct sb_settings {
+    uint64_t seed;
+    sb_sampling sampling;
+    double timeout_seconds; /* 0 scales it to the case */
+} sb_settings;
+
+bool sb_settings_of(const sb_config *config, sb_settings *settings, sb_error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* Fills host arrays with a case's input. */
+#ifndef SB_INPUT_GENERATE_H
+#define SB_INPUT_GENERATE_H
+
+#include "cases/case.h"
+
+/* From the case's file or distribution. `offsets` is needed for ragged rows only. */
+bool sb_make_keys(const sb_case *subject, const sb_problem *problem, const int64_t *offsets,
+                  uint64_t seed, void *keys, sb_error *error);
+void sb_make_payload(const sb_problem *problem, void *payload);
+
+#endif
