@@ -304,9 +304,7 @@ typedef struct sb_kernel {
 
 typedef struct sb_device sb_device; /* each backend's own */
 
-enum {
-    SB_WORK_USE_BLOCKER = 1 << 0
-};
+enum { SB_WORK_USE_BLOCKER = 1 << 0 };
 
 /*
  * One timed launch. `time` queues, in order: the blocker if asked for, `set_up`, a start mark,

@@ -1,0 +1,143 @@
+/* sortbench apply: run one kernel on a file, and write its output once it is proven right. */
+#include "commands/commands.h"
+
+#include "base/files.h"
+#include "cases/compose.h"
+#include "plugins/choose.h"
+#include "plugins/runner.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool check_options(const sb_option_set *options, sb_error *error)
+{
+    if (!options->of[SB_OPTION_KERNELS].count || !options->of[SB_OPTION_OP].count ||
+        !options->of[SB_OPTION_INPUT].count)
+        return sb_reject(error, "apply needs --kernel, --op and --input");
+    for (size_t id = 0; id < SB_AXIS_COUNT; id++) {
+        if (options->of[id].count > 1)
+            return sb_reject(error, "%s: apply takes one value", options->of[id].place);
+    }
+    return true;
+}
+
+static sb_shape output_shape(const sb_composer *composer, const sb_case *subject)
+{
+    sb_shape shape = composer->input_shape;
+    if (subject->op == SB_OP_TOPK && subject->segments.name)
+        return (sb_shape){2, {subject->rows, subject->k}};
+    if (subject->op == SB_OP_TOPK)
+        shape.extents[composer->input_axis] = subject->k;
+    return shape;
+}
+
+static bool compose_trial(const sb_config *config, sb_trial *trial, sb_error *error)
+{
+    sb_option_set options = sb_resolve_sweep(config, 0);
+    if (!check_options(&options, error) ||
+        !sb_narrow_sweep(&options, (sb_op)options.of[SB_OPTION_OP].items->number, error))
+        return false;
+
+    sb_composer composer = {.sweep = &options};
+    for (size_t id = 0; id < SB_AXIS_COUNT; id++)
+        composer.chosen[id] = options.of[id].items;
+    if (!sb_compose_case(&composer, &trial->subject, error) ||
+        !sb_settings_of(config, &trial->settings, error))
+        return false;
+    if (sb_keeps_too_many(&trial->subject))
+        return sb_reject(error, "--k: %" PRIu64 " is more than the %" PRIu64 " keys along the axis",
+                         trial->subject.k, trial->subject.n);
+    trial->settings.sampling.max_samples = 0;
+    trial->save.shape = output_shape(&composer, &trial->subject);
+    return true;
+}
+
+static bool clash(const char *left, const char *right)
+{
+    return left && right && sb_same_file(left, right);
+}
+
+static bool name_outputs(const sb_arguments *arguments, sb_trial *trial, sb_error *error)
+{
+    const sb_case *subject = &trial->subject;
+    const char *values = trial->save.values = sb_flag_value(arguments, "values", NULL);
+    const char *indices = trial->save.indices = sb_flag_value(arguments, "indices", NULL);
+    if (!values && !indices)
+        return sb_reject(error, "apply needs --values or --indices, to say where the output goes");
+    if (indices && subject->op == SB_OP_SORT)
+        return sb_reject(error, "--indices: sort gives none; use --op argsort");
+    if (clash(values, indices))
+        return sb_reject(error, "--values and --indices name the same file");
+    if (clash(values, subject->input.path) || clash(indices, subject->input.path) ||
+        clash(values, subject->segments.path) || clash(indices, subject->segments.path))
+        return sb_reject(error, "the output would overwrite the input; name another file");
+    return true;
+}
+
+static bool report(const sb_known_kernel *kernel, const sb_trial *trial, const sb_result *result,
+                   sb_error *error)
+{
+    if (result->outcome != SB_OUTCOME_OK)
+        return sb_raise(
+            error, sb_is_kernel_failure(result->outcome) ? SB_EXIT_KERNEL_FAILED : SB_EXIT_MACHINE,
+            "%s  %s  %s\n  %s", sb_outcome_names[result->outcome], kernel->name,
+            sb_name_case(&trial->subject).text, result->message.text);
+    if (result->message.text[0])
+        sb_note("%s: %s", kernel->name, result->message.text);
+    return true;
+}
+
+static bool run_trial(const sb_arguments *arguments, sb_catalog *catalog, const sb_trial *trial,
+                      sb_error *error)
+{
+    const sb_known_kernel *kernel = NULL;
+    if (!sb_load_catalog(NULL, sb_flag_values(arguments, "plugin"), catalog, error) ||
+        !sb_check_load_failures(catalog, error) ||
+        !sb_choose_one_kernel(catalog, &arguments->options.of[SB_OPTION_KERNELS],
+                              sb_flag_values(arguments, "device"), &kernel, error))
+        return false;
+
+    sb_runner runner = {.backend = &catalog->backends[kernel->backend]};
+    sb_result result = {0};
+    const bool ok = sb_runner_start(&runner, error) &&
+                    sb_runner_try(&runner, kernel, trial, &result, error) &&
+                    report(kernel, trial, &result, error);
+    sb_runner_stop(&runner);
+    free(result.samples);
+    return ok;
+}
+
+static bool apply(const sb_arguments *arguments, sb_error *error)
+{
+    sb_config config;
+    sb_catalog catalog = {0};
+    sb_trial trial = {0};
+    const bool ok = sb_load_config(NULL, &arguments->options, &config, error) &&
+                    compose_trial(&config, &trial, error) &&
+                    name_outputs(arguments, &trial, error) &&
+                    run_trial(arguments, &catalog, &trial, error);
+    sb_catalog_free(&catalog);
+    sb_config_free(&config);
+    return ok;
+}
+
+static const sb_flag flags[] = {
+    {"values", "FILE", "where the ordered keys go, as .npy"},
+    {"indices", "FILE", "where their places in the input go, as .npy"},
+    SB_FLAG_PLUGIN,
+    SB_FLAG_DEVICE,
+    {0},
+};
+
+const sb_command sb_apply_command = {
+    .name = "apply",
+    .operands = "",
+    .summary = "Run one kernel on a file, and write the verified result",
+    .example = "sortbench apply --kernel cpu/auto --op topk --k 5 --input logits.npy "
+               "--values top.npy --indices where.npy",
+    .flags = flags,
+    .options = (SB_SWEEP_OPTIONS & ~(SB_OPTION(SB_OPTION_DIST) | SB_OPTION(SB_OPTION_ROWS) |
+                                     SB_OPTION(SB_OPTION_N) | SB_OPTION(SB_OPTION_INNER))) |
+               SB_OPTION(SB_OPTION_SEED) | SB_OPTION(SB_OPTION_TIMEOUT),
+    .run = apply,
+};

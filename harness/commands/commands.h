@@ -1,0 +1,16 @@
+/* Every command, in the order that help lists them. */
+#ifndef SB_COMMANDS_COMMANDS_H
+#define SB_COMMANDS_COMMANDS_H
+
+#include "cli/command.h"
+
+#define SB_COMMANDS(X)                                                                             \
+    X(list)                                                                                        \
+    X(run)                                                                                         \
+    X(apply)                                                                                       \
+    X(show)
+
+#define SB_DECLARE_COMMAND(name) extern const sb_command sb_##name##_command;
+SB_COMMANDS(SB_DECLARE_COMMAND)
+
+#endif

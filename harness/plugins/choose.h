@@ -1,0 +1,29 @@
+/* Choosing kernels by glob, and devices by --device. */
+#ifndef SB_PLUGINS_CHOOSE_H
+#define SB_PLUGINS_CHOOSE_H
+
+#include "plugins/catalog.h"
+
+/* Ignores letter case. A glob with no slash may match either half of the name. */
+bool sb_kernel_matches(const char *glob, const char *name);
+
+/*
+ * Sets chosen[i] for each kernel that matches, or for all if there are no globs. A glob that
+ * matches nothing is an error, unless it names a backend that this build or machine lacks.
+ */
+bool sb_match_kernels(const sb_catalog *catalog, const sb_values *globs, bool *chosen,
+                      sb_error *error);
+
+/*
+ * Probes the chosen kernels' backends, applies the --device selectors, and clears the kernels that
+ * cannot run here, with a note for each backend. It is an error if none is left.
+ */
+bool sb_keep_available(sb_catalog *catalog, const sb_strings *device_selectors, bool *chosen,
+                       sb_error *error);
+
+/* The one available kernel that the glob names. */
+bool sb_choose_one_kernel(sb_catalog *catalog, const sb_values *globs,
+                          const sb_strings *device_selectors, const sb_known_kernel **kernel,
+                          sb_error *error);
+
+#endif

@@ -1,0 +1,196 @@
+#include "plugins/process.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "worker/reply.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* An exec, since a GPU context does not survive a fork. */
+static int spawn(pid_t *id, int channel)
+{
+    char parent_id[24];
+    snprintf(parent_id, sizeof parent_id, "%d", getpid());
+    char *const words[] = {(char *)sb_program_path(), SB_WORKER_FLAG, parent_id, NULL};
+
+    /* What a plugin prints must not mix with results, and Ctrl-C must reach only the program. */
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, channel, SB_WORKER_CHANNEL);
+    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+    /* This stays the same executable even if a rebuild has replaced the file. */
+    const int failure = posix_spawn(id, "/proc/self/exe", &files, &attributes, words, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return failure;
+}
+
+static bool start(sb_process *process, sb_error *error)
+{
+    int ends[2];
+    int failure = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
+    if (!failure) {
+        sb_catch_interrupts();
+        failure = spawn(&process->id, ends[1]);
+        process->channel = ends[0];
+        close(ends[1]);
+        if (failure)
+            close(ends[0]);
+    }
+    if (failure)
+        process->id = 0;
+    return !failure ||
+           sb_raise(error, SB_EXIT_MACHINE, "cannot start a worker: %s", strerror(failure));
+}
+
+/* Leaves it unreaped, so that its id cannot be reused before it is killed. */
+static bool has_ended(const sb_process *process, siginfo_t *ending)
+{
+    ending->si_pid = 0;
+    return waitid(P_PID, (id_t)process->id, ending, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           ending->si_pid != 0;
+}
+
+static bool wait_for_end(const sb_process *process, double seconds, siginfo_t *ending)
+{
+    const double deadline = sb_seconds_now() + seconds;
+    while (!has_ended(process, ending)) {
+        if (sb_seconds_now() > deadline)
+            return false;
+        usleep(500);
+    }
+    return true;
+}
+
+/* A process stuck inside a driver can outlast SIGKILL. It is then left behind. */
+static void kill_process(sb_process *process)
+{
+    siginfo_t ending;
+    kill(-process->id, SIGKILL);
+    if (wait_for_end(process, 30, &ending))
+        waitpid(process->id, NULL, 0);
+    close(process->channel);
+    *process = (sb_process){0};
+}
+
+void sb_stop_process(sb_process *process)
+{
+    if (!process->id)
+        return;
+    siginfo_t ending;
+    shutdown(process->channel, SHUT_RDWR);
+    wait_for_end(process, 20, &ending);
+    kill_process(process);
+}
+
+static void report_death(const sb_process *process, const sb_step *step, sb_reply *reply)
+{
+    siginfo_t ending = {0};
+    wait_for_end(process, 5, &ending);
+    if (ending.si_code == CLD_KILLED || ending.si_code == CLD_DUMPED)
+        sb_set_reply(reply, SB_OUTCOME_CRASH, "killed by signal %d (%s) while %s", ending.si_status,
+                     strsignal(ending.si_status), step->doing);
+    else
+        sb_set_reply(reply, SB_OUTCOME_CRASH, "the worker exited with code %d while %s",
+                     ending.si_status, step->doing);
+    reply->is_tainted = true;
+}
+
+typedef enum wait_result { READABLE, GONE, LATE, INTERRUPTED } wait_result;
+
+/* Counts its own waiting and not the clock, so that being suspended is not taken for a hang. */
+static wait_result wait_for_frame(const sb_process *process, double seconds, sb_error *error)
+{
+    enum { TICK_MILLISECONDS = 50 };
+    const uint64_t ticks = (uint64_t)(SB_MIN(seconds, 1e9) * 1000 / TICK_MILLISECONDS) + 1;
+    for (uint64_t tick = 0; tick < ticks; tick++) {
+        struct pollfd channel = {process->channel, POLLIN};
+        const int ready = poll(&channel, 1, TICK_MILLISECONDS);
+        siginfo_t ending;
+        if (!sb_check_interrupt(error))
+            return INTERRUPTED;
+        if (ready > 0)
+            return READABLE;
+        if (has_ended(process, &ending))
+            return GONE;
+    }
+    return LATE;
+}
+
+/* True once the frame was the reply. */
+static bool take_frame(const sb_frame *frame, sb_step *step, sb_response *response)
+{
+    if (frame->kind == SB_FRAME_STEP && frame->size == sizeof *step)
+        memcpy(step, frame->bytes, sizeof *step);
+    if (frame->kind != SB_FRAME_REPLY || frame->size < sizeof response->reply)
+        return false;
+    memcpy(&response->reply, frame->bytes, sizeof response->reply);
+    response->body_size = frame->size - sizeof response->reply;
+    response->body = sb_allocate_zeroed(response->body_size, 1);
+    memcpy(response->body, frame->bytes + sizeof response->reply, response->body_size);
+    return true;
+}
+
+static bool await_reply(const sb_process *process, sb_deadlines deadlines, sb_response *response,
+                        sb_error *error)
+{
+    sb_step step = {.doing = "starting"};
+    for (bool replied = false; !replied;) {
+        const double seconds =
+            step.is_kernel_code ? deadlines.kernel_seconds : deadlines.harness_seconds;
+        const wait_result waited = wait_for_frame(process, seconds + SB_HEARTBEAT_SECONDS, error);
+        sb_frame frame;
+        if (waited == INTERRUPTED)
+            return false;
+        if (waited == LATE) {
+            sb_set_reply(&response->reply, SB_OUTCOME_HANG,
+                         "no answer for %s while %s; if it is only slow, raise --timeout",
+                         sb_duration_text(seconds * 1e9).text, step.doing);
+            response->reply.is_tainted = true;
+            return true;
+        }
+        if (waited == GONE || !sb_receive_frame(process->channel, &frame)) {
+            report_death(process, &step, &response->reply);
+            return true;
+        }
+        replied = take_frame(&frame, &step, response);
+        free(frame.bytes);
+    }
+    return true;
+}
+
+bool sb_ask(sb_process *process, const sb_request *request, sb_deadlines deadlines,
+            sb_response *response, sb_error *error)
+{
+    *response = (sb_response){0};
+    if (!process->id && !start(process, error))
+        return false;
+
+    /* If the worker is gone, waiting for its reply says how. */
+    sb_send_request(process->channel, request);
+    const bool answered = await_reply(process, deadlines, response, error);
+    if (!answered || response->reply.is_tainted)
+        kill_process(process);
+    if (!answered || response->reply.stop_with == SB_EXIT_OK)
+        return answered;
+
+    free(response->body);
+    response->body = NULL;
+    return sb_raise(error, response->reply.stop_with, "%s", response->reply.message.text);
+}

@@ -1,0 +1,108 @@
+#include "plugins/runner.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* NULL where it cannot be made: compiled kernels are then not kept. */
+static const char *cache_directory(void)
+{
+    const char *cache_home = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    const char *folder = NULL;
+    if (cache_home && cache_home[0] == '/')
+        folder = sb_intern_format("%s/sortbench", cache_home);
+    else if (home && home[0] == '/')
+        folder = sb_intern_format("%s/.cache/sortbench", home);
+    sb_error ignored;
+    return folder && sb_make_folders(folder, &ignored) ? folder : NULL;
+}
+
+static bool open_device(sb_runner *runner, sb_reply *reply, sb_error *error)
+{
+    *reply = (sb_reply){SB_OUTCOME_OK};
+    if (runner->process.id)
+        return true;
+
+    const sb_known_backend *backend = runner->backend;
+    const sb_request request = {
+        .kind = SB_ASK_OPEN,
+        .plugin = backend->plugin,
+        .name = backend->name,
+        .device = {SB_TABLE(sb_device_options), backend->chosen_device, runner->subgroup_size,
+                   cache_directory()},
+    };
+    sb_response response;
+    if (!sb_ask(&runner->process, &request, SB_USUAL_DEADLINES, &response, error))
+        return false;
+    free(response.body);
+    if (response.reply.outcome != SB_OUTCOME_OK) {
+        sb_runner_stop(runner);
+        reply->outcome = SB_OUTCOME_ERROR;
+        sb_fail(&reply->message, SB_ERROR, "cannot open %s:%u (%s): %s", backend->name,
+                backend->chosen_device, sb_chosen_device(backend)->name,
+                response.reply.message.text);
+    }
+    return true;
+}
+
+bool sb_runner_start(sb_runner *runner, sb_error *error)
+{
+    sb_reply reply;
+    return open_device(runner, &reply, error) &&
+           (reply.outcome == SB_OUTCOME_OK ||
+            sb_raise(error, SB_EXIT_MACHINE, "%s", reply.message.text));
+}
+
+bool sb_runner_measure_roof(sb_runner *runner, sb_roof *roof, sb_error *error)
+{
+    sb_response response;
+    if (!sb_runner_start(runner, error) ||
+        !sb_ask(&runner->process, &(sb_request){SB_ASK_ROOF}, SB_USUAL_DEADLINES, &response, error))
+        return false;
+    *roof = (sb_roof){0};
+    if (response.body_size == sizeof *roof)
+        memcpy(roof, response.body, sizeof *roof);
+    else
+        sb_note("cannot measure the bandwidth of %s: %s", sb_chosen_device(runner->backend)->name,
+                response.reply.message.text);
+    free(response.body);
+    return true;
+}
+
+static sb_deadlines deadlines_for(const sb_trial *trial)
+{
+    const double usual = SB_USUAL_DEADLINES.kernel_seconds + (double)trial->subject.items / 0x1p20;
+    const double asked = trial->settings.timeout_seconds;
+    return (sb_deadlines){asked > 0 ? asked : usual, SB_MAX(2 * usual, asked)};
+}
+
+bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_trial *trial,
+                   sb_result *result, sb_error *error)
+{
+    const sb_request request = {SB_ASK_TRIAL, kernel->plugin, kernel->name, .trial = *trial};
+    sb_response response = {0};
+    *result = (sb_result){0};
+    if (!open_device(runner, &response.reply, error) ||
+        (response.reply.outcome == SB_OUTCOME_OK &&
+         !sb_ask(&runner->process, &request, deadlines_for(trial), &response, error)))
+        return false;
+
+    result->outcome = response.reply.outcome;
+    result->message = response.reply.message;
+    result->samples = response.body;
+    if (response.body_size >= sizeof result->measurement) {
+        const size_t sample_bytes = response.body_size - sizeof result->measurement;
+        memcpy(&result->measurement, response.body, sizeof result->measurement);
+        memmove(response.body, (char *)response.body + sizeof result->measurement, sample_bytes);
+        result->measurement.sample_count = sample_bytes / sizeof *result->samples;
+    }
+    return true;
+}
+
+void sb_runner_stop(sb_runner *runner)
+{
+    sb_stop_process(&runner->process);
+}

@@ -1,0 +1,33 @@
+/* Runs trials on one device, in a worker that is replaced whenever it crashes or hangs. */
+#ifndef SB_PLUGINS_RUNNER_H
+#define SB_PLUGINS_RUNNER_H
+
+#include "plugins/catalog.h"
+#include "plugins/process.h"
+
+/* Start with {.backend = ...}, which must have been probed. It uses the chosen device. */
+typedef struct sb_runner {
+    const sb_known_backend *backend;
+    uint32_t subgroup_size; /* 0 for the device's own */
+    sb_process process;
+} sb_runner;
+
+typedef struct sb_result {
+    sb_outcome outcome;
+    sb_message message;         /* the cause of a failure, or notes on a right result */
+    sb_measurement measurement; /* zero after a crash or hang */
+    double *samples;            /* in nanoseconds, as taken; the caller frees them */
+} sb_result;
+
+/* Optional, since a trial starts the worker itself. Here a device that fails to open is an error.
+ */
+bool sb_runner_start(sb_runner *runner, sb_error *error);
+/* A roof that cannot be measured is left zero, with a note. */
+bool sb_runner_measure_roof(sb_runner *runner, sb_roof *roof, sb_error *error);
+/* Whatever the kernel does is an outcome. False only for what must end the command. */
+bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_trial *trial,
+                   sb_result *result, sb_error *error);
+/* The next trial, if there is one, gets a fresh process. */
+void sb_runner_stop(sb_runner *runner);
+
+#endif

@@ -1,0 +1,14 @@
+SELECT
+    iif((SELECT count(*) FROM wanted_runs) > 1, run_id, ''),
+    case_name,
+    kernel,
+    status,
+    median_ns,
+    noise,
+    keys_per_second,
+    roof_share,
+    iif(kernel = peer_kernel, NULL, peer_ns / median_ns),
+    message
+FROM selected
+LEFT JOIN best_peers USING (run_id, case_id, device)
+ORDER BY op, dtype, dist, input, segments, "inner", rows, n, k, case_id, run_id, kernel;

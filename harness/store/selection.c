@@ -1,0 +1,101 @@
+#include "store/selection.h"
+
+#include "base/names.h"
+#include "plugins/choose.h"
+
+#include <string.h>
+
+static void kernel_matches(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    const char *glob = (const char *)sqlite3_value_text(values[0]);
+    const char *name = (const char *)sqlite3_value_text(values[1]);
+    sqlite3_result_int(context, glob && name && sb_kernel_matches(glob, name));
+}
+
+static bool create_selection(sb_store *store, sb_error *error)
+{
+    sqlite3_create_function(store->database, "kernel_matches", 2,
+                            SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, kernel_matches, NULL, NULL);
+    return sb_store_script(store, "PRAGMA temp_store = MEMORY", error) &&
+           sb_store_script(store, sb_sql_create_selection, error);
+}
+
+bool sb_find_run(sb_store *store, const char *name, int64_t *run_id, sb_error *error)
+{
+    if (!sb_store_integer(store, sb_sql_find_run, SB_BINDINGS(SB_TEXT(":name", name)), run_id,
+                          error))
+        return false;
+    if (*run_id == 0 && !name)
+        return sb_reject(error, "%s holds no results yet; `sortbench run` adds some", store->path);
+    return *run_id != 0 ||
+           sb_reject(error, "%s has no run '%s'; `sortbench show --runs` lists its runs",
+                     store->path, name);
+}
+
+static bool want_run(sb_store *store, int64_t run_id, bool with_shards, sb_error *error)
+{
+    return sb_store_execute(
+        store, sb_sql_want_run,
+        SB_BINDINGS(SB_INTEGER(":run_id", run_id), SB_INTEGER(":with_shards", with_shards)), error);
+}
+
+static bool want_named_run(sb_store *store, const char *name, sb_error *error)
+{
+    int64_t run_id = 0;
+    const bool is_all = name && strcmp(name, "all") == 0;
+    return (is_all || sb_find_run(store, name, &run_id, error)) &&
+           want_run(store, run_id, true, error);
+}
+
+static bool want_runs(sb_store *store, const sb_strings *names, sb_error *error)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        if (!want_named_run(store, names->items[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool want_value(sb_store *store, const char *axis, sb_value value, sb_error *error)
+{
+    return sb_store_execute(store, sb_sql_want_value,
+                            SB_BINDINGS(SB_TEXT(":axis", axis), SB_TEXT(":text", value.text),
+                                        SB_INTEGER(":number", value.number)),
+                            error);
+}
+
+static bool want_values(sb_store *store, const sb_arguments *arguments, sb_error *error)
+{
+    const sb_strings *devices = sb_flag_values(arguments, "device");
+    bool ok = true;
+    for (size_t i = 0; ok && i < devices->count; i++)
+        ok = want_value(store, "device", (sb_value){.text = devices->items[i]}, error);
+
+    for (size_t id = 0; id < SB_FIRST_SETTING; id++) {
+        const sb_values *values = &arguments->options.of[id];
+        for (size_t i = 0; ok && i < values->count; i++) {
+            sb_value value = values->items[i];
+            if (id == SB_OPTION_SEGMENTS && !value.text)
+                value.text = "none";
+            ok = want_value(store, sb_main_spelling(sb_options[id].spellings), value, error);
+        }
+    }
+    return ok;
+}
+
+bool sb_select_run(sb_store *store, int64_t run_id, sb_error *error)
+{
+    return create_selection(store, error) && want_run(store, run_id, false, error);
+}
+
+bool sb_select(sb_store *store, const sb_arguments *arguments, const char *default_run,
+               sb_error *error)
+{
+    const sb_strings *named = sb_flag_values(arguments, "run");
+    return create_selection(store, error) && want_runs(store, named, error) &&
+           want_runs(store, &arguments->operands, error) &&
+           (named->count + arguments->operands.count > 0 ||
+            want_named_run(store, default_run, error)) &&
+           want_values(store, arguments, error);
+}

@@ -1,0 +1,11 @@
+-- Two processes may resume one run; the first result stands.
+INSERT INTO measurements (
+    run_id, case_id, kernel_id, status, message, samples, median_ns, min_ns, p10_ns, p90_ns, noise,
+    upload_ns, download_ns, scratch_bytes
+) VALUES (
+    :run_id, :case_id, :kernel_id, :status, :message, :samples, :median_ns, :min_ns, :p10_ns,
+    :p90_ns, :noise, nullif(:upload_ns, 0), nullif(:download_ns, 0),
+    iif(:status = 'ok', :scratch_bytes, NULL)
+)
+ON CONFLICT DO NOTHING
+RETURNING id;

@@ -1,0 +1,1 @@
+INSERT INTO sample_lists (measurement_id, nanoseconds) VALUES (:measurement_id, :nanoseconds);

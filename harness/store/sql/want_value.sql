@@ -1,0 +1,1 @@
+INSERT INTO wanted (axis, value) VALUES (:axis, ifnull(:text, :number));

@@ -1,0 +1,123 @@
+#include "store/store.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <stdlib.h>
+
+enum { APPLICATION_ID = 0x536f7274 /* "Sort" */, FORMAT_VERSION = 1 };
+enum { BUSY_MILLISECONDS = 120000 };
+
+static const char *const schema[] = {
+    sb_sql_schema_results,
+};
+
+static bool check_identity(const char *path, int64_t application_id, int64_t version,
+                           sb_error *error)
+{
+    if (application_id != APPLICATION_ID || version < 1)
+        return sb_reject(error, "%s is not a sortbench store, and was left as it is", path);
+    if (version > FORMAT_VERSION)
+        return sb_reject(error,
+                         "%s has format %lld, from a newer sortbench; this one reads up to %d. "
+                         "Upgrade, or give another --db",
+                         path, (long long)version, FORMAT_VERSION);
+    return true;
+}
+
+/* SQLite may recover or checkpoint a file just by opening it, so a stranger's is read by hand. */
+static bool check_header(const char *path, sb_store_access access, sb_error *error)
+{
+    enum { VERSION_WORD = 15, APPLICATION_WORD = 17 };
+    FILE *file = fopen(path, "rbe");
+    if (!file && errno == ENOENT && access == SB_STORE_WRITE)
+        return sb_make_parent_folders(path, error);
+    if (!file)
+        return sb_raise_file(error, "read the store", path);
+
+    uint32_t words[25] = {0};
+    const size_t length = fread(words, 1, sizeof words, file);
+    const bool ok = !ferror(file) || sb_raise_file(error, "read the store", path);
+    fclose(file);
+    return ok && ((length == 0 && access == SB_STORE_WRITE) ||
+                  check_identity(path, ntohl(words[APPLICATION_WORD]), ntohl(words[VERSION_WORD]),
+                                 error));
+}
+
+static bool create_schema(sb_store *store, sb_error *error)
+{
+    for (size_t i = 0; i < SB_COUNT(schema); i++) {
+        if (!sb_store_script(store, schema[i], error))
+            return false;
+    }
+    return sb_store_script(store,
+                           sb_intern_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                            APPLICATION_ID, FORMAT_VERSION),
+                           error);
+}
+
+static bool check_or_create(sb_store *store, sb_error *error)
+{
+    int64_t objects = 0;
+    int64_t application_id = 0;
+    int64_t version = 0;
+    return sb_store_integer(store, "SELECT count(*) FROM sqlite_schema", NULL, &objects, error) &&
+           (objects > 0 || !store->is_writable || create_schema(store, error)) &&
+           sb_store_integer(store, "PRAGMA application_id", NULL, &application_id, error) &&
+           sb_store_integer(store, "PRAGMA user_version", NULL, &version, error) &&
+           check_identity(store->path, application_id, version, error);
+}
+
+/* With a write-ahead log, a commit survives kill -9 without waiting for the disk. */
+static bool start_logging(sb_store *store, sb_error *error)
+{
+    /* SQLite does not wait by itself when two connections change the mode at once. */
+    enum { PAUSE_MILLISECONDS = 10 };
+    int status = SQLITE_BUSY;
+    for (int i = 0; status == SQLITE_BUSY && i < BUSY_MILLISECONDS / PAUSE_MILLISECONDS; i++) {
+        sqlite3_sleep(i ? PAUSE_MILLISECONDS : 0);
+        status = sqlite3_exec(store->database, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+    }
+    return (status == SQLITE_OK || sb_raise_store(store, error)) &&
+           sb_store_script(store, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON", error);
+}
+
+bool sb_store_open(const char *path, sb_store_access access, sb_store *store, sb_error *error)
+{
+    *store = (sb_store){.path = path};
+    if (!check_header(path, access, error))
+        return false;
+
+    /* "./" keeps names such as ":memory:" and "file:x" plain. A reader may have to roll back. */
+    const int flags = SQLITE_OPEN_READWRITE | (access == SB_STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
+    if (sqlite3_open_v2(sb_intern_format("%s%s", path[0] == '/' ? "" : "./", path),
+                        &store->database, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return sb_raise_store(store, error);
+    sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
+    if (access == SB_STORE_READ)
+        return check_or_create(store, error);
+
+    store->is_writable = true;
+    store->is_writable = sb_store_begin(store, error) &&
+                         sb_store_end(store, check_or_create(store, error), error) &&
+                         start_logging(store, error);
+    return store->is_writable;
+}
+
+void sb_store_close(sb_store *store)
+{
+    for (size_t i = 0; i < store->prepared_count; i++)
+        sqlite3_finalize(store->prepared[i].statement);
+    free(store->prepared);
+
+    /* The last writer leaves one plain file, which can be copied or read from a read-only place. */
+    if (store->is_writable) {
+        sqlite3_busy_timeout(store->database, 0);
+        sqlite3_exec(store->database, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    }
+    sqlite3_close(store->database);
+    *store = (sb_store){0};
+}

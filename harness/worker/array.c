@@ -1,0 +1,178 @@
+#include "worker/array.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A band is this long, plus the shift or what rounding the allocation adds. */
+enum { GUARD_BYTES = 4096, LONGEST_GUARD = GUARD_BYTES + 512 };
+enum { COMPARED_BLOCK = 1 << 18 };
+
+bool sb_array_allocate(const sb_open_device *device, const char *name, uint64_t bytes,
+                       uint32_t shift, sb_array *array, sb_reply *reply)
+{
+    *array = (sb_array){.name = name};
+    if (bytes == 0)
+        return true;
+    if (!sb_device_allocate(device, bytes + shift + 2 * (uint64_t)GUARD_BYTES, &array->allocation,
+                            reply))
+        return false;
+    array->data = sb_slice(&array->allocation, GUARD_BYTES + shift, bytes);
+    return true;
+}
+
+bool sb_array_add_host_view(const sb_open_device *device, sb_array *array, sb_reply *reply)
+{
+    if (array->data.bytes == 0)
+        return true;
+    array->host =
+        sb_has_host_pointers(device) ? array->data.data : sb_allocate_array(array->data.bytes);
+    return array->host ||
+           sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED, "the host has no room for %s of %s",
+                         sb_bytes_text((double)array->data.bytes).text, array->name);
+}
+
+void sb_array_release(const sb_open_device *device, sb_array *array)
+{
+    if (!sb_has_host_pointers(device))
+        free(array->host);
+    sb_device_release(device, &array->allocation);
+    *array = (sb_array){0};
+}
+
+typedef struct guard_band {
+    uint64_t start; /* in the allocation */
+    uint64_t bytes;
+} guard_band;
+
+static guard_band band_of(const sb_array *array, bool is_after)
+{
+    const uint64_t data_start = array->data.offset - array->allocation.offset;
+    const uint64_t data_end = data_start + array->data.bytes;
+    if (is_after)
+        return (guard_band){data_end, array->allocation.bytes - data_end};
+    return (guard_band){0, data_start};
+}
+
+static void draw_band(const sb_array *array, guard_band band, uint8_t *bytes)
+{
+    for (uint64_t i = 0; i < band.bytes; i++)
+        bytes[i] = (uint8_t)(array->guard_word >> (band.start + i) % 8 * 8);
+}
+
+/* Each word is mixed one to one with its place, so no change to a single word can hide. */
+static uint64_t digest_of(const char *bytes, uint64_t size)
+{
+    uint64_t digest = 0;
+    memcpy(&digest, bytes + size / 8 * 8, size % 8);
+#pragma omp parallel for reduction(+ : digest) if (size > 2 * COMPARED_BLOCK)
+    for (uint64_t i = 0; i < size / 8; i++) {
+        uint64_t word;
+        memcpy(&word, bytes + 8 * i, sizeof word);
+        digest += sb_random_at(word, i);
+    }
+    return digest;
+}
+
+bool sb_array_publish(const sb_open_device *device, sb_array *array, uint64_t guard_word,
+                      double *nanoseconds, sb_reply *reply)
+{
+    if (array->data.bytes == 0)
+        return true;
+    array->guard_word = guard_word;
+    for (int is_after = 0; is_after < 2; is_after++) {
+        const guard_band band = band_of(array, is_after);
+        uint8_t bytes[LONGEST_GUARD];
+        draw_band(array, band, bytes);
+        if (!sb_device_upload(device, sb_slice(&array->allocation, band.start, band.bytes), bytes,
+                              NULL, reply))
+            return false;
+    }
+    if (!sb_has_host_pointers(device))
+        return sb_device_upload(device, array->data, array->host, nanoseconds, reply);
+    array->digest = digest_of(array->host, array->data.bytes);
+    return true;
+}
+
+bool sb_array_fetch(const sb_open_device *device, sb_array *array, double *nanoseconds,
+                    sb_reply *reply)
+{
+    return sb_has_host_pointers(device) ||
+           sb_device_download(device, array->host, array->data, nanoseconds, reply);
+}
+
+static bool same_bytes(const char *left, const char *right, uint64_t size)
+{
+    bool same = true;
+#pragma omp parallel for reduction(&& : same) if (size > 2 * COMPARED_BLOCK)
+    for (uint64_t start = 0; start < size; start += COMPARED_BLOCK)
+        same =
+            same && memcmp(left + start, right + start, SB_MIN(size - start, COMPARED_BLOCK)) == 0;
+    return same;
+}
+
+bool sb_array_is_unchanged(const sb_open_device *device, const sb_array *array, bool *unchanged,
+                           sb_reply *reply)
+{
+    const uint64_t size = array->data.bytes;
+    *unchanged = true;
+    if (size == 0)
+        return true;
+    if (sb_has_host_pointers(device)) {
+        *unchanged = digest_of(array->host, size) == array->digest;
+        return true;
+    }
+
+    const uint64_t piece_size = SB_MAX(SB_MIN(size, 8 * SB_MIB), size / 16);
+    char *piece = sb_allocated(sb_allocate_array(piece_size));
+    bool ok = true;
+    for (uint64_t start = 0; ok && *unchanged && start < size; start += piece_size) {
+        const uint64_t bytes = SB_MIN(size - start, piece_size);
+        ok = sb_device_download(device, piece, sb_slice(&array->data, start, bytes), NULL, reply);
+        *unchanged = ok && same_bytes(piece, (const char *)array->host + start, bytes);
+    }
+    free(piece);
+    return ok;
+}
+
+bool sb_array_poison(const sb_open_device *device, sb_array *array, uint8_t byte,
+                     uint64_t most_bytes, sb_reply *reply)
+{
+    const sb_buffer *whole = &array->allocation;
+    array->guard_word = byte * 0x0101010101010101U;
+    if (array->data.bytes <= most_bytes)
+        return sb_device_fill(device, *whole, byte, reply);
+
+    const uint64_t head = (band_of(array, false).bytes + most_bytes + 3) / 4 * 4;
+    const uint64_t tail = band_of(array, true).start / 4 * 4;
+    return sb_device_fill(device, sb_slice(whole, 0, head), byte, reply) &&
+           sb_device_fill(device, sb_slice(whole, tail, whole->bytes - tail), byte, reply);
+}
+
+bool sb_array_check_guards(const sb_open_device *device, const sb_array *array, sb_verdict *verdict,
+                           sb_reply *reply)
+{
+    for (int is_after = 0; array->data.bytes > 0 && is_after < 2; is_after++) {
+        const guard_band band = band_of(array, is_after);
+        uint8_t expected[LONGEST_GUARD];
+        uint8_t actual[LONGEST_GUARD];
+        draw_band(array, band, expected);
+        if (!sb_device_download(device, actual,
+                                sb_slice(&array->allocation, band.start, band.bytes), NULL, reply))
+            return false;
+        if (memcmp(actual, expected, band.bytes) == 0)
+            continue;
+
+        uint64_t first = 0;
+        while (actual[first] == expected[first])
+            first++;
+        const uint64_t distance = is_after ? first + 1 : band.bytes - first;
+        sb_wrong(verdict, SB_FAULT_BOUNDS, "out of bounds: it wrote %" PRIu64 " byte%s %s %s",
+                 distance, sb_plural(distance), is_after ? "past the end of" : "before",
+                 array->name);
+    }
+    return true;
+}

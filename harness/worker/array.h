@@ -1,0 +1,39 @@
+/* An array on the device, between two guard bands, with a view of it from the host. */
+#ifndef SB_WORKER_ARRAY_H
+#define SB_WORKER_ARRAY_H
+
+#include "worker/device.h"
+
+typedef struct sb_array {
+    const char *name; /* for messages */
+    sb_buffer allocation;
+    sb_buffer data;      /* the part between the guards */
+    uint64_t guard_word; /* the guards repeat these eight bytes */
+    void *host;          /* the data itself where the device has host pointers, else a copy */
+    uint64_t digest;     /* stands in for the copy, where there is none */
+} sb_array;
+
+/* The data starts `shift` bytes past a multiple of 256. An empty array allocates nothing. */
+bool sb_array_allocate(const sb_open_device *device, const char *name, uint64_t bytes,
+                       uint32_t shift, sb_array *array, sb_reply *reply);
+bool sb_array_add_host_view(const sb_open_device *device, sb_array *array, sb_reply *reply);
+void sb_array_release(const sb_open_device *device, sb_array *array);
+
+/* Sends the host's view to the device as input, and writes the guards. */
+bool sb_array_publish(const sb_open_device *device, sb_array *array, uint64_t guard_word,
+                      double *nanoseconds, sb_reply *reply);
+/* Brings the host's view up to date. */
+bool sb_array_fetch(const sb_open_device *device, sb_array *array, double *nanoseconds,
+                    sb_reply *reply);
+/* Whether the device still holds what was last published, or fetched into a copy. */
+bool sb_array_is_unchanged(const sb_open_device *device, const sb_array *array, bool *unchanged,
+                           sb_reply *reply);
+
+/* Fills the guards, and up to `most_bytes` of the data, with one byte. It does not wait. */
+bool sb_array_poison(const sb_open_device *device, sb_array *array, uint8_t byte,
+                     uint64_t most_bytes, sb_reply *reply);
+/* False only if the device fails. A damaged guard sets the verdict. */
+bool sb_array_check_guards(const sb_open_device *device, const sb_array *array, sb_verdict *verdict,
+                           sb_reply *reply);
+
+#endif

@@ -1,0 +1,38 @@
+/* A kernel bound to a workload: launches it, and judges what the launch left behind. */
+#ifndef SB_WORKER_LAUNCHER_H
+#define SB_WORKER_LAUNCHER_H
+
+#include "worker/loader.h"
+#include "worker/workload.h"
+
+typedef struct sb_launcher {
+    const sb_open_device *device;
+    sb_workload *workload;
+    sb_loaded_kernel *kernel;
+    sb_call call;
+    bool is_prepared;
+    sb_array scratch;
+    sb_array spare_keys; /* what a kernel that overwrites its input is given instead */
+    sb_array spare_payload;
+
+    /* For the next launch. */
+    uint8_t poison;
+    bool flushes_cache;
+    bool uses_blocker;
+
+    bool blocker_expired;
+    sb_verdict verdict;
+} sb_launcher;
+
+/* Takes the kernel from `open` to `prepare`. Unbind it whether or not this succeeds. */
+bool sb_bind(sb_launcher *launcher, bool misaligned, sb_reply *reply);
+void sb_unbind(sb_launcher *launcher, const sb_reply *reply);
+void sb_close_kernel(const sb_open_device *device, sb_loaded_kernel *kernel);
+
+/* Poisons the outputs and scratch, restores the input, and times one launch. */
+bool sb_launch(sb_launcher *launcher, double *nanoseconds, sb_reply *reply);
+
+/* Checks the guards, the input and the output. A wrong launch is false, with the verdict set. */
+bool sb_inspect(sb_launcher *launcher, sb_reply *reply);
+
+#endif

@@ -1,0 +1,126 @@
+/*
+ * What the program and its workers say to each other. Both are the same executable, so structs
+ * travel as they are, with a request's strings after it.
+ */
+#ifndef SB_WORKER_PROTOCOL_H
+#define SB_WORKER_PROTOCOL_H
+
+#include "cases/case.h"
+#include "check/check.h"
+#include "config/config.h"
+#include "input/npy.h"
+#include "stats/summary.h"
+
+#define SB_WORKER_FLAG "--serve-as-worker"
+enum { SB_WORKER_CHANNEL = 3, SB_MOST_THRESHOLDS = 64 };
+
+/* A worker that is launching reports at least this often, if the launches return. */
+#define SB_HEARTBEAT_SECONDS 0.2
+
+typedef enum sb_outcome {
+    SB_OUTCOME_OK,
+    SB_OUTCOME_WRONG,
+    SB_OUTCOME_CRASH,
+    SB_OUTCOME_HANG,
+    SB_OUTCOME_ERROR,
+    SB_OUTCOME_UNSUPPORTED,
+    SB_OUTCOME_COUNT
+} sb_outcome;
+
+/* As the store's `status` column has them. */
+extern const char *const sb_outcome_names[SB_OUTCOME_COUNT];
+
+static inline bool sb_is_kernel_failure(sb_outcome outcome)
+{
+    return outcome != SB_OUTCOME_OK && outcome != SB_OUTCOME_UNSUPPORTED;
+}
+
+/* Where `apply` wants a right output written. */
+typedef struct sb_output_files {
+    const char *values;
+    const char *indices;
+    sb_shape shape;
+} sb_output_files;
+
+/* One kernel on one case. */
+typedef struct sb_trial {
+    sb_case subject;
+    sb_settings settings;
+    bool misaligned; /* each buffer starts one element, or one declared alignment, off */
+    sb_output_files save;
+} sb_trial;
+
+typedef enum sb_request_kind {
+    SB_ASK_OFFERS,  /* of `plugin`; the body is sb_offered[] */
+    SB_ASK_DEVICES, /* of backend `name`; the body is sb_device_info[] */
+    SB_ASK_OPEN,    /* a device of backend `name`, for all the requests that follow */
+    SB_ASK_ROOF,    /* the body is an sb_roof */
+    SB_ASK_TRIAL    /* of kernel `name`; the body is an sb_measurement, then the samples */
+} sb_request_kind;
+
+typedef struct sb_request {
+    sb_request_kind kind;
+    const char *plugin;
+    const char *name;
+    sb_device_options device;
+    sb_trial trial;
+} sb_request;
+
+typedef struct sb_reply {
+    sb_outcome outcome;
+    sb_exit_code stop_with; /* nonzero for a fault that is not the plugin's and ends the command */
+    bool is_tainted;        /* the worker's memory or device may be damaged */
+    sb_message message;
+} sb_reply;
+
+/* A backend or a kernel of a plugin. */
+typedef struct sb_offered {
+    bool is_kernel;
+    bool is_peer;
+    char name[256];
+    char backend[128];
+    char description[512];
+    char library[256];
+    sb_traits traits;
+    uint64_t thresholds[SB_MOST_THRESHOLDS + 1]; /* ends in 0 */
+} sb_offered;
+
+/* In bytes a second. A copy counts the bytes that it reads and those that it writes. */
+typedef struct sb_roof {
+    double read;
+    double copy;
+} sb_roof;
+
+typedef struct sb_measurement {
+    sb_fault fault;
+    uint64_t faulty_lane;
+    sb_traits traits; /* as the kernel declared them for this case */
+    uint64_t scratch_bytes;
+    double upload_ns;
+    double download_ns;
+    sb_summary summary;
+    uint64_t sample_count;
+} sb_measurement;
+
+/* Sent ahead of the reply, whenever the worker starts on something else. */
+typedef struct sb_step {
+    bool is_kernel_code; /* so the trial's timeout applies */
+    char doing[64];
+} sb_step;
+
+typedef enum sb_frame_kind { SB_FRAME_REQUEST, SB_FRAME_STEP, SB_FRAME_REPLY } sb_frame_kind;
+
+typedef struct sb_frame {
+    sb_frame_kind kind;
+    size_t size;
+    char *bytes; /* the receiver frees them */
+} sb_frame;
+
+/* These are false once the other side is gone. The frame's bytes are `head` and then `body`. */
+bool sb_send_frame(int channel, sb_frame_kind kind, const void *head, size_t head_size,
+                   const void *body, size_t body_size);
+bool sb_receive_frame(int channel, sb_frame *frame);
+bool sb_send_request(int channel, const sb_request *request);
+bool sb_receive_request(int channel, sb_request *request);
+
+#endif

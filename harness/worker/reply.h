@@ -1,0 +1,19 @@
+/* Inside a worker, the reply carries a failure back as an sb_error does in the program. */
+#ifndef SB_WORKER_REPLY_H
+#define SB_WORKER_REPLY_H
+
+#include "worker/protocol.h"
+
+SB_PRINTF(3) void sb_set_reply(sb_reply *reply, sb_outcome outcome, const char *format, ...);
+#define sb_reply_with(...) (sb_set_reply(__VA_ARGS__), false)
+
+/* Takes the status of a hook that was given reply->message. True for SB_OK. */
+bool sb_accept(sb_reply *reply, sb_status status);
+/* For a fault that is not the plugin's, such as an unreadable file. Always false. */
+bool sb_stop_with(sb_reply *reply, const sb_error *error);
+
+/* Tell the program what is being done, which also restarts its deadline. */
+void sb_enter_harness(const char *doing);
+void sb_enter_kernel(const char *doing);
+
+#endif

@@ -1,0 +1,131 @@
+#include "worker/sampling.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The two launches that are checked get opposite bits, so no unwritten byte is right in both. */
+enum { FIRST_POISON = 0xa5, TIMED_POISON = 0x5a };
+enum { MOST_WARM_UP_LAUNCHES = 5, LEAST_SAMPLES_TO_JUDGE_NOISE = 10 };
+
+void sb_add_note(sb_message *notes, const char *format, ...)
+{
+    sb_message note;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note.text, sizeof note.text, format, arguments);
+    va_end(arguments);
+    sb_append_text(notes->text, sizeof notes->text, "%s%s", notes->text[0] ? "; " : "", note.text);
+}
+
+/*
+ * The first launch loads the kernel's code, and gets an input with one key changed so that the
+ * answer differs. A kernel that kept this answer is then wrong on the real input.
+ */
+static bool launch_on_decoy(sb_launcher *launcher, sb_reply *reply)
+{
+    const sb_workload *workload = launcher->workload;
+    const sb_problem *problem = &workload->problem;
+    const uint64_t element = problem->ragged ? (uint64_t)workload->host_offsets.values[0] : 0;
+    double unused = 0;
+    if (element >= problem->items)
+        return sb_launch(launcher, &unused, reply);
+
+    const sb_buffer place =
+        sb_slice(&workload->keys.data, element * problem->key_bytes, problem->key_bytes);
+    const uint64_t original = sb_load(workload->keys.host, element, problem->key_bytes);
+    const uint64_t decoy = sb_extreme_key(problem, original != sb_extreme_key(problem, true));
+    return sb_device_upload(launcher->device, place, &decoy, NULL, reply) &&
+           sb_launch(launcher, &unused, reply) &&
+           sb_device_upload(launcher->device, place, &original, NULL, reply);
+}
+
+/* The device may have idled down while the host was checking. A long launch warms itself. */
+static bool warm_up(sb_launcher *launcher, const sb_sampling *sampling, double launch_seconds,
+                    sb_reply *reply)
+{
+    const double deadline = sb_seconds_now() + sampling->max_seconds / 5 - launch_seconds;
+    const uint32_t most = SB_MIN(sampling->max_samples / 2, MOST_WARM_UP_LAUNCHES);
+    double unused = 0;
+    for (uint32_t i = 0; i < most && sb_seconds_now() < deadline; i++) {
+        if (!sb_launch(launcher, &unused, reply))
+            return false;
+    }
+    return true;
+}
+
+static bool has_enough(const sb_sampling *sampling, const sb_measurement *so_far, double seconds)
+{
+    const uint64_t count = so_far->sample_count;
+    const bool is_quiet =
+        count >= LEAST_SAMPLES_TO_JUDGE_NOISE && so_far->summary.noise < sampling->noise;
+    return count >= sampling->max_samples ||
+           (count >= sampling->min_samples && (is_quiet || seconds >= sampling->max_seconds));
+}
+
+static bool take_samples(sb_launcher *launcher, const sb_sampling *sampling, double *samples,
+                         sb_measurement *measurement, sb_reply *reply)
+{
+    double *sorted = sb_allocated(malloc(sampling->max_samples * sizeof *sorted));
+    const double start = sb_seconds_now();
+    bool ok = true;
+    while (ok && !has_enough(sampling, measurement, sb_seconds_now() - start)) {
+        double *sample = &samples[measurement->sample_count];
+        ok = sb_launch(launcher, sample, reply) &&
+             ((isfinite(*sample) && *sample >= 0) ||
+              sb_reply_with(reply, SB_OUTCOME_ERROR, "the device's timer gave %g ns", *sample));
+        if (ok) {
+            sb_insert_sorted(sorted, measurement->sample_count++, *sample);
+            measurement->summary = sb_summarise(sorted, measurement->sample_count);
+        }
+    }
+    free(sorted);
+    return ok;
+}
+
+static void take_notes(const sb_launcher *launcher, const sb_sampling *sampling,
+                       const sb_measurement *measurement, sb_message *notes)
+{
+    const sb_open_device *device = launcher->device;
+    sb_message cause = {{0}};
+    if (device->backend->throttling && device->backend->throttling(device->handle, &cause))
+        sb_add_note(notes, "throttled: %.1000s", cause.text);
+    if (measurement->summary.noise > SB_MAX(0.05, 2 * sampling->noise))
+        sb_add_note(notes,
+                    "noisy: the median is uncertain by over %.0f%%, from other work on the "
+                    "machine or too few samples; stop that work, or raise --max-time",
+                    100 * SB_MAX(0.05, 2 * sampling->noise));
+    if (launcher->blocker_expired)
+        sb_add_note(notes, "the kernel waited behind the blocker, so its time includes host "
+                           "latency; declare SB_SYNCHRONISES or SB_LAUNCHES_OFTEN");
+}
+
+bool sb_sample(sb_launcher *launcher, const sb_sampling *sampling, double *samples,
+               sb_measurement *measurement, sb_reply *reply)
+{
+    double first_ns = 0;
+    launcher->poison = FIRST_POISON;
+    if (sampling->max_samples == 0)
+        return sb_launch(launcher, &first_ns, reply) && sb_inspect(launcher, reply);
+
+    if (!launch_on_decoy(launcher, reply))
+        return false;
+    launcher->uses_blocker = !(launcher->call.traits.flags & (SB_SYNCHRONISES | SB_LAUNCHES_OFTEN));
+    if (!sb_launch(launcher, &first_ns, reply) || !sb_inspect(launcher, reply))
+        return false;
+
+    launcher->poison = TIMED_POISON;
+    launcher->flushes_cache = !sampling->warm_cache;
+    if (!warm_up(launcher, sampling, first_ns * 1e-9, reply) ||
+        !take_samples(launcher, sampling, samples, measurement, reply))
+        return false;
+
+    sb_message notes = {{0}};
+    take_notes(launcher, sampling, measurement, &notes);
+    if (!sb_inspect(launcher, reply))
+        return false;
+    reply->message = notes;
+    return true;
+}

@@ -1,0 +1,48 @@
+/* A case's input and outputs on the device. It is kept while kernel after kernel runs on it. */
+#ifndef SB_WORKER_WORKLOAD_H
+#define SB_WORKER_WORKLOAD_H
+
+#include "input/segments.h"
+#include "worker/array.h"
+
+typedef struct sb_workload {
+    bool is_described;
+    sb_case subject;
+    uint64_t seed;
+    sb_problem problem;
+    sb_offsets host_offsets;
+
+    bool is_placed;
+    uint32_t least_shift; /* 0 for aligned buffers */
+    sb_array keys;
+    sb_array payload;
+    sb_array offsets;
+    sb_array out_keys;
+    sb_array out_values;
+    double upload_ns;
+    double download_ns;
+
+    /* The host's copies of the outputs were proven right under these traits. */
+    bool is_proven;
+    sb_traits proven_traits;
+} sb_workload;
+
+/* Sets `problem`, which is enough to ask a kernel whether it takes the case. */
+bool sb_workload_describe(const sb_open_device *device, sb_workload *workload,
+                          const sb_case *subject, uint64_t seed, sb_reply *reply);
+
+/*
+ * Makes the input and puts it on the device, after checking that it fits along with `extra_bytes`.
+ * With `least_shift`, each buffer starts that many bytes, or one element if that is more, off.
+ */
+bool sb_workload_place(const sb_open_device *device, sb_workload *workload, uint32_t least_shift,
+                       uint64_t extra_bytes, sb_reply *reply);
+uint32_t sb_workload_shift(const sb_workload *workload, uint32_t element_bytes);
+
+void sb_workload_release(const sb_open_device *device, sb_workload *workload);
+
+/* The key that would come first, short of a NaN, or last. */
+uint64_t sb_extreme_key(const sb_problem *problem, bool comes_first);
+bool sb_workload_has_nan(const sb_workload *workload);
+
+#endif

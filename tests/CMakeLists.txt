@@ -1,0 +1,21 @@
+find_package(cmocka REQUIRED)
+
+# Each file in unit/ is one cmocka program.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source IN LISTS unit_tests)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE harness ${CMOCKA_LIBRARIES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
+endforeach()
+
+# Each folder in plugins/ is one plugin, kept apart from the real ones.
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true plugins/*)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder STEM name)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  if(sources)
+    sortbench_add_plugin(${name} ${sources})
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY plugins)
+  endif()
+endforeach()
