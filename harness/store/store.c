@@ -13,6 +13,7 @@ enum { BUSY_MILLISECONDS = 120000 };
 
 static const char *const schema[] = {
     sb_sql_schema_results,
+    sb_sql_schema_verdicts,
 };
 
 static bool check_identity(const char *path, int64_t application_id, int64_t version,
