@@ -217,8 +217,9 @@ typedef struct sb_cuda_handles {
 
 /*
  * `enqueue` records into command_buffer, which is recording only then. The backend puts a full
- * memory barrier before and after the kernel's commands. Buffers have storage and transfer usage.
- * Every feature of Vulkan 1.0 to 1.3 that the device has is enabled, except robust access.
+ * memory barrier before and after the kernel's commands. Buffers have storage, transfer, indirect
+ * and device address usage. The device has Vulkan 1.3, and every feature of 1.0 to 1.3 that it
+ * offers is enabled, except robust access.
  */
 typedef struct sb_vulkan_handles {
     uint32_t version;
@@ -240,6 +241,7 @@ typedef struct sb_opencl_handles {
     void *context;               /* cl_context */
     void *queue;                 /* cl_command_queue, in order: all work goes here */
     const char *cache_directory; /* as in sb_device_options */
+    uint32_t subgroup_size;      /* as in sb_device_options; 1 rules out subgroup operations */
 } sb_opencl_handles;
 
 /* ---- Kernels ------------------------------------------------------------------------------ */

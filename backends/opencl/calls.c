@@ -1,0 +1,69 @@
+#include "calls.h"
+
+#include "backends/portable/loader.h"
+
+opencl_functions cl;
+
+sb_status opencl_load(sb_message *message)
+{
+#define OPENCL_SYMBOL(name) {"cl" #name, &cl.name},
+    static const loader_symbol symbols[] = {OPENCL_FUNCTIONS(OPENCL_SYMBOL)};
+    const loader_library loader = {"libOpenCL.so.1",
+                                   "install the OpenCL loader (apt install ocl-icd-libopencl1)",
+                                   symbols, sizeof symbols / sizeof *symbols};
+    return loader_open(&loader, message);
+}
+
+sb_status opencl_check(cl_int error, const char *action, sb_message *message)
+{
+    switch (error) {
+    case CL_SUCCESS:
+        return SB_OK;
+    case CL_OUT_OF_HOST_MEMORY:
+        return sb_fail(message, SB_OUT_OF_MEMORY, "OpenCL had too little host memory to %s",
+                       action);
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+        return sb_fail(message, SB_OUT_OF_MEMORY, "OpenCL had too little device memory to %s",
+                       action);
+    /* The ways in which drivers report that a kernel faulted. */
+    case CL_OUT_OF_RESOURCES:
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+        return sb_fail(message, SB_DEVICE_LOST,
+                       "the device failed while OpenCL tried to %s (error %d)", action, error);
+    default:
+        return sb_fail(message, SB_ERROR, "OpenCL could not %s (error %d)", action, error);
+    }
+}
+
+uint64_t opencl_device_number(cl_device_id device, cl_device_info property)
+{
+    union {
+        uint64_t wide;
+        uint32_t narrow;
+    } value = {0};
+    size_t bytes = 0;
+    if (cl.GetDeviceInfo(device, property, sizeof value, &value, &bytes) != CL_SUCCESS)
+        return 0;
+    return bytes == sizeof value.narrow ? value.narrow : value.wide;
+}
+
+opencl_text opencl_device_text(cl_device_id device, cl_device_info property)
+{
+    opencl_text value = {{0}};
+    (void)cl.GetDeviceInfo(device, property, sizeof value.text - 1, value.text, NULL);
+    return value;
+}
+
+cl_int opencl_enqueue(cl_command_queue queue, const opencl_launch *launch, cl_event *event)
+{
+    for (cl_uint index = 0; launch->arguments[index].bytes; index++) {
+        const opencl_argument argument = launch->arguments[index];
+        const cl_int error = cl.SetKernelArg(launch->kernel, index, argument.bytes, argument.value);
+        if (error != CL_SUCCESS)
+            return error;
+    }
+    const size_t threads = launch->groups * launch->group_size;
+    return cl.EnqueueNDRangeKernel(queue, launch->kernel, 1, NULL, &threads, &launch->group_size, 0,
+                                   NULL, event);
+}

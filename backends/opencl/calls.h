@@ -1,0 +1,61 @@
+/* OpenCL's functions, as `cl.CreateBuffer`, and the helpers that the backend and kernels share. */
+#ifndef SORTBENCH_OPENCL_CALLS_H
+#define SORTBENCH_OPENCL_CALLS_H
+
+#include <sortbench/plugin.h>
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+/* clang-format off */
+#define OPENCL_FUNCTIONS(X) \
+    X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel) \
+    X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueCopyBuffer) \
+    X(EnqueueFillBuffer) X(EnqueueMarkerWithWaitList) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) \
+    X(EnqueueWriteBuffer) X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) \
+    X(GetEventProfilingInfo) X(GetPlatformIDs) X(GetProgramBuildInfo) X(GetProgramInfo) \
+    X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject) \
+    X(ReleaseProgram) X(SetKernelArg) X(WaitForEvents)
+/* clang-format on */
+
+typedef struct opencl_functions {
+#define OPENCL_MEMBER(name) __typeof__(cl##name) *(name);
+    OPENCL_FUNCTIONS(OPENCL_MEMBER)
+} opencl_functions;
+
+extern opencl_functions cl;
+
+/* Fills `cl`. */
+sb_status opencl_load(sb_message *message);
+
+sb_status opencl_check(cl_int error, const char *action, sb_message *message);
+
+/* A numeric property of up to 8 bytes, or 0 if the device lacks it. */
+uint64_t opencl_device_number(cl_device_id device, cl_device_info property);
+
+typedef struct opencl_text {
+    char text[256];
+} opencl_text;
+
+opencl_text opencl_device_text(cl_device_id device, cl_device_info property);
+
+/* Builds OpenCL C 1.2, or loads it from the cache. On failure the message holds the build log. */
+sb_status opencl_build(const sb_opencl_handles *handles, const char *source, const char *options,
+                       cl_program *program, sb_message *message);
+
+typedef struct opencl_argument {
+    size_t bytes;
+    const void *value;
+} opencl_argument;
+
+typedef struct opencl_launch {
+    cl_kernel kernel;
+    const opencl_argument *arguments; /* ends in {0} */
+    size_t groups;
+    size_t group_size;
+} opencl_launch;
+
+/* `event` may be NULL. */
+cl_int opencl_enqueue(cl_command_queue queue, const opencl_launch *launch, cl_event *event);
+
+#endif

@@ -1,0 +1,113 @@
+/*
+ * Records, submits and times commands. A launch is recorded whole before it is submitted, so host
+ * latency stays out of its time without a blocker.
+ */
+#include "device.h"
+
+enum { START_MARK = 0, END_MARK = 1, MARKS = 2 };
+
+static void await_earlier_commands(const sb_device *device)
+{
+    const VkMemoryBarrier barrier = {
+        VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    vk.CmdPipelineBarrier(device->handles.command_buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+static void show_results_to_host(const sb_device *device)
+{
+    const VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                     .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                     .dstAccessMask = VK_ACCESS_HOST_READ_BIT};
+    vk.CmdPipelineBarrier(device->handles.command_buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                          VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+/* The mark is written once all earlier commands have finished. */
+static void mark(const sb_device *device, uint32_t query)
+{
+    vk.CmdWriteTimestamp(device->handles.command_buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                         device->timestamps, query);
+}
+
+static void start_timer(const sb_device *device)
+{
+    vk.CmdResetQueryPool(device->handles.command_buffer, device->timestamps, 0, MARKS);
+    await_earlier_commands(device);
+    mark(device, START_MARK);
+}
+
+static sb_status begin(const sb_device *device, sb_message *message)
+{
+    const VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                           .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    return vulkan_check(vk.BeginCommandBuffer(device->handles.command_buffer, &info),
+                        "begin a command buffer", message);
+}
+
+static sb_status read_timer(const sb_device *device, double *nanoseconds, sb_message *message)
+{
+    uint64_t ticks[MARKS] = {0};
+    const VkResult result =
+        vk.GetQueryPoolResults(device->handles.device, device->timestamps, 0, MARKS, sizeof ticks,
+                               ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT);
+    const uint64_t elapsed = (ticks[END_MARK] - ticks[START_MARK]) & device->tick_mask;
+    *nanoseconds = (double)elapsed * device->nanoseconds_per_tick;
+    return vulkan_check(result, "read its timestamps", message);
+}
+
+/* Stops the timer, submits and waits. */
+static sb_status finish(const sb_device *device, double *nanoseconds, sb_message *message)
+{
+    VkCommandBuffer commands = device->handles.command_buffer;
+    const VkSubmitInfo submission = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                                     .pCommandBuffers = &commands};
+    mark(device, END_MARK);
+    show_results_to_host(device);
+    VkResult result = vk.EndCommandBuffer(commands);
+    if (result == VK_SUCCESS)
+        result = vk.QueueSubmit(device->queue, 1, &submission, VK_NULL_HANDLE);
+    if (result == VK_SUCCESS)
+        result = vk.QueueWaitIdle(device->queue);
+    if (result == VK_SUCCESS && nanoseconds)
+        return read_timer(device, nanoseconds, message);
+    return vulkan_check(result, "run a command buffer", message);
+}
+
+sb_status vulkan_run(sb_device *device, vulkan_recorder *record, const void *argument,
+                     double *nanoseconds, sb_message *message)
+{
+    if (device->inside_work) {
+        await_earlier_commands(device);
+        record(device, argument);
+        return SB_OK;
+    }
+    const sb_status status = begin(device, message);
+    if (status != SB_OK)
+        return status;
+    start_timer(device);
+    record(device, argument);
+    return finish(device, nanoseconds, message);
+}
+
+sb_status vulkan_time(sb_device *device, sb_work *work, sb_message *message)
+{
+    sb_status status = begin(device, message);
+    if (status != SB_OK)
+        return status;
+
+    device->inside_work = true;
+    if (work->set_up)
+        status = work->set_up(work->context, message);
+    start_timer(device);
+    if (status == SB_OK)
+        status = work->enqueue(work->context, message);
+    device->inside_work = false;
+
+    work->blocker_expired = 0;
+    if (status == SB_OK)
+        return finish(device, &work->nanoseconds, message);
+    (void)vk.EndCommandBuffer(device->handles.command_buffer); /* so that it can begin again */
+    return status;
+}

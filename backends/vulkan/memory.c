@@ -1,0 +1,190 @@
+/* Device-local buffers, and transfers through one mapped staging buffer. */
+#include "device.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STAGING_BYTES = 32 << 20 };
+
+typedef struct memory_wish {
+    VkMemoryPropertyFlags required;
+    VkMemoryPropertyFlags preferred;
+} memory_wish;
+
+/* Vulkan promises every buffer a device-local type and a coherent one, fastest first. */
+static uint32_t choose_memory_type(const sb_device *device, uint32_t allowed, memory_wish wish)
+{
+    VkPhysicalDeviceMemoryProperties memory;
+    vk.GetPhysicalDeviceMemoryProperties(device->handles.physical_device, &memory);
+    const VkMemoryPropertyFlags tries[] = {wish.required | wish.preferred, wish.required};
+    for (size_t attempt = 0; attempt < sizeof tries / sizeof *tries; attempt++) {
+        for (uint32_t type = 0; type < memory.memoryTypeCount; type++) {
+            const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags;
+            if ((allowed >> type & 1) && (flags & tries[attempt]) == tries[attempt])
+                return type;
+        }
+    }
+    return 0;
+}
+
+static VkResult create_buffer(const sb_device *device, uint64_t bytes, memory_wish wish,
+                              vulkan_allocation *allocation)
+{
+    VkDevice logical = device->handles.device;
+    const VkBufferCreateInfo buffer = {
+        VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                 VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                 VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+    VkResult result = vk.CreateBuffer(logical, &buffer, NULL, &allocation->buffer);
+    if (result != VK_SUCCESS)
+        return result;
+
+    VkMemoryRequirements needs;
+    vk.GetBufferMemoryRequirements(logical, allocation->buffer, &needs);
+    const VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                             .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    const VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
+                                         choose_memory_type(device, needs.memoryTypeBits, wish)};
+    result = vk.AllocateMemory(logical, &memory, NULL, &allocation->memory);
+    if (result != VK_SUCCESS)
+        return result;
+    return vk.BindBufferMemory(logical, allocation->buffer, allocation->memory, 0);
+}
+
+static void destroy_allocation(const sb_device *device, vulkan_allocation *allocation)
+{
+    vk.DestroyBuffer(device->handles.device, allocation->buffer, NULL);
+    vk.FreeMemory(device->handles.device, allocation->memory, NULL);
+    free(allocation);
+}
+
+static sb_status allocate(sb_device *device, uint64_t bytes, memory_wish wish, sb_buffer *buffer,
+                          sb_message *message)
+{
+    if (bytes > device->info.largest_allocation)
+        return sb_fail(message, SB_OUT_OF_MEMORY,
+                       "a buffer of %" PRIu64 " bytes is over the device's limit of %" PRIu64
+                       " (maxMemoryAllocationSize, maxBufferSize)",
+                       bytes, device->info.largest_allocation);
+    vulkan_allocation *allocation = calloc(1, sizeof *allocation);
+    if (!allocation)
+        return sb_fail(message, SB_OUT_OF_MEMORY, "out of host memory");
+
+    const VkResult result = create_buffer(device, bytes, wish, allocation);
+    if (result != VK_SUCCESS) {
+        destroy_allocation(device, allocation);
+        return vulkan_check(result, "allocate a buffer", message);
+    }
+    allocation->next = device->allocations;
+    device->allocations = allocation;
+    *buffer = (sb_buffer){.handle = allocation->buffer, .bytes = bytes};
+    return SB_OK;
+}
+
+sb_status vulkan_allocate(sb_device *device, uint64_t bytes, sb_buffer *buffer, sb_message *message)
+{
+    const memory_wish local = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0};
+    return allocate(device, bytes, local, buffer, message);
+}
+
+sb_status vulkan_allocate_staging(sb_device *device, sb_message *message)
+{
+    const memory_wish mapped = {VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                    VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                                VK_MEMORY_PROPERTY_HOST_CACHED_BIT};
+    const sb_status status = allocate(device, STAGING_BYTES, mapped, &device->staging, message);
+    if (status != SB_OK)
+        return status;
+    const VkResult result = vk.MapMemory(device->handles.device, device->allocations->memory, 0,
+                                         VK_WHOLE_SIZE, 0, &device->staging.data);
+    return vulkan_check(result, "map the staging buffer", message);
+}
+
+void vulkan_release(sb_device *device, const sb_buffer *buffer)
+{
+    for (vulkan_allocation **link = &device->allocations; *link; link = &(*link)->next) {
+        vulkan_allocation *allocation = *link;
+        if (allocation->buffer == buffer->handle) {
+            *link = allocation->next;
+            destroy_allocation(device, allocation);
+            return;
+        }
+    }
+}
+
+typedef struct copy_command {
+    VkBuffer to;
+    VkBuffer from;
+    VkBufferCopy region;
+} copy_command;
+
+static void record_copy(sb_device *device, const void *argument)
+{
+    const copy_command *copy = argument;
+    vk.CmdCopyBuffer(device->handles.command_buffer, copy->from, copy->to, 1, &copy->region);
+}
+
+sb_status vulkan_copy(sb_device *device, const sb_buffer *to, const sb_buffer *from,
+                      double *nanoseconds, sb_message *message)
+{
+    const copy_command copy = {to->handle, from->handle, {from->offset, to->offset, from->bytes}};
+    return vulkan_run(device, record_copy, &copy, nanoseconds, message);
+}
+
+/* Uploads `from_host` or downloads to `to_host`, whichever is given, a staging buffer at a time. */
+static sb_status transfer(sb_device *device, const sb_buffer *range, const char *from_host,
+                          char *to_host, double *nanoseconds, sb_message *message)
+{
+    double total = 0;
+    for (uint64_t done = 0; done < range->bytes; done += STAGING_BYTES) {
+        const uint64_t left = range->bytes - done;
+        const uint64_t bytes = left < STAGING_BYTES ? left : STAGING_BYTES;
+        const sb_buffer staged = {.handle = device->staging.handle, .bytes = bytes};
+        const sb_buffer part = {NULL, range->handle, range->offset + done, bytes};
+        double elapsed = 0;
+        if (from_host)
+            memcpy(device->staging.data, from_host + done, bytes);
+        const sb_status status = from_host ? vulkan_copy(device, &part, &staged, &elapsed, message)
+                                           : vulkan_copy(device, &staged, &part, &elapsed, message);
+        if (status != SB_OK)
+            return status;
+        if (to_host)
+            memcpy(to_host + done, device->staging.data, bytes);
+        total += elapsed;
+    }
+    if (nanoseconds)
+        *nanoseconds = total;
+    return SB_OK;
+}
+
+sb_status vulkan_upload(sb_device *device, const sb_buffer *to, const void *from,
+                        double *nanoseconds, sb_message *message)
+{
+    return transfer(device, to, from, NULL, nanoseconds, message);
+}
+
+sb_status vulkan_download(sb_device *device, void *to, const sb_buffer *from, double *nanoseconds,
+                          sb_message *message)
+{
+    return transfer(device, from, NULL, to, nanoseconds, message);
+}
+
+typedef struct fill_command {
+    const sb_buffer *range;
+    uint32_t word;
+} fill_command;
+
+static void record_fill(sb_device *device, const void *argument)
+{
+    const fill_command *fill = argument;
+    vk.CmdFillBuffer(device->handles.command_buffer, fill->range->handle, fill->range->offset,
+                     fill->range->bytes, fill->word);
+}
+
+sb_status vulkan_fill(sb_device *device, const sb_buffer *to, uint8_t byte, sb_message *message)
+{
+    const fill_command fill = {to, byte * 0x01010101U};
+    return vulkan_run(device, record_fill, &fill, NULL, message);
+}
