@@ -1,0 +1,125 @@
+// The words of the portable kernels' dialect, in OpenCL C 1.2. kernels/vulkan/dialect.glsl is its
+// twin. The host defines WIDE_KEYS and the members of portable_constants.
+
+typedef uint u32;
+typedef ulong u64;
+typedef global uchar *Address;
+
+// Casts are written as calls, as in GLSL.
+#define u32(value) ((u32)(value))
+#define u64(value) ((u64)(value))
+
+#define STRUCT(name)                                                                               \
+    typedef struct name name;                                                                      \
+    struct name
+#define CONSTANT(name, value) enum { name = (value) }
+#define OUT
+#define INOUT
+#if UNROLLS
+#define FUNCTION static inline __attribute__((always_inline))
+#define REPEAT(index, count) _Pragma("unroll") for (u32 index = 0u; index < (count); index++)
+#else
+#define FUNCTION static __attribute__((noinline))
+#define REPEAT(index, count) _Pragma("nounroll") for (u32 index = 0u; index < (count); index++)
+#endif
+
+#include "pass.h"
+
+STRUCT(Buffers)
+{
+    Address source_keys;
+    Address source_values;
+    Address target_keys;
+    Address target_values;
+    Address offsets;
+    Address table;
+};
+
+// OpenCL C has no variables outside a kernel, so functions reach them through their `group`.
+STRUCT(GroupState)
+{
+    Buffers addresses;
+    Pass arguments;
+    local struct OnChip *memory;
+};
+typedef const GroupState *Group;
+#define buffers (group->addresses)
+#define pass (group->arguments)
+#define on_chip (*group->memory)
+#define DECLARE_ON_CHIP
+#define GROUP (pass.first_group + u32(get_group_id(0)))
+#define THREAD u32(get_local_id(0))
+
+#define load_u8(address) u32(*(address))
+#define load_u16(address) u32(*(global ushort *)(address))
+#define load_u32(address) (*(global u32 *)(address))
+#define load_u64(address) (*(global u64 *)(address))
+#define store_u8(address, word) (*(address) = (uchar)(word))
+#define store_u16(address, word) (*(global ushort *)(address) = (ushort)(word))
+#define store_u32(address, word) (*(global u32 *)(address) = (word))
+#define store_u64(address, word) (*(global u64 *)(address) = (word))
+#define add_in_memory(address, word) atomic_add((global u32 *)(address), word)
+
+#define add_on_chip(place, word) atomic_add(&(place), word)
+#define lower_on_chip(place, word) atomic_min(&(place), word)
+#define raise_on_chip(place, word) atomic_max(&(place), word)
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define memory_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define count_bits popcount
+#define bit_length(word) (32u - clz(word))
+
+#if LANES == 1
+
+#define HAS_SUBGROUPS 0
+#define subgroup_min(word) (word)
+
+#else // NVIDIA's warps, through inline PTX
+
+#define HAS_SUBGROUPS 1
+typedef u32 Lanes;
+#define count_lanes popcount
+
+FUNCTION void subgroup_barrier()
+{
+    __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+}
+
+FUNCTION Lanes lanes_that_agree(u32 word, u32 bit)
+{
+    Lanes lanes;
+    __asm__ volatile("{ .reg .pred yes; and.b32 %0, %1, %2; setp.ne.u32 yes, %0, 0;"
+                     "vote.sync.ballot.b32 %0, yes, 0xffffffff; @!yes not.b32 %0, %0; }"
+                     : "=r"(lanes)
+                     : "r"(word), "r"(bit));
+    return lanes;
+}
+
+FUNCTION u32 count_lanes_before(Lanes lanes)
+{
+    return popcount(lanes & ((1u << THREAD % LANES) - 1u));
+}
+
+FUNCTION u32 subgroup_inclusive_sum(u32 sum)
+{
+    REPEAT (level, 5u)
+        __asm__ volatile("{ .reg .pred inside; .reg .b32 other;"
+                         "shfl.sync.up.b32 other|inside, %0, %1, 0, 0xffffffff;"
+                         "@inside add.u32 %0, %0, other; }"
+                         : "+r"(sum)
+                         : "r"(1u << level));
+    return sum;
+}
+
+FUNCTION u32 subgroup_min(u32 least)
+{
+    REPEAT (level, 5u) {
+        u32 other;
+        __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;"
+                         : "=r"(other)
+                         : "r"(least), "r"(1u << level));
+        least = min(least, other);
+    }
+    return least;
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* Runs the portable kernels on OpenCL. */
+#include "kernels/portable/driver.h"
+
+#include "backends/opencl/calls.h"
+
+#include <CL/cl_ext.h>
+
+const char driver_backend[] = "opencl";
+
+#define DECLARE_SOURCE(name) extern const char name##_source[];
+PORTABLE_PROGRAMS(DECLARE_SOURCE)
+
+#define LIST_SOURCE(name) name##_source,
+static const char *const sources[] = {PORTABLE_PROGRAMS(LIST_SOURCE)};
+
+/* Keeps a launch under 2^31 threads, which devices with 32-bit sizes can count. */
+enum { MOST_GROUPS = 1 << 21 };
+
+sb_status driver_inspect(const sb_call *call, portable_device *device, sb_message *message)
+{
+    const sb_status status = opencl_load(message);
+    if (status != SB_OK)
+        return status;
+    const sb_opencl_handles *handles = call->native;
+    const uint64_t warp = opencl_device_number(handles->device, CL_DEVICE_WARP_SIZE_NV);
+    device->lanes = warp == 32 && handles->subgroup_size != 1 ? 32 : 1;
+    device->largest_group =
+        (uint32_t)opencl_device_number(handles->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    device->most_groups = MOST_GROUPS;
+    device->on_chip_bytes =
+        (uint32_t)opencl_device_number(handles->device, CL_DEVICE_LOCAL_MEM_SIZE);
+    return SB_OK;
+}
+
+sb_status driver_compile(const void *native, const portable_device *device,
+                         const portable_step *step, void **compiled, sb_message *message)
+{
+    const portable_constants *constants = &step->constants;
+    /* Left alone, NVIDIA's compiler spends registers until few groups fit a compute unit. */
+    const char *registers = device->lanes > 1 ? "-cl-nv-maxrregcount=64" : "";
+    char options[256];
+    (void)snprintf(options, sizeof options,
+                   "-DWIDE_KEYS=%d -DFIXED_KEY_BYTES=%uu -DGROUP_SIZE=%uu -DITEMS=%uu "
+                   "-DCAPACITY=%uu -DMETHOD=%uu -DLANES=%uu -DUNROLLS=%d %s",
+                   constants->fixed_key_bytes == 8, constants->fixed_key_bytes,
+                   constants->group_size, constants->items, constants->capacity, constants->method,
+                   constants->lanes, !device->software, registers);
+    cl_program program = NULL;
+    const sb_status status =
+        opencl_build(native, sources[step->program], options, &program, message);
+    if (status != SB_OK)
+        return status;
+    cl_int error = CL_SUCCESS;
+    *compiled = cl.CreateKernel(program, "run_pass", &error);
+    cl.ReleaseProgram(program); /* the kernel holds on to it */
+    return opencl_check(error, "create a kernel", message);
+}
+
+void driver_discard(const void *native, void *compiled)
+{
+    (void)native;
+    cl.ReleaseKernel(compiled);
+}
+
+sb_status driver_launch(const void *native, const portable_step *step, bool dependent,
+                        sb_message *message)
+{
+    (void)dependent; /* the queue runs in order */
+    const sb_opencl_handles *handles = native;
+    cl_ulong starts[BUFFER_COUNT];
+    opencl_argument arguments[BUFFER_COUNT + 3] = {[BUFFER_COUNT] = {sizeof starts, starts},
+                                                   {sizeof step->pass, &step->pass}};
+    for (size_t index = 0; index < BUFFER_COUNT; index++) {
+        arguments[index] = (opencl_argument){sizeof(cl_mem), &step->buffers[index].handle};
+        starts[index] = step->buffers[index].offset;
+    }
+    const opencl_launch launch = {step->compiled, arguments, step->groups,
+                                  step->constants.group_size};
+    return opencl_check(opencl_enqueue(handles->queue, &launch, NULL), "launch a kernel", message);
+}

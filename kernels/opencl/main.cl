@@ -1,0 +1,24 @@
+// Follows each portable kernel. A buffer is an allocation and a byte offset, since sub-buffers
+// cannot start at every element.
+
+STRUCT(ByteOffsets)
+{
+    u64 of[6];
+};
+
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+run_pass(Address source_keys, Address source_values, Address target_keys, Address target_values,
+         Address offsets, Address table, ByteOffsets starts, Pass arguments)
+{
+    local OnChip memory;
+    GroupState group;
+    group.addresses.source_keys = source_keys + starts.of[0];
+    group.addresses.source_values = source_values + starts.of[1];
+    group.addresses.target_keys = target_keys + starts.of[2];
+    group.addresses.target_values = target_values + starts.of[3];
+    group.addresses.offsets = offsets + starts.of[4];
+    group.addresses.table = table + starts.of[5];
+    group.arguments = arguments;
+    group.memory = &memory;
+    run(&group);
+}

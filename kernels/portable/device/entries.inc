@@ -1,0 +1,108 @@
+// An entry is a rank and its position in the row. No two are equal, so any sort of them is stable.
+
+#define NO_POSITION (~0u)
+
+#if WIDE_KEYS
+
+// Three words, since a u64 would pad it to four on chip.
+STRUCT(Entry)
+{
+    u32 high;
+    u32 low;
+    u32 position;
+};
+#define ENTRY_BYTES 16u
+
+FUNCTION Entry make_entry(Word rank, u32 position)
+{
+    Entry entry;
+    entry.high = u32(rank >> 32);
+    entry.low = u32(rank);
+    entry.position = position;
+    return entry;
+}
+
+FUNCTION Word rank_in(Entry entry)
+{
+    return u64(entry.high) << 32 | entry.low;
+}
+
+FUNCTION u32 position_in(Entry entry)
+{
+    return entry.position;
+}
+
+FUNCTION bool precedes(Entry first, Entry second)
+{
+    return rank_in(first) < rank_in(second) ||
+           (rank_in(first) == rank_in(second) && first.position < second.position);
+}
+
+FUNCTION Entry load_entry(Address entries, u64 index)
+{
+    const Address address = entries + index * ENTRY_BYTES;
+    return make_entry(load_u64(address), load_u32(address + 8u));
+}
+
+FUNCTION void store_entry(Address entries, u64 index, Entry entry)
+{
+    const Address address = entries + index * ENTRY_BYTES;
+    store_u64(address, rank_in(entry));
+    store_u32(address + 8u, entry.position);
+}
+
+#else
+
+#define Entry u64
+#define ENTRY_BYTES 8u
+
+FUNCTION Entry make_entry(Word rank, u32 position)
+{
+    return u64(rank) << 32 | position;
+}
+
+FUNCTION Word rank_in(Entry entry)
+{
+    return u32(entry >> 32);
+}
+
+FUNCTION u32 position_in(Entry entry)
+{
+    return u32(entry);
+}
+
+FUNCTION bool precedes(Entry first, Entry second)
+{
+    return first < second;
+}
+
+FUNCTION Entry load_entry(Address entries, u64 index)
+{
+    return load_u64(entries + index * ENTRY_BYTES);
+}
+
+FUNCTION void store_entry(Address entries, u64 index, Entry entry)
+{
+    store_u64(entries + index * ENTRY_BYTES, entry);
+}
+
+#endif
+
+FUNCTION Entry last_entry()
+{
+    return make_entry(WORD_MAX, NO_POSITION);
+}
+
+FUNCTION Entry earlier_of(Entry first, Entry second)
+{
+    if (precedes(second, first))
+        return second;
+    return first;
+}
+
+// The later entry of a pair in a step of a bitonic network, whose partner is `stride` away or its
+// mirror image.
+FUNCTION u32 later_of_pair(u32 pair, u32 stride)
+{
+    return pair + (pair & ~(stride - 1u)) + stride;
+}

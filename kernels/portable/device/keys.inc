@@ -1,0 +1,92 @@
+// Keys, their order, and loads of any width.
+
+#if WIDE_KEYS
+#define Word u64
+#define WORD_MAX (~u64(0))
+#define KEY_BYTES 8u
+#else
+#define Word u32
+#define WORD_MAX (~0u)
+#define KEY_BYTES (FIXED_KEY_BYTES != 0u ? FIXED_KEY_BYTES : pass.key_bytes)
+#endif
+
+#define TILE (GROUP_SIZE * ITEMS)
+#define EACH_ITEM(item) REPEAT (item, ITEMS)
+
+FUNCTION u32 divide_up(u32 count, u32 size)
+{
+    return count == 0u ? 0u : (count - 1u) / size + 1u;
+}
+
+FUNCTION Address word_at(Address words, u64 index)
+{
+    return words + index * 4u;
+}
+
+FUNCTION Word load_key(Group group, Address address)
+{
+#if WIDE_KEYS
+    return load_u64(address);
+#else
+    if (KEY_BYTES == 4u)
+        return load_u32(address);
+    return KEY_BYTES == 2u ? load_u16(address) : load_u8(address);
+#endif
+}
+
+FUNCTION void store_key(Group group, Address address, Word key)
+{
+#if WIDE_KEYS
+    store_u64(address, key);
+#else
+    if (KEY_BYTES == 4u)
+        store_u32(address, key);
+    else if (KEY_BYTES == 2u)
+        store_u16(address, key);
+    else
+        store_u8(address, key);
+#endif
+}
+
+// A rank is an unsigned number that is smaller the earlier its key comes in the output. The zeros
+// share one, and so do the NaNs, so a key's bits cannot be had back from it.
+
+FUNCTION Word integer_rank(Group group, Word key)
+{
+    return key ^ Word(pass.key_flip);
+}
+
+FUNCTION Word float_rank(Group group, Word key)
+{
+    const Word middle = Word(1) << (8u * KEY_BYTES - 1u);
+    const Word magnitude = key & (middle - 1u);
+    const Word number = key >= middle ? middle - magnitude : middle + magnitude;
+    const Word not_a_number = middle | (middle - 1u);
+    return (magnitude > Word(pass.key_infinity) ? not_a_number : number) ^ Word(pass.key_flip);
+}
+
+FUNCTION bool keys_are_floats(Group group)
+{
+    return pass.key_infinity != u64(0);
+}
+
+FUNCTION Word rank_of(Group group, Word key)
+{
+    return keys_are_floats(group) ? float_rank(group, key) : integer_rank(group, key);
+}
+
+FUNCTION void turn_into_ranks(Group group, INOUT Word keys[ITEMS])
+{
+    if (keys_are_floats(group)) {
+        EACH_ITEM (item)
+            keys[item] = float_rank(group, keys[item]);
+    } else {
+        EACH_ITEM (item)
+            keys[item] = integer_rank(group, keys[item]);
+    }
+}
+
+FUNCTION u32 digit_of(Word rank, u32 shift)
+{
+    return u32(rank >> shift) & (DIGITS - 1u);
+}

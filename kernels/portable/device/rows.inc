@@ -1,0 +1,180 @@
+// Where rows lie, and how they are shared out.
+//
+// With pass.piece_length 0, work item w is row w, if its length is from pass.shortest to
+// pass.longest. Otherwise the rows that are longer than piece_length are cut into pieces. Each
+// piece has a slot, its place in the tables in scratch, and a work item stands for pass.span
+// pieces in a row.
+//
+// A ragged row's first slot is its offset over half a piece. That leaves some slots idle, but no
+// two long rows overlap, and nothing has to be counted beforehand.
+
+STRUCT(Row)
+{
+    u64 source; // the first element's index in the source buffers
+    u64 target;
+    u32 size; // its length; 0 if the row is not this pass's
+};
+
+STRUCT(Piece)
+{
+    Row row;
+    u32 begin; // positions in the row; both 0 if there is nothing to do
+    u32 end;
+    u32 index; // among the row's pieces
+    u32 count;
+    u32 first_slot;
+};
+
+FUNCTION u64 offset_of(Group group, u32 row)
+{
+    return load_u64(buffers.offsets + u64(row) * 8u);
+}
+
+FUNCTION u64 start_of_row(Group group, u32 row, u32 pitch, u32 inner)
+{
+    if (inner == 1u)
+        return u64(row) * pitch;
+    if (inner == BY_OFFSETS)
+        return offset_of(group, row);
+    return u64(row - row % inner) * pitch + row % inner;
+}
+
+FUNCTION u32 length_of_row(Group group, u32 row)
+{
+    if (row >= pass.rows)
+        return 0u;
+    const u32 length = pass.ragged == 0u
+                           ? pass.n
+                           : min(u32(offset_of(group, row + 1u) - offset_of(group, row)), pass.n);
+    return length >= pass.shortest && length <= pass.longest ? length : 0u;
+}
+
+FUNCTION Row row_at(Group group, u32 index)
+{
+    Row row;
+    const u32 existing = min(index, pass.rows - 1u);
+    row.source = start_of_row(group, existing, pass.n, pass.source_inner);
+    row.target = start_of_row(group, existing, pass.keep, pass.target_inner);
+    row.size = length_of_row(group, index);
+    return row;
+}
+
+// The last row that starts at or before `element`, or row 0.
+FUNCTION u32 row_holding(Group group, u64 element)
+{
+    u32 low = 0u;
+    u32 high = pass.rows;
+    while (high - low > 1u) {
+        const u32 middle = low + (high - low) / 2u;
+        if (offset_of(group, middle) <= element)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+FUNCTION Piece whole_row(Group group, u32 work)
+{
+    Piece piece;
+    piece.row = row_at(group, work);
+    piece.begin = 0u;
+    piece.end = piece.row.size;
+    piece.index = 0u;
+    piece.count = 1u;
+    piece.first_slot = 0u;
+    return piece;
+}
+
+FUNCTION Piece piece_of_row(Group group, u32 work)
+{
+    Piece piece;
+    u32 row;
+    if (pass.ragged != 0u) {
+        const u32 half_piece = pass.piece_length / 2u;
+        row = row_holding(group, (u64(work) + 1u) * half_piece - 1u);
+        piece.first_slot = u32(offset_of(group, row) / half_piece);
+        piece.index = work - piece.first_slot;
+    } else {
+        const u32 count = divide_up(pass.n, pass.piece_length);
+        const u32 launched = divide_up(count, pass.span);
+        // Neighbouring columns share cache lines, so they run together.
+        const bool strided = max(pass.source_inner, pass.target_inner) > 1u;
+        row = strided ? work % pass.rows : work / launched;
+        piece.first_slot = row * count;
+        piece.index = (strided ? work / pass.rows : work % launched) * pass.span;
+    }
+    piece.row = row_at(group, row);
+    piece.count = divide_up(piece.row.size, pass.piece_length);
+    const bool busy = piece.count > 1u && piece.index < piece.count && piece.index % pass.span == 0u;
+    piece.begin = busy ? piece.index * pass.piece_length : 0u;
+    piece.end = busy ? piece.begin + min(pass.piece_length, piece.row.size - piece.begin) : 0u;
+    return piece;
+}
+
+FUNCTION Piece locate(Group group, u32 work)
+{
+    if (pass.piece_length == 0u)
+        return whole_row(group, work);
+    return piece_of_row(group, work);
+}
+
+FUNCTION u32 slot_of(Piece piece)
+{
+    return piece.first_slot + piece.index;
+}
+
+FUNCTION u64 source_element(Group group, Row row, u32 position)
+{
+    return row.source + u64(position) * max(pass.source_inner, 1u);
+}
+
+FUNCTION u64 target_element(Group group, Row row, u32 place)
+{
+    return row.target + u64(place) * max(pass.target_inner, 1u);
+}
+
+FUNCTION Word key_at(Group group, Row row, u32 position)
+{
+    return load_key(group, buffers.source_keys + source_element(group, row, position) * KEY_BYTES);
+}
+
+// Loads the keys at first, first + spacing and so on. Positions from `end` on repeat the last key.
+FUNCTION void load_keys(Group group, Row row, u32 first, u32 spacing, u32 end,
+                        OUT Word keys[ITEMS])
+{
+    if (pass.source_inner <= 1u && first + (ITEMS - 1u) * spacing < end) {
+        const Address start = buffers.source_keys + (row.source + first) * KEY_BYTES;
+        EACH_ITEM (item)
+            keys[item] = load_key(group, start + item * spacing * KEY_BYTES);
+    } else {
+        EACH_ITEM (item)
+            keys[item] = key_at(group, row, min(first + item * spacing, end - 1u));
+    }
+}
+
+FUNCTION void load_ranks(Group group, Row row, u32 first, u32 spacing, u32 end,
+                         OUT Word ranks[ITEMS])
+{
+    load_keys(group, row, first, spacing, end, ranks);
+    turn_into_ranks(group, ranks);
+}
+
+// Copies a key and its value from the source to their place in the target.
+FUNCTION void emit(Group group, Row row, u32 position, u32 place)
+{
+    const u64 from = source_element(group, row, position);
+    const u64 to = target_element(group, row, place);
+    const Word key = load_key(group, buffers.source_keys + from * KEY_BYTES);
+    u64 value = u64(position);
+    if (pass.source_value_bytes == 4u)
+        value = u64(load_u32(buffers.source_values + from * 4u));
+    else if (pass.source_value_bytes == 8u)
+        value = load_u64(buffers.source_values + from * 8u);
+
+    store_key(group, buffers.target_keys + to * KEY_BYTES, key);
+    if (pass.target_value_bytes == 4u)
+        store_u32(buffers.target_values + to * 4u, u32(value));
+    else if (pass.target_value_bytes == 8u)
+        store_u64(buffers.target_values + to * 8u, value);
+}

@@ -1,0 +1,16 @@
+// Sizes of the on-chip arrays that several kernels have.
+
+#if HAS_SUBGROUPS
+#define PARTIAL_SUMS (GROUP_SIZE / LANES)
+#else
+#define PARTIAL_SUMS (GROUP_SIZE + GROUP_SIZE / 16u)
+#endif
+
+// Kernels that use these have at most DIGITS threads, and each thread owns a run of digits.
+#define DIGITS_PER_THREAD (DIGITS / GROUP_SIZE)
+#define OWN_DIGIT(turn) (THREAD * DIGITS_PER_THREAD + (turn))
+
+// See ranking.inc.
+#define TEAM_SIZE (METHOD == METHOD_BALLOTS ? LANES : 16u)
+#define TEAMS (GROUP_SIZE / TEAM_SIZE)
+#define RANKING_CELLS (TEAMS * DIGITS > TILE ? TEAMS * DIGITS : TILE)

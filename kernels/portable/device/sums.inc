@@ -1,0 +1,48 @@
+// Prefix sums over a group. Needs `u32 partial_sums[PARTIAL_SUMS]` on chip, and every thread.
+
+STRUCT(Sums)
+{
+    u32 before; // of the threads with a lower index
+    u32 total;
+};
+
+#if HAS_SUBGROUPS
+#define SUM_RUN LANES
+#else
+#define SUM_RUN 16u
+#endif
+#define SUM_RUNS (GROUP_SIZE / SUM_RUN)
+
+FUNCTION u32 inclusive_sum_in_run(Group group, u32 value)
+{
+#if HAS_SUBGROUPS
+    return subgroup_inclusive_sum(value);
+#else
+    on_chip.partial_sums[SUM_RUNS + THREAD] = value;
+    group_barrier();
+    u32 sum = value;
+    for (u32 other = THREAD - THREAD % SUM_RUN; other < THREAD; other++)
+        sum += on_chip.partial_sums[SUM_RUNS + other];
+    return sum;
+#endif
+}
+
+// A barrier must come between two calls.
+FUNCTION Sums sum_over_group(Group group, u32 value)
+{
+    const u32 own_run = THREAD / SUM_RUN;
+    const u32 inclusive = inclusive_sum_in_run(group, value);
+    if (THREAD % SUM_RUN == SUM_RUN - 1u)
+        on_chip.partial_sums[own_run] = inclusive;
+    group_barrier();
+
+    Sums sums;
+    sums.before = inclusive - value;
+    sums.total = 0u;
+    REPEAT (run, SUM_RUNS) {
+        const u32 run_total = on_chip.partial_sums[run];
+        sums.before += run < own_run ? run_total : 0u;
+        sums.total += run_total;
+    }
+    return sums;
+}

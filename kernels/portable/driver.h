@@ -1,0 +1,21 @@
+/* What the portable kernels need from an API. kernels/vulkan and kernels/opencl each provide it. */
+#ifndef SORTBENCH_PORTABLE_DRIVER_H
+#define SORTBENCH_PORTABLE_DRIVER_H
+
+#include "plan.h"
+
+extern const char driver_backend[];
+
+/* Fills in the device's lanes and limits, or says what it lacks. */
+sb_status driver_inspect(const sb_call *call, portable_device *device, sb_message *message);
+
+sb_status driver_compile(const void *native, const portable_device *device,
+                         const portable_step *step, void **compiled, sb_message *message);
+void driver_discard(const void *native, void *compiled);
+
+/* Queues `step->groups` groups, no more than the device's limit. With `dependent` they wait for
+ * the groups queued before. */
+sb_status driver_launch(const void *native, const portable_step *step, bool dependent,
+                        sb_message *message);
+
+#endif

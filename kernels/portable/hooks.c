@@ -1,0 +1,204 @@
+/* The hooks of the portable kernels: they plan a case, compile what it needs, and launch it. */
+#include "driver.h"
+#include "strategies.h"
+#include "tuning.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Kernels count rows and positions in 32 bits, and look up to a tile past the end. */
+static const uint64_t largest_count = UINT32_MAX - 65535;
+/* For GPUs whose driver does not say. */
+static const uint32_t assumed_compute_units = 64;
+
+typedef struct compiled_program {
+    struct compiled_program *next;
+    portable_program program;
+    portable_constants constants;
+    void *compiled;
+} compiled_program;
+
+/* Shared by all kernels on a device, since they use the same programs. */
+typedef struct device_state {
+    struct device_state *next;
+    const void *native;
+    uint32_t users;
+    portable_device device;
+    compiled_program *programs;
+} device_state;
+
+static device_state *open_devices;
+
+static sb_status no_memory(sb_message *message)
+{
+    return sb_fail(message, SB_OUT_OF_MEMORY, "out of host memory");
+}
+
+static sb_status inspect(const sb_call *call, portable_device *device, sb_message *message)
+{
+    device->software = call->device->kind == SB_DEVICE_SOFTWARE;
+    device->small_tiles = device->software && !getenv("SORTBENCH_GPU_TILES");
+    device->compute_units = call->device->compute_units;
+    if (device->compute_units == 0)
+        device->compute_units = device->software ? 1 : assumed_compute_units;
+
+    const sb_status status = driver_inspect(call, device, message);
+    if (status != SB_OK)
+        return status;
+    if (device->largest_group < LEAST_GROUP_SIZE || device->on_chip_bytes < LEAST_ON_CHIP_BYTES)
+        return sb_fail(message, SB_UNSUPPORTED,
+                       "it needs groups of %d threads with %d bytes of shared memory, and the "
+                       "device allows %u with %u",
+                       LEAST_GROUP_SIZE, LEAST_ON_CHIP_BYTES, device->largest_group,
+                       device->on_chip_bytes);
+    device->largest_group = 1U << (log2_up((uint64_t)device->largest_group + 1) - 1);
+    return SB_OK;
+}
+
+sb_status portable_open(sb_call *call, sb_message *message)
+{
+    device_state *state = open_devices;
+    while (state && state->native != call->native)
+        state = state->next;
+    if (!state) {
+        portable_device device = {0};
+        const sb_status status = inspect(call, &device, message);
+        if (status != SB_OK)
+            return status;
+        state = malloc(sizeof *state);
+        if (!state)
+            return no_memory(message);
+        *state = (device_state){.next = open_devices, .native = call->native, .device = device};
+        open_devices = state;
+    }
+    state->users++;
+    call->device_state = state;
+    return SB_OK;
+}
+
+void portable_close(sb_call *call)
+{
+    device_state *state = call->device_state;
+    if (--state->users > 0)
+        return;
+    while (state->programs) {
+        compiled_program *program = state->programs;
+        state->programs = program->next;
+        driver_discard(state->native, program->compiled);
+        free(program);
+    }
+    device_state **link = &open_devices;
+    while (*link != state)
+        link = &(*link)->next;
+    *link = state->next;
+    free(state);
+}
+
+sb_status portable_supports(sb_call *call, sb_message *message)
+{
+    const portable_strategy *strategy = call->data;
+    const sb_problem *problem = call->problem;
+    const char *refusal = strategy->refusal ? strategy->refusal(problem) : NULL;
+    if (refusal)
+        return sb_fail(message, SB_UNSUPPORTED, "%s", refusal);
+    if (problem->output_items > 0 &&
+        larger(larger(problem->n, problem->k), problem->rows * problem->inner) > largest_count)
+        return sb_fail(message, SB_UNSUPPORTED,
+                       "n, k and rows x inner are each limited to %" PRIu64, largest_count);
+    return SB_OK;
+}
+
+static portable_plan make_plan(const sb_call *call)
+{
+    const device_state *state = call->device_state;
+    const portable_strategy *strategy = call->data;
+    const sb_problem *problem = call->problem;
+    portable_plan plan = {.device = &state->device, .scratch = call->scratch};
+    if (problem->output_items == 0 || problem->rows == 0)
+        return plan;
+
+    if (problem->ragged && problem->op == SB_OP_TOPK) {
+        /* Every place starts as padding: key bits 0 and index -1. */
+        plan_fill(&plan, call->out_keys, 0);
+        plan_fill(&plan, call->out_indices, UINT8_MAX);
+    }
+    const portable_step job = job_of_call(call);
+    if (problem->n > 0)
+        strategy->plan(&plan, &job, problem);
+    return plan;
+}
+
+sb_status portable_scratch_bytes(const sb_call *call, uint64_t *bytes, sb_message *message)
+{
+    (void)message;
+    const portable_plan plan = make_plan(call);
+    free(plan.steps);
+    *bytes = plan.scratch_bytes;
+    return SB_OK;
+}
+
+static sb_status compile(device_state *state, portable_step *step, sb_message *message)
+{
+    for (const compiled_program *known = state->programs; known; known = known->next) {
+        if (known->program == step->program &&
+            memcmp(&known->constants, &step->constants, sizeof step->constants) == 0) {
+            step->compiled = known->compiled;
+            return SB_OK;
+        }
+    }
+    compiled_program *program = malloc(sizeof *program);
+    if (!program)
+        return no_memory(message);
+    const sb_status status =
+        driver_compile(state->native, &state->device, step, &step->compiled, message);
+    if (status != SB_OK) {
+        free(program);
+        return status;
+    }
+    *program = (compiled_program){state->programs, step->program, step->constants, step->compiled};
+    state->programs = program;
+    return SB_OK;
+}
+
+sb_status portable_prepare(sb_call *call, sb_message *message)
+{
+    portable_plan *plan = malloc(sizeof *plan);
+    if (!plan)
+        return no_memory(message);
+    *plan = make_plan(call);
+    call->case_state = plan;
+
+    sb_status status = plan->out_of_memory ? no_memory(message) : SB_OK;
+    for (size_t index = 0; index < plan->step_count && status == SB_OK; index++)
+        status = compile(call->device_state, &plan->steps[index], message);
+    if (status != SB_OK)
+        portable_release(call);
+    return status;
+}
+
+sb_status portable_enqueue(const sb_call *call, sb_message *message)
+{
+    const portable_plan *plan = call->case_state;
+    for (size_t index = 0; index < plan->step_count; index++) {
+        portable_step part = plan->steps[index];
+        const uint64_t groups = part.groups;
+        for (uint64_t done = 0; done < groups; done += part.groups) {
+            part.pass.first_group = (uint32_t)done;
+            part.groups = smaller(groups - done, plan->device->most_groups);
+            const sb_status status =
+                driver_launch(call->native, &part, index > 0 && done == 0, message);
+            if (status != SB_OK)
+                return status;
+        }
+    }
+    return SB_OK;
+}
+
+void portable_release(sb_call *call)
+{
+    portable_plan *plan = call->case_state;
+    free(plan->steps);
+    free(plan);
+    call->case_state = NULL;
+}

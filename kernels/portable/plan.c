@@ -1,0 +1,154 @@
+/* What all strategies build their plans from. */
+#include "plan.h"
+
+#include "tuning.h"
+
+#include <stdlib.h>
+
+enum { SCRATCH_ALIGNMENT = 256 };
+
+static uint64_t key_flip(const sb_problem *problem)
+{
+    const uint64_t sign = (uint64_t)1 << (8 * problem->key_bytes - 1);
+    const uint64_t all = sign | (sign - 1);
+    return (problem->key_kind == SB_KEY_SIGNED ? sign : 0) ^ (problem->descending ? all : 0);
+}
+
+portable_step job_of_call(const sb_call *call)
+{
+    const sb_problem *problem = call->problem;
+    const bool top_k = problem->op == SB_OP_TOPK;
+    const uint32_t inner = (uint32_t)problem->inner;
+    return (portable_step){
+        .pass = {.key_flip = key_flip(problem),
+                 .key_infinity = problem->key_infinity,
+                 .key_bytes = problem->key_bytes,
+                 .source_value_bytes = problem->payload_bytes,
+                 .target_value_bytes = problem->payload_bytes + problem->index_bytes,
+                 .rows = (uint32_t)problem->rows * inner,
+                 .ragged = problem->ragged != 0,
+                 .n = (uint32_t)problem->n,
+                 .keep = (uint32_t)(top_k ? problem->k : problem->n),
+                 .source_inner = problem->ragged ? BY_OFFSETS : inner,
+                 .target_inner = problem->ragged && !top_k ? BY_OFFSETS : inner,
+                 .span = 1,
+                 .shortest = 1,
+                 .longest = (uint32_t)problem->n},
+        .buffers = {[SOURCE_KEYS] = call->keys,
+                    [SOURCE_VALUES] = call->payload,
+                    [TARGET_KEYS] = call->out_keys,
+                    [TARGET_VALUES] =
+                        problem->payload_bytes ? call->out_payload : call->out_indices,
+                    [OFFSETS] = call->offsets},
+        .input_items = problem->items};
+}
+
+portable_step job_step(const portable_step *job, portable_program program,
+                       portable_constants constants)
+{
+    portable_step step = *job;
+    step.program = program;
+    step.constants = constants;
+    return step;
+}
+
+uint64_t job_items(const portable_step *job)
+{
+    if (job->pass.source_inner == BY_OFFSETS)
+        return job->input_items;
+    return (uint64_t)job->pass.rows * job->pass.n;
+}
+
+uint32_t job_kept(const portable_step *job)
+{
+    return (uint32_t)smaller(job->pass.keep, job->pass.n);
+}
+
+uint32_t job_entry_bytes(const portable_step *job)
+{
+    return job->pass.key_bytes == 8 ? 16 : 8;
+}
+
+uint64_t job_slots(const portable_step *job, uint32_t piece_length)
+{
+    if (job->pass.n <= piece_length)
+        return 0;
+    if (job->pass.ragged)
+        return divide_up(job->input_items, piece_length / 2);
+    return job->pass.rows * divide_up(job->pass.n, piece_length);
+}
+
+bool take_short_rows(portable_step *step, uint32_t piece_length)
+{
+    step->pass.longest = piece_length;
+    step->groups = step->pass.rows;
+    return step->pass.ragged || step->pass.n <= piece_length;
+}
+
+void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span)
+{
+    Pass *pass = &step->pass;
+    pass->piece_length = piece_length;
+    pass->longest = pass->n;
+    pass->span = span;
+    step->groups = pass->ragged ? job_slots(step, piece_length)
+                                : pass->rows * divide_up(divide_up(pass->n, piece_length), span);
+}
+
+void plan_add(portable_plan *plan, const portable_step *step)
+{
+    portable_step *steps = reallocarray(plan->steps, plan->step_count + 1, sizeof *steps);
+    if (!steps) {
+        plan->out_of_memory = true;
+        return;
+    }
+    steps[plan->step_count++] = *step;
+    plan->steps = steps;
+}
+
+sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes)
+{
+    const sb_buffer range = {.handle = plan->scratch.handle,
+                             .offset = plan->scratch.offset + plan->scratch_bytes,
+                             .bytes = bytes};
+    plan->scratch_bytes += divide_up(bytes, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+    return bytes ? range : (sb_buffer){0};
+}
+
+void plan_fill(portable_plan *plan, sb_buffer range, uint8_t byte)
+{
+    const uint32_t element_bytes = (range.offset | range.bytes) % 4 == 0 ? 4 : 1;
+    while (range.bytes > 0) {
+        const uint32_t count = (uint32_t)smaller(range.bytes / element_bytes, 1U << 31);
+        portable_step step = {
+            .program = PROGRAM_fill,
+            .constants = tune_keyless(plan->device),
+            .pass = {.n = count, .step = byte * 0x01010101U, .width = element_bytes},
+            .buffers = {[TABLE] = range}};
+        step.groups = divide_up(count, tile_of(step.constants));
+        plan_add(plan, &step);
+        range.offset += (uint64_t)count * element_bytes;
+        range.bytes -= (uint64_t)count * element_bytes;
+    }
+}
+
+void plan_packed_rows(portable_plan *plan, portable_step step)
+{
+    /* Ragged rows go in classes, each 8 times as long as the next, to bound the padding. */
+    enum { CLASS_BITS = 3 };
+    const uint32_t tile = tile_of(step.constants);
+    if (!take_short_rows(&step, tile))
+        return;
+    const uint32_t fewest_bits = log2_up(tile / DIGITS);
+    uint32_t bits = (uint32_t)larger(log2_up(smaller(step.pass.n, tile)), fewest_bits);
+    for (;; bits -= CLASS_BITS) {
+        const bool last = !step.pass.ragged || bits < fewest_bits + CLASS_BITS;
+        step.pass.step = bits;
+        step.pass.longest = 1U << bits;
+        step.pass.shortest = last ? 1 : (1U << (bits - CLASS_BITS)) + 1;
+        step.groups = divide_up(step.pass.rows, tile >> bits);
+        plan_add(plan, &step);
+        if (last)
+            return;
+    }
+}

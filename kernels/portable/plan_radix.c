@@ -1,0 +1,120 @@
+/*
+ * Stable LSD radix sort, a byte a pass. Rows that fit a tile are sorted on chip. Longer ones take
+ * a count, a scan and a scatter for each byte, so no group ever waits for another.
+ */
+#include "tuning.h"
+
+/* Up to this many pieces, one group scans them sooner than a second launch would start. */
+enum { LONGEST_SINGLE_SCAN = 64 };
+
+typedef struct array {
+    sb_buffer keys;
+    sb_buffer values;
+    uint32_t value_bytes;
+    uint32_t inner;
+    uint32_t pitch;
+} array;
+
+static array target_of(const portable_step *job)
+{
+    return (array){job->buffers[TARGET_KEYS], job->buffers[TARGET_VALUES],
+                   job->pass.target_value_bytes, job->pass.target_inner, job->pass.keep};
+}
+
+/* Between passes a row's keys lie side by side, whatever the tensor's layout. */
+static array spare_array(portable_plan *plan, const portable_step *job)
+{
+    const Pass *pass = &job->pass;
+    array spare = {.inner = pass->source_inner == BY_OFFSETS ? BY_OFFSETS : 1, .pitch = pass->n};
+    if (pass->target_value_bytes)
+        spare.value_bytes = (uint32_t)larger(pass->source_value_bytes, sizeof(uint32_t));
+    spare.keys = plan_scratch(plan, job_items(job) * pass->key_bytes);
+    spare.values = plan_scratch(plan, job_items(job) * spare.value_bytes);
+    return spare;
+}
+
+/* The target serves as the second spare array if it has room for whole rows. */
+static array second_spare_array(portable_plan *plan, const portable_step *job)
+{
+    const Pass *pass = &job->pass;
+    if (pass->keep != pass->n ||
+        (pass->source_inner == BY_OFFSETS) != (pass->target_inner == BY_OFFSETS))
+        return spare_array(plan, job);
+    array spare = target_of(job);
+    spare.inner = (uint32_t)smaller(spare.inner, 1);
+    return spare;
+}
+
+static void write_to(portable_step *job, const array *target)
+{
+    job->buffers[TARGET_KEYS] = target->keys;
+    job->buffers[TARGET_VALUES] = target->values;
+    job->pass.target_value_bytes = target->value_bytes;
+    job->pass.target_inner = target->inner;
+    job->pass.keep = target->pitch;
+}
+
+static void read_from(portable_step *job, const array *source)
+{
+    job->buffers[SOURCE_KEYS] = source->keys;
+    job->buffers[SOURCE_VALUES] = source->values;
+    job->pass.source_value_bytes = source->value_bytes;
+    job->pass.source_inner = source->inner;
+}
+
+/* Returns the number of pieces in a block. */
+static uint32_t plan_scan(portable_plan *plan, const portable_step *job)
+{
+    const uint32_t piece_length = job->pass.piece_length;
+    const uint32_t pieces = (uint32_t)divide_up(job->pass.n, piece_length);
+    const uint32_t block = pieces <= LONGEST_SINGLE_SCAN ? 1 : 1U << (log2_up(pieces) + 1) / 2;
+    portable_step scan = job_step(job, PROGRAM_radix_scan, tune_keyless(plan->device));
+    if (block > 1) {
+        take_pieces(&scan, piece_length, block);
+        scan.pass.step = 0;
+        scan.pass.width = 1;
+        plan_add(plan, &scan);
+    }
+    take_pieces(&scan, piece_length, pieces);
+    scan.pass.step = 1;
+    scan.pass.width = block;
+    plan_add(plan, &scan);
+    return block;
+}
+
+static void plan_pass(portable_plan *plan, const portable_step *scatter)
+{
+    const portable_step count =
+        job_step(scatter, PROGRAM_radix_count, tune_streaming(plan->device, scatter));
+    plan_add(plan, &count);
+    portable_step step = *scatter;
+    step.pass.width = plan_scan(plan, scatter);
+    plan_add(plan, &step);
+}
+
+void plan_radix_sort(portable_plan *plan, const portable_step *job)
+{
+    const portable_constants constants = tune_radix(plan->device, job);
+    plan_packed_rows(plan, job_step(job, PROGRAM_radix_rows, constants));
+    if (job->pass.n <= tile_of(constants))
+        return;
+
+    const uint32_t passes = job->pass.key_bytes;
+    const uint32_t piece_length = tile_of(constants);
+    const array target = target_of(job);
+    const array spares[] = {passes > 2 ? second_spare_array(plan, job) : (array){.pitch = 0},
+                            passes > 1 ? spare_array(plan, job) : (array){.pitch = 0}};
+    portable_step scatter = job_step(job, PROGRAM_radix_scatter, constants);
+    take_pieces(&scatter, piece_length, 1);
+    scatter.buffers[TABLE] =
+        plan_scratch(plan, job_slots(job, piece_length) * DIGITS * sizeof(uint32_t));
+
+    for (uint32_t pass = 0; pass < passes; pass++) {
+        const uint32_t passes_left = passes - 1 - pass;
+        const array *destination = passes_left == 0 ? &target : &spares[passes_left % 2];
+        write_to(&scatter, destination);
+        scatter.pass.step = pass * DIGIT_BITS;
+        plan_pass(plan, &scatter);
+        read_from(&scatter, destination);
+    }
+}

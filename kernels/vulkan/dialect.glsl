@@ -1,0 +1,120 @@
+#version 460
+// The words of the portable kernels' dialect, in GLSL. kernels/opencl/dialect.cl is its twin.
+//
+// Memory is reached by device address, which no limit on a binding's size or alignment applies to.
+
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+
+#define u32 uint
+#define u64 uint64_t
+#define Address uint64_t
+#define STRUCT(name) struct name
+#define CONSTANT(name, value) const u32 name = (value) // can size an array parameter
+#define FUNCTION
+#define OUT out
+#define INOUT inout
+#define REPEAT(index, count) [[unroll]] for (u32 index = 0u; index < (count); index++)
+
+// In the order of portable_constants.
+layout(constant_id = 0) const u32 FIXED_KEY_BYTES = 4u;
+layout(constant_id = 1) const u32 GROUP_SIZE = 256u;
+layout(constant_id = 2) const u32 ITEMS = 8u;
+layout(constant_id = 3) const u32 CAPACITY = 1024u;
+layout(constant_id = 4) const u32 METHOD = 0u;
+layout(constant_id = 5) const u32 LANES = 32u;
+layout(local_size_x_id = 6) in;
+
+#include "pass.h"
+
+struct Buffers {
+    Address source_keys;
+    Address source_values;
+    Address target_keys;
+    Address target_values;
+    Address offsets;
+    Address table;
+};
+
+layout(push_constant) uniform Arguments
+{
+    Buffers buffers;
+    Pass pass;
+};
+
+// GLSL has globals, so a group needs to carry nothing.
+#define Group u32
+#define DECLARE_ON_CHIP shared OnChip on_chip;
+#define GROUP (pass.first_group + gl_WorkGroupID.x)
+// Vulkan does not promise that subgroups follow the order of gl_LocalInvocationIndex.
+#define THREAD (gl_SubgroupID * LANES + gl_SubgroupInvocationID)
+
+#define POINTER(Name, type, bytes)                                                                 \
+    layout(buffer_reference, std430, buffer_reference_align = bytes) buffer Name                   \
+    {                                                                                              \
+        type value;                                                                                \
+    }
+POINTER(Pointer8, uint8_t, 1);
+POINTER(Pointer16, uint16_t, 2);
+POINTER(Pointer32, u32, 4);
+POINTER(Pointer64, u64, 8);
+
+#define load_u8(address) u32(Pointer8(address).value)
+#define load_u16(address) u32(Pointer16(address).value)
+#define load_u32(address) Pointer32(address).value
+#define load_u64(address) Pointer64(address).value
+#define store_u8(address, word) Pointer8(address).value = uint8_t(word)
+#define store_u16(address, word) Pointer16(address).value = uint16_t(word)
+#define store_u32(address, word) Pointer32(address).value = (word)
+#define store_u64(address, word) Pointer64(address).value = (word)
+#define add_in_memory(address, word) atomicAdd(Pointer32(address).value, word)
+
+#define add_on_chip atomicAdd
+#define lower_on_chip atomicMin
+#define raise_on_chip atomicMax
+#define group_barrier barrier
+#define count_bits(word) u32(bitCount(word))
+#define bit_length(word) u32(findMSB(word) + 1)
+
+void memory_barrier()
+{
+    controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup,
+                   gl_StorageSemanticsShared | gl_StorageSemanticsBuffer,
+                   gl_SemanticsAcquireRelease);
+}
+
+#define HAS_SUBGROUPS 1
+#define Lanes uvec4
+#define subgroup_inclusive_sum subgroupInclusiveAdd
+#define subgroup_min subgroupMin
+
+void subgroup_barrier()
+{
+    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared,
+                   gl_SemanticsAcquireRelease);
+}
+
+// Bits beyond the subgroup may be set.
+Lanes lanes_that_agree(u32 word, u32 bit)
+{
+    const bool vote = (word & bit) != 0u;
+    return subgroupBallot(vote) ^ (vote ? 0u : ~0u);
+}
+
+u32 count_lanes(Lanes lanes)
+{
+    if (LANES <= 32u)
+        return count_bits(lanes.x & ~0u >> (32u - min(LANES, 32u)));
+    return subgroupBallotBitCount(lanes);
+}
+
+u32 count_lanes_before(Lanes lanes)
+{
+    return count_lanes(lanes & gl_SubgroupLtMask);
+}

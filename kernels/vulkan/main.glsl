@@ -1,0 +1,5 @@
+// Follows each portable kernel.
+void main()
+{
+    run(0u);
+}
