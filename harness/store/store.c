@@ -13,6 +13,7 @@ enum { BUSY_MILLISECONDS = 120000 };
 
 static const char *const schema[] = {
     sb_sql_schema_results,
+    sb_sql_schema_gate,
     sb_sql_schema_verdicts,
 };
 

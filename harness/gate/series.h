@@ -1,0 +1,37 @@
+/* Each case's times over the stored runs, with the places where their level shifted. */
+#ifndef SB_GATE_SERIES_H
+#define SB_GATE_SERIES_H
+
+#include "gate/margin.h"
+#include "store/store.h"
+
+/* Strings are interned, and "" where the store has none. */
+typedef struct sb_series_point {
+    int64_t run_id;
+    const char *commit;
+    const char *label;
+    const char *started_at;
+    bool is_dirty;
+    double median_ns;
+    double level_ns; /* the median of the runs from the last shift to the next */
+    bool is_shift;   /* the first run at a new level */
+} sb_series_point;
+
+/* One kernel on one case, device and cache mode. Its points are the `ok` results, oldest first. */
+typedef struct sb_series {
+    const char *case_name;
+    const char *kernel;
+    const char *device;
+    const char *cache;
+    sb_series_point *points;
+    size_t point_count;
+} sb_series;
+
+/* The series lasts until the handler returns. */
+typedef bool (*sb_series_handler)(const sb_series *series, void *context, sb_error *error);
+
+/* Reads the view `selected` (store/selection.h). `margin` is a fraction, or SB_DEVICE_MARGIN. */
+bool sb_each_series(sb_store *store, double margin, sb_series_handler handler, void *context,
+                    sb_error *error);
+
+#endif
