@@ -8,6 +8,7 @@
 namespace sortbench {
 
 cudaError_t radix_sort(const Job &job, Scratch &scratch);
+cudaError_t bitonic_sort(const Job &job, Scratch &scratch); // rows of up to 2^32 keys
 cudaError_t auto_sort(const Job &job, Scratch &scratch);
 
 } // namespace sortbench

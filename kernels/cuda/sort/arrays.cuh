@@ -1,0 +1,173 @@
+// The arrays that a sort moves, and ways to stream through them.
+#pragma once
+
+#include "kernels/cuda/common/launch.cuh"
+#include "kernels/cuda/sort/collectives.cuh"
+
+#include <type_traits>
+
+namespace sortbench::sorting {
+
+// A source with null values stands for the indices 0, 1, 2... of each row.
+struct Arrays {
+    void *keys;
+    void *values;
+};
+
+struct NoValue {};
+
+template <class Value>
+constexpr int kValueBytes = std::is_same_v<Value, NoValue> ? 0 : sizeof(Value);
+
+inline int value_bytes_of(const Job &job)
+{
+    return int(job.problem.payload_bytes + job.problem.index_bytes);
+}
+
+inline Arrays input_of(const Job &job)
+{
+    const void *values = job.problem.op == SB_OP_PAIRS ? job.payload : nullptr;
+    return {const_cast<void *>(job.keys), const_cast<void *>(values)};
+}
+
+inline Arrays output_of(const Job &job)
+{
+    return {job.out_keys, job.out_values};
+}
+
+inline Arrays take_arrays(const Job &job, Scratch &scratch)
+{
+    char *keys = scratch.take<char>(job.problem.items * job.problem.key_bytes);
+    return {keys, scratch.take<char>(job.problem.items * value_bytes_of(job))};
+}
+
+// Calls `action(Value{})` with NoValue, or the unsigned type as wide as the job's values.
+template <class Action>
+cudaError_t with_value_type(const Job &job, Action action)
+{
+    if (value_bytes_of(job) == 0)
+        return action(NoValue{});
+    return value_bytes_of(job) == 4 ? action(uint32_t{}) : action(uint64_t{});
+}
+
+// A thread's share of a block's items. Each warp takes a stretch, and its lanes take turns in it.
+template <int Items>
+struct WarpStripes {
+    int first; // this thread's first item
+    int left;  // from there to the end
+
+    __device__ explicit WarpStripes(int count)
+        : first(warp_index() * kLanes * Items + lane_index()), left(count - first)
+    {
+    }
+
+    // Votes, so that the compiler knows that a branch on these keeps the warp together.
+    __device__ bool warp_has_items() const
+    {
+        return __any_sync(kAllLanes, left > 0);
+    }
+
+    __device__ bool warp_is_full() const
+    {
+        return __all_sync(kAllLanes, left > (Items - 1) * kLanes);
+    }
+
+    // Calls `action(item, place)`, with item from 0 to Items - 1, for those before the end.
+    template <class Action>
+    __device__ void each(Action action) const
+    {
+#pragma unroll
+        for (int item = 0; item < Items; item++) {
+            if (item * kLanes < left)
+                action(item, first + item * kLanes);
+        }
+    }
+
+    // The same, with no test on each item where the warp's stretch is whole.
+    template <class Action>
+    __device__ void each_quickly(Action action) const
+    {
+        if (!warp_is_full()) {
+            if (warp_has_items())
+                each(action);
+            return;
+        }
+#pragma unroll
+        for (int item = 0; item < Items; item++)
+            action(item, first + item * kLanes);
+    }
+};
+
+// The block asks for memory that it will soon read, so that DRAM works while it computes.
+__device__ inline void prefetch(const void *array, uint64_t start, int count, int item_bytes)
+{
+    constexpr int kLineBytes = 128;
+    if (!array)
+        return;
+    const char *bytes = static_cast<const char *>(array) + start * item_bytes;
+#pragma unroll 1
+    for (int at = threadIdx.x * kLineBytes; at < count * item_bytes; at += blockDim.x * kLineBytes)
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(bytes + at));
+}
+
+template <class Key>
+struct alignas(16) KeyVector {
+    static constexpr int kKeys = 16 / sizeof(Key);
+    Key keys[kKeys];
+};
+
+template <class Key>
+__device__ uint64_t keys_before_alignment(const Key *keys, uint64_t count)
+{
+    return min(count, uint64_t(-reinterpret_cast<uintptr_t>(keys) % 16 / sizeof(Key)));
+}
+
+// The block visits every key once, in no fixed order, reading 16 bytes at a time.
+template <class Key, class Action>
+__device__ void visit_keys(const Key *keys, uint64_t count, Action action)
+{
+    using Vector = KeyVector<Key>;
+    constexpr int kInFlight = 4;
+    const uint64_t head = keys_before_alignment(keys, count);
+    const uint64_t vector_count = (count - head) / Vector::kKeys;
+    const auto *vectors = reinterpret_cast<const Vector *>(keys + head);
+
+    for (uint64_t first = threadIdx.x; first < vector_count; first += kInFlight * blockDim.x) {
+        Vector loaded[kInFlight];
+#pragma unroll
+        for (int turn = 0; turn < kInFlight; turn++)
+            loaded[turn] = vectors[min(first + turn * blockDim.x, vector_count - 1)];
+#pragma unroll
+        for (int turn = 0; turn < kInFlight; turn++) {
+            if (first + turn * blockDim.x >= vector_count)
+                break;
+#pragma unroll
+            for (const Key key : loaded[turn].keys)
+                action(key);
+        }
+    }
+
+    const uint64_t loose = threadIdx.x + (threadIdx.x < head ? 0 : vector_count * Vector::kKeys);
+    if (loose < count)
+        action(keys[loose]);
+}
+
+// This block's part of `count` pieces of work, shared out in stretches.
+struct BlockShare {
+    uint64_t begin;
+    uint64_t end;
+
+    __device__ explicit BlockShare(uint64_t count)
+        : begin(count * blockIdx.x / gridDim.x), end(count * (blockIdx.x + 1) / gridDim.x)
+    {
+    }
+};
+
+template <class T>
+__device__ void block_fill(T *array, int count, T value)
+{
+    for (int at = threadIdx.x; at < count; at += blockDim.x)
+        array[at] = value;
+}
+
+} // namespace sortbench::sorting

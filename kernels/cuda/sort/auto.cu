@@ -1,0 +1,86 @@
+// Chooses a sort by shape, from the first line of the table that fits.
+
+#include "kernels/cuda/sort/look_back.cuh"
+#include "kernels/cuda/sort/steps.cuh"
+#include "kernels/cuda/sort/tuning.cuh"
+
+namespace sortbench::sorting {
+namespace {
+
+cudaError_t warp_rows(const Job &job, Scratch &scratch)
+{
+    if (scratch.sizing())
+        return cudaSuccess;
+    return sort_in_warps(job, {nullptr, nullptr, job.problem.rows, uint32_t(job.problem.n)});
+}
+
+cudaError_t split_all_rows(const Job &job, Scratch &scratch)
+{
+    const Arrays spare = take_arrays(job, scratch);
+    return split_rows(job, scratch, spare, {});
+}
+
+// Each row goes to the sort for its own length, so a huge row among short ones has the whole
+// device.
+cudaError_t ragged_rows(const Job &job, Scratch &scratch)
+{
+    const Lengths split = {longest_block_row(job), longest_split_row(job)};
+    SB_CUDA_TRY(sort_on_chip(job, scratch, BlockMethod::kCounting));
+    if (job.problem.n <= split.above)
+        return cudaSuccess;
+    const Arrays spare = take_arrays(job, scratch);
+    SB_CUDA_TRY(split_rows(job, scratch, spare, split));
+    if (job.problem.n <= split.most)
+        return cudaSuccess;
+    return radix_rows(job, scratch, spare, {split.most});
+}
+
+cudaError_t block_rows(const Job &job, Scratch &scratch)
+{
+    return sort_on_chip(job, scratch, BlockMethod::kCounting);
+}
+
+cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t n = problem.n;
+    const bool narrow = problem.key_bytes <= 2;
+    const bool bare = problem.op == SB_OP_SORT;
+    const struct {
+        bool fits;
+        SortFunction sort;
+    } table[] = {
+        {problem.ragged && problem.rows > UINT32_MAX, radix_sort},
+        {problem.ragged != 0, ragged_rows},
+        {n <= kLongestWarpRow, warp_rows},
+        {n <= longest_block_row(job), block_rows},
+        {narrow && bare && n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX,
+         count_rows},
+        {narrow && problem.items >= kFewestNarrowRadixItems, radix_sort},
+        {n <= longest_split_row(job), split_all_rows},
+        {!narrow && n < kNarrowStateLimit, hybrid_rows},
+    };
+    for (const auto &line : table) {
+        if (line.fits)
+            return line.sort(job, scratch);
+    }
+    return radix_sort(job, scratch);
+}
+
+} // namespace
+
+cudaError_t sort_on_chip(const Job &job, Scratch &scratch, BlockMethod method)
+{
+    if (job.problem.ragged)
+        return sort_short_ragged_rows(job, scratch, method);
+    if (scratch.sizing())
+        return cudaSuccess;
+    return sort_in_blocks(job, Spans::of_dense_rows(job.problem), method, input_of(job), {});
+}
+
+} // namespace sortbench::sorting
+
+cudaError_t sortbench::auto_sort(const Job &job, Scratch &scratch)
+{
+    return sorting::sort_along_rows(job, scratch, sorting::sort_by_shape);
+}

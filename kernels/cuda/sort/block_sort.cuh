@@ -1,0 +1,263 @@
+// A block sorts keys, and their values, on chip.
+//
+// Bare keys are sorted as ranks. Indexed keys are sorted as one word each, the rank followed by the
+// position, and the keys and values are then gathered through shared memory.
+//
+// A source has `arrays`, `start`, `first_index` and `place(item)`: its items are at
+// start + place(item) in the arrays, and item 0 has first_index if the values are indices.
+#pragma once
+
+#include "kernels/cuda/sort/orders.cuh"
+#include "kernels/cuda/sort/word_sort.cuh"
+
+namespace sortbench::sorting {
+
+struct ContiguousSource {
+    Arrays arrays;
+    uint64_t start;
+    uint64_t first_index;
+
+    __device__ int place(int item) const
+    {
+        return item;
+    }
+};
+
+// One item from a scrambled place in each of `count` stretches, so that no period hides from it.
+struct SampleSource {
+    Arrays arrays;
+    uint64_t start;
+    uint32_t length;
+    uint32_t count;
+    uint64_t first_index = 0;
+
+    __device__ uint32_t place(int item) const
+    {
+        uint32_t noise = (item + 1) * 0x9e3779b9u;
+        noise = (noise ^ noise >> 15) * 0x85ebca6bu;
+        const uint32_t spacing = length / count;
+        const uint32_t spread_remainder = item * (length % count) / count;
+        return item * spacing + spread_remainder + __umulhi(noise ^ noise << 13, spacing);
+    }
+};
+
+template <class Order, bool Indexed = Order::kStable>
+class BlockSorter {
+public:
+    using Rank = typename Order::Rank;
+    using Word = std::conditional_t<Indexed, uint64_t, Rank>;
+
+    __host__ __device__ static size_t shared_bytes(int threads)
+    {
+        return sizeof(Header) + threads * (kThreadWords * sizeof(Word) + kThreadBins * 4);
+    }
+
+    // Needs a barrier between it and the block's last use of dynamic shared memory.
+    __device__ BlockSorter(const Order &order, int length)
+        : order_(order), header_(dynamic_shared<Header>()),
+          words_(reinterpret_cast<Word *>(&header_ + 1)),
+          bins_(reinterpret_cast<uint32_t *>(words_ + blockDim.x * kThreadWords)), length_(length),
+          stripes_(length)
+    {
+    }
+
+    template <class Source>
+    __device__ void sort(const Source &source, bool counts_first = true)
+    {
+        WordSorter<Word> sorter(words_, bins_, header_.sum, length_);
+        Rank ranks[kThreadWords] = {};
+        load_keys(source, ranks);
+        sorter.clear_bins();
+        Extremes<Rank> range;
+        order_.with_ranks([&](auto rank_of) {
+            stripes_.each_quickly([&](int item, int) {
+                ranks[item] = rank_of(ranks[item]);
+                range.include(ranks[item]);
+            });
+        });
+        range = header_.extremes.of(range);
+        smallest_ = range.smallest;
+#pragma unroll
+        for (Rank &rank : ranks)
+            rank -= smallest_;
+
+        if constexpr (Indexed)
+            sort_with_positions(source, sorter, ranks, range.largest - smallest_, counts_first);
+        else
+            sorter.sort(ranks, range.largest - smallest_, counts_first);
+    }
+
+    // These two hold from sort() until write_values().
+    __device__ Rank rank_at(int place) const
+    {
+        return Indexed ? order_.rank(staged_keys()[position_at(place)]) : words_[place] + smallest_;
+    }
+
+    __device__ int position_at(int place) const
+    {
+        return positions()[place];
+    }
+
+    // The output may be where the source was.
+    __device__ void write_keys(const Arrays &to, uint64_t start) const
+    {
+        order_.width.with_type([&](auto key) {
+            using Key = decltype(key);
+            Key *keys = static_cast<Key *>(to.keys) + start;
+            stripes_.each([&](int, int place) {
+                keys[place] = order_.width.template narrow<Key>(bits_at(place));
+            });
+        });
+    }
+
+    template <class Source>
+    __device__ void write_values(const Source &source, int value_bytes, const Arrays &to,
+                                 uint64_t start)
+    {
+        if constexpr (Indexed)
+            with_value_width(value_bytes, [&](auto value) {
+                gather_values(source, static_cast<decltype(value) *>(to.values) + start);
+            });
+    }
+
+private:
+    struct alignas(16) Header {
+        BlockSum<uint32_t> sum;
+        BlockExtremes<Rank> extremes;
+    };
+
+    __device__ Rank *staged_keys() const
+    {
+        return reinterpret_cast<Rank *>(words_);
+    }
+
+    __device__ uint16_t *positions() const
+    {
+        return reinterpret_cast<uint16_t *>(bins_);
+    }
+
+    __device__ Rank bits_at(int place) const
+    {
+        if constexpr (Indexed)
+            return staged_keys()[position_at(place)];
+        else
+            return order_.bits(rank_at(place));
+    }
+
+    template <class Source>
+    __device__ void load_keys(const Source &source, Rank (&bits)[kThreadWords]) const
+    {
+        order_.width.with_type([&](auto key) {
+            const auto *keys =
+                static_cast<const decltype(key) *>(source.arrays.keys) + source.start;
+            stripes_.each([&](int item, int place) {
+                bits[item] = order_.width.widen(keys[source.place(place)]);
+            });
+        });
+    }
+
+    // Where a 64-bit rank leaves no room for the position, its low bits are dropped. If that
+    // misplaces a key, a second round sorts by the first one's groups and those bits.
+    template <class Source>
+    __device__ void sort_with_positions(const Source &source, WordSorter<Word> &sorter,
+                                        const Rank (&ranks)[kThreadWords], Rank spread,
+                                        bool counts_first)
+    {
+        const int position_bits = bit_width(length_ - 1);
+        int dropped = sizeof(Rank) == 8 ? max(0, bit_width(spread) + position_bits - 64) : 0;
+        const auto join = [&](Word high, int position) { return high << position_bits | position; };
+        Word words[kThreadWords] = {};
+        Word largest = join(spread >> dropped, length_ - 1);
+#pragma unroll
+        for (int item = 0; item < kThreadWords; item++)
+            words[item] = join(ranks[item] >> dropped, stripes_.first + item * kLanes);
+
+#pragma unroll 1
+        while (true) {
+            sorter.sort(words, largest, counts_first);
+            stage_keys(source, position_bits);
+            if (dropped == 0 || is_in_order())
+                return;
+                // A rolled loop keeps this rare path small; each turn shifts the words along by
+                // one.
+#pragma unroll 1
+            for (int turn = 0; turn < kThreadWords; turn++) {
+                const int place = min(stripes_.first + turn * kLanes, length_ - 1);
+#pragma unroll
+                for (int item = 0; item + 1 < kThreadWords; item++)
+                    words[item] = words[item + 1];
+                words[kThreadWords - 1] = join(regrouped_rank(place, dropped), position_at(place));
+            }
+            largest = join(Word(length_) << dropped, 0);
+            dropped = 0;
+            __syncthreads();
+            sorter.clear_bins();
+            __syncthreads();
+        }
+    }
+
+    // Keeps the sorted words' positions, and puts the keys, in input order, where the words were.
+    template <class Source>
+    __device__ void stage_keys(const Source &source, int position_bits)
+    {
+        Rank bits[kThreadWords] = {};
+        load_keys(source, bits);
+        stripes_.each([&](int, int place) {
+            positions()[place] = uint32_t(words_[place]) & ((1u << position_bits) - 1);
+        });
+        __syncthreads();
+        stripes_.each([&](int item, int place) { staged_keys()[place] = bits[item]; });
+        __syncthreads();
+    }
+
+    __device__ bool is_in_order() const
+    {
+        bool in_order = true;
+        for (int place = threadIdx.x + 1; place < length_; place += blockDim.x)
+            in_order &= rank_at(place - 1) <= rank_at(place);
+        return __syncthreads_and(in_order);
+    }
+
+    // The first place of the keys that share this one's kept bits, then its dropped bits.
+    __device__ Word regrouped_rank(int place, int dropped) const
+    {
+        const Rank rank = rank_at(place) - smallest_;
+        const int group = partition_point(place, [&](int earlier) {
+            return (rank_at(earlier) - smallest_) >> dropped < rank >> dropped;
+        });
+        return Word(group) << dropped | (rank & ((1u << dropped) - 1));
+    }
+
+    template <class Source, class Value>
+    __device__ void gather_values(const Source &source, Value *to)
+    {
+        if (!source.arrays.values) {
+            stripes_.each(
+                [&](int, int place) { to[place] = source.first_index + position_at(place); });
+            return;
+        }
+        const Value *from = static_cast<const Value *>(source.arrays.values) + source.start;
+        Value *staged = reinterpret_cast<Value *>(words_);
+        Value values[kThreadWords] = {};
+        stripes_.each([&](int item, int place) { values[item] = from[source.place(place)]; });
+        __syncthreads();
+        stripes_.each([&](int item, int place) { staged[place] = values[item]; });
+        __syncthreads();
+        stripes_.each([&](int, int place) { to[place] = staged[position_at(place)]; });
+    }
+
+    const Order &order_;
+    Header &header_;
+    Word *words_;
+    uint32_t *bins_;
+    int length_;
+    WarpStripes<kThreadWords> stripes_;
+    Rank smallest_;
+};
+
+inline int threads_to_hold(uint64_t length)
+{
+    return int(divide_up<uint64_t>(length, kLanes * kThreadWords)) * kLanes;
+}
+
+} // namespace sortbench::sorting

@@ -1,0 +1,185 @@
+// Sorts bare 8- and 16-bit keys by counting them and writing them out again.
+//
+// The counters of all 16-bit keys do not fit in shared memory, so blocks take a slice of them each
+// and the keys are read once for each slice. There is one write.
+
+#include "kernels/cuda/sort/orders.cuh"
+#include "kernels/cuda/sort/steps.cuh"
+
+namespace sortbench::sorting {
+namespace {
+
+constexpr int kThreads = 1024;
+constexpr int kWriteThreads = 256;
+constexpr int kWriteVectors = 8; // of each thread, for one pair of searches by its warp
+constexpr int kGroupRanks = 256; // ranks are summed in groups, so that many blocks can share that
+constexpr uint64_t kFewestBlockKeys = 16384; // to repay clearing and merging its counters
+
+template <class Key>
+struct Counting {
+    static constexpr uint32_t kRanks = 1u << 8 * sizeof(Key);
+    static constexpr uint32_t kGroups = kRanks / kGroupRanks;
+
+    BareOrder<Key> order;
+    uint64_t rows;
+    uint32_t n;
+    uint32_t *counts;       // for each row and rank; then where that rank ends
+    uint32_t *group_counts; // for each row and group
+    uint32_t slice_ranks;
+    uint32_t stretches; // of each row
+};
+
+template <class Key>
+__global__ void __launch_bounds__(kThreads) count_keys(const Key *keys, Counting<Key> plan)
+{
+    uint32_t *counts = &dynamic_shared<uint32_t>();
+    const uint32_t slices = plan.kRanks / plan.slice_ranks;
+    const uint32_t first_rank = blockIdx.x % slices * plan.slice_ranks;
+    const uint64_t stretch = blockIdx.x / slices % plan.stretches;
+    const uint64_t row = blockIdx.x / slices / plan.stretches;
+    const uint64_t begin = plan.n * stretch / plan.stretches;
+    const uint64_t end = plan.n * (stretch + 1) / plan.stretches;
+    block_fill(counts, plan.slice_ranks, 0u);
+    await_earlier_kernels();
+    __syncthreads();
+
+    plan.order.with_ranks([&](auto rank_of) {
+        visit_keys(keys + row * plan.n + begin, end - begin, [&](Key key) {
+            const uint32_t counter = rank_of(key) - first_rank;
+            if (counter < plan.slice_ranks)
+                atomicAdd(&counts[counter], 1);
+        });
+    });
+    __syncthreads();
+
+    for (uint32_t group = warp_index(); group < plan.slice_ranks / kGroupRanks;
+         group += kThreads / kLanes) {
+        const uint64_t first = row * plan.kRanks + first_rank + group * kGroupRanks;
+        uint32_t total = 0;
+        for (int rank = lane_index(); rank < kGroupRanks; rank += kLanes) {
+            const uint32_t count = counts[group * kGroupRanks + rank];
+            total += count;
+            if (count)
+                atomicAdd(&plan.counts[first + rank], count);
+        }
+        total = warp_sum(total);
+        if (lane_index() == 0 && total)
+            atomicAdd(&plan.group_counts[first / kGroupRanks], total);
+    }
+}
+
+template <class Key>
+__global__ void __launch_bounds__(kGroupRanks) sum_counts(Counting<Key> plan)
+{
+    __shared__ BlockSum<uint32_t> groups;
+    __shared__ BlockSum<uint32_t> ranks;
+    await_earlier_kernels();
+    const uint32_t group = blockIdx.x % plan.kGroups;
+    uint32_t &counter = plan.counts[uint64_t(blockIdx.x) * kGroupRanks + threadIdx.x];
+    const uint32_t count = counter;
+    groups.before(threadIdx.x < group ? plan.group_counts[blockIdx.x - group + threadIdx.x] : 0);
+    counter = groups.total() + ranks.before(count) + count;
+}
+
+// The rank at `place`, searched for from `low` to `high`.
+__device__ uint32_t rank_at(const uint32_t *ends, uint32_t place, uint32_t low, uint32_t high)
+{
+    return low + partition_point(high - low, [&](uint32_t at) { return ends[low + at] <= place; });
+}
+
+// The same over all ranks, with the warp trying 32 at a time.
+__device__ uint32_t warp_rank_at(const uint32_t *ends, uint32_t ranks, uint32_t place)
+{
+    uint32_t low = 0;
+    while (ranks > 1) {
+        const uint32_t step = divide_up<uint32_t>(ranks, kLanes);
+        const uint32_t tried = (lane_index() + 1) * step;
+        low += step *
+               __popc(__ballot_sync(kAllLanes, tried < ranks && ends[low + tried - 1] <= place));
+        ranks = step;
+    }
+    return low;
+}
+
+template <class Key>
+__global__ void __launch_bounds__(kWriteThreads) write_keys(Key *keys, Counting<Key> plan)
+{
+    using Vector = KeyVector<Key>;
+    constexpr uint32_t kWarpKeys = kLanes * kWriteVectors * Vector::kKeys;
+    await_earlier_kernels();
+    const uint32_t row_blocks = gridDim.x / plan.rows;
+    const uint64_t row = blockIdx.x / row_blocks;
+    const uint32_t *ends = plan.counts + row * plan.kRanks;
+    keys += row * plan.n;
+
+    // Places count from the aligned address before the row, so the first may be negative.
+    const int64_t misalignment = reinterpret_cast<uintptr_t>(keys) % 16 / sizeof(Key);
+    const int64_t warp = blockIdx.x % row_blocks * (kWriteThreads / kLanes) + warp_index();
+    const int64_t begin = warp * kWarpKeys - misalignment;
+    const int64_t end = min(begin + kWarpKeys, int64_t(plan.n));
+    if (begin >= end)
+        return;
+    uint32_t rank = warp_rank_at(ends, plan.kRanks, max(begin, int64_t(0)));
+    const uint32_t last_rank = warp_rank_at(ends, plan.kRanks, end - 1);
+
+    for (int64_t first = begin + lane_index() * Vector::kKeys; first < end;
+         first += kLanes * Vector::kKeys) {
+        const int64_t stop = min(first + Vector::kKeys, end);
+        rank = rank_at(ends, max(first, int64_t(0)), rank, last_rank);
+        if (first >= 0 && first + Vector::kKeys <= ends[rank]) {
+            Vector vector;
+#pragma unroll
+            for (Key &key : vector.keys)
+                key = plan.order.bits(Key(rank));
+            *reinterpret_cast<Vector *>(keys + first) = vector;
+            continue;
+        }
+        for (int64_t place = max(first, int64_t(0)); place < stop; place++) {
+            if (ends[rank] <= place)
+                rank = rank_at(ends, place, rank + 1, last_rank);
+            keys[place] = plan.order.bits(Key(rank));
+        }
+    }
+}
+
+template <class Key>
+cudaError_t run_counting(const Job &job, Scratch &scratch)
+{
+    const sb_problem &problem = job.problem;
+    Counting<Key> plan = {BareOrder<Key>(problem), problem.rows, uint32_t(problem.n)};
+    const uint64_t counters = problem.rows * (plan.kRanks + plan.kGroups);
+    plan.counts = scratch.take<uint32_t>(counters);
+    if (scratch.sizing())
+        return cudaSuccess;
+    plan.group_counts = plan.counts + problem.rows * plan.kRanks;
+
+    plan.slice_ranks = plan.kRanks;
+    while (plan.slice_ranks * sizeof(uint32_t) > size_t(job.device.shared_bytes_per_block))
+        plan.slice_ranks /= 2;
+    const uint64_t row_slices = problem.rows * (plan.kRanks / plan.slice_ranks);
+    plan.stretches = uint32_t(std::max<uint64_t>(
+        1, std::min(job.device.multiprocessors / row_slices, problem.n / kFewestBlockKeys)));
+
+    constexpr uint64_t kVectorKeys = KeyVector<Key>::kKeys;
+    const uint64_t row_blocks =
+        divide_up(problem.n + kVectorKeys, kWriteThreads * kWriteVectors * kVectorKeys);
+    SB_CUDA_TRY(zero_words(job, plan.counts, counters));
+    SB_CUDA_TRY(launch(
+        job, count_keys<Key>,
+        early_start(row_slices * plan.stretches, kThreads, plan.slice_ranks * sizeof(uint32_t)),
+        static_cast<const Key *>(job.keys), plan));
+    SB_CUDA_TRY(
+        launch(job, sum_counts<Key>, early_start(problem.rows * plan.kGroups, kGroupRanks), plan));
+    return launch(job, write_keys<Key>, early_start(problem.rows * row_blocks, kWriteThreads),
+                  static_cast<Key *>(job.out_keys), plan);
+}
+
+} // namespace
+
+cudaError_t count_rows(const Job &job, Scratch &scratch)
+{
+    return job.problem.key_bytes == 1 ? run_counting<uint8_t>(job, scratch)
+                                      : run_counting<uint16_t>(job, scratch);
+}
+
+} // namespace sortbench::sorting

@@ -1,0 +1,312 @@
+// Partitions a long row from its top bits until every bucket fits a block, then sorts those on
+// chip.
+//
+// Even keys take one read to count, two moves and the final sort. Skewed keys take one more read
+// for each level, and runs of equal keys drop out as soon as they stand alone. The levels run in
+// one cooperative kernel, so the data decides how many there are. Bare keys are moved in any order,
+// and keys with values stably. Keys that are uneven at every scale go to the radix sort instead.
+
+#include "kernels/cuda/sort/hybrid_plan.cuh"
+#include "kernels/cuda/sort/tile_scatter.cuh"
+
+#include <cooperative_groups.h>
+
+namespace sortbench::sorting {
+namespace {
+
+template <class Order>
+struct PartDigits {
+    const Order &order;
+    Cells<typename Order::Rank> cells;
+    uint32_t scale; // 0 to use the table
+    const uint8_t *table;
+
+    template <class Action>
+    __device__ void with(Action action) const
+    {
+        using Rank = typename Order::Rank;
+        order.with_ranks([&](auto rank_of) {
+            if (scale)
+                action([&](Rank key) { return cells.of(rank_of(key)) * scale >> kScaleBits; });
+            else
+                action([&](Rank key) { return uint32_t(table[cells.of(rank_of(key))]); });
+        });
+    }
+};
+
+template <class Order, class Value>
+class Levels {
+public:
+    using Rank = typename Order::Rank;
+    static constexpr int kItems = hybrid_items(sizeof(Rank), kValueBytes<Value>);
+    using Scatter = TileScatter<Rank, Value, kItems, Order::kStable>;
+
+    __device__ Levels(const Hybrid<Order> &hybrid, int depth) : hybrid_(hybrid), depth_(depth)
+    {
+    }
+
+    __device__ void count() const
+    {
+        const BlockShare share(hybrid_.level(depth_).tiles());
+        for (uint32_t tile = share.begin; tile < share.end;) {
+            Segment<Rank> &segment = hybrid_.segments(depth_)[owner_of(tile)];
+            const uint32_t begin = (tile - segment.first_tile) * hybrid_.tile_items;
+            tile = min(uint32_t(share.end), segment.first_tile + hybrid_.tiles_of(segment.length));
+            const uint32_t end =
+                min(segment.length, (tile - segment.first_tile) * hybrid_.tile_items);
+            if (segment.needs_counting())
+                count_cells(hybrid_, segment, hybrid_.source(depth_).keys, segment.start + begin,
+                            segment.start + end);
+        }
+    }
+
+    __device__ void plan() const
+    {
+        const Level level = hybrid_.level(depth_);
+        if (blockIdx.x == 0 && threadIdx.x == 0)
+            hybrid_.level(depth_ + 2) = {};
+        for (uint32_t number = blockIdx.x; number < level.segments(); number += gridDim.x) {
+            Segment<Rank> &segment = hybrid_.segments(depth_)[number];
+            Planner<Order>(hybrid_, depth_, segment).plan(segment);
+            __syncthreads();
+        }
+        if constexpr (Order::kStable) {
+            const BlockShare share(level.tiles() * (kDigits / 4));
+            block_fill(reinterpret_cast<uint4 *>(hybrid_.states) + share.begin,
+                       int(share.end - share.begin), uint4{});
+        }
+    }
+
+    __device__ void prepare_next() const
+    {
+        const uint32_t segments = hybrid_.level(depth_ + 1).segments();
+        for (uint32_t number = blockIdx.x; number < segments; number += gridDim.x) {
+            const Segment<Rank> &segment = hybrid_.segments(depth_ + 1)[number];
+            block_fill(hybrid_.owners(depth_ + 1) + segment.first_tile,
+                       hybrid_.tiles_of(segment.length), number);
+            if (segment.needs_counting())
+                block_fill(reinterpret_cast<uint4 *>(hybrid_.counters + segment.counters),
+                           divide_up(segment.cells.count, 4u), uint4{});
+        }
+    }
+
+    // All blocks run at once and take tiles in order, so look-back cannot wait in vain.
+    __device__ void move() const
+    {
+        __shared__ Segment<Rank> segment;
+        const uint32_t tiles = hybrid_.level(depth_).tiles();
+        uint32_t loaded = UINT32_MAX;
+        for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+            const uint32_t owner = owner_of(tile);
+            __syncthreads();
+            if (owner != loaded) {
+                load_segment(segment, hybrid_.segments(depth_)[owner]);
+                loaded = owner;
+            }
+            const uint32_t begin = (tile - segment.first_tile) * hybrid_.tile_items;
+            const int length = min(segment.length - begin, hybrid_.tile_items);
+            if (segment.move == Move::kCopy)
+                copy_tile(segment.start + begin, length);
+            else if (segment.move != Move::kNone)
+                scatter_tile(segment, tile, begin, length);
+        }
+    }
+
+private:
+    __device__ uint32_t owner_of(uint32_t tile) const
+    {
+        return depth_ ? hybrid_.owners(depth_)[tile] : 0;
+    }
+
+    __device__ static uint8_t *table()
+    {
+        return &dynamic_shared<uint8_t>() + Scatter::shared_bytes(blockDim.x);
+    }
+
+    __device__ void load_segment(Segment<Rank> &shared, const Segment<Rank> &stored) const
+    {
+        if (threadIdx.x == 0)
+            shared = stored;
+        if (stored.move == Move::kByTable) {
+            const auto *parts = reinterpret_cast<const uint32_t *>(hybrid_.parts + stored.tables);
+            const uint32_t words = divide_up(stored.cells.count, 4u);
+            for (uint32_t word = threadIdx.x; word < words; word += blockDim.x)
+                reinterpret_cast<uint32_t *>(table())[word] = parts[word];
+        }
+        __syncthreads();
+    }
+
+    __device__ void prefetch_tile(uint32_t tile) const
+    {
+        if (tile >= hybrid_.level(depth_).tiles())
+            return;
+        const Segment<Rank> &segment = hybrid_.segments(depth_)[owner_of(tile)];
+        const uint32_t begin = (tile - segment.first_tile) * hybrid_.tile_items;
+        const int length = min(segment.length - begin, hybrid_.tile_items);
+        const Arrays from = hybrid_.source(depth_);
+        prefetch(from.keys, segment.start + begin, length, sizeof(Rank));
+        prefetch(from.values, segment.start + begin, length, kValueBytes<Value>);
+    }
+
+    // Only the root can have indices for values, and it starts at 0.
+    __device__ void copy_tile(uint32_t start, int length) const
+    {
+        Scatter scatter(dynamic_shared<ScatterHeader>(), length);
+        scatter.load(hybrid_.source(depth_), start, start);
+        scatter.store_unmoved(hybrid_.output, start);
+    }
+
+    __device__ void scatter_tile(const Segment<Rank> &segment, uint32_t tile, uint32_t begin,
+                                 int length) const
+    {
+        Scatter scatter(dynamic_shared<ScatterHeader>(), length);
+        scatter.load(hybrid_.source(depth_), segment.start + begin, begin);
+        const PartDigits<Order> digits = {hybrid_.order, segment.cells, segment.scale, table()};
+        uint32_t *cursors = hybrid_.cursors + segment.tables;
+        if constexpr (Order::kStable) {
+            const LookBack look_back(hybrid_.states + size_t(tile) * kDigits, sizeof(uint32_t),
+                                     tile - segment.first_tile, begin + length == segment.length,
+                                     0);
+            // Digits past the segment's last part hold no keys, so what they read here is unused.
+            scatter.order_stably(digits, look_back, [&](uint32_t) {
+                return cursors[threadIdx.x % kDigits] % kNarrowStateLimit;
+            });
+        } else {
+            scatter.order_freely(digits, cursors);
+        }
+        prefetch_tile(tile + gridDim.x);
+        scatter.store(digits, hybrid_.destination(depth_), 0);
+    }
+
+    const Hybrid<Order> &hybrid_;
+    int depth_;
+};
+
+template <class Order, class Value>
+__global__ void __launch_bounds__(kMostThreads, 1) partition(Hybrid<Order> hybrid)
+{
+    const auto grid = cooperative_groups::this_grid();
+    await_earlier_kernels();
+    if (hybrid.level(0).segments() == 0)
+        return;
+    for (int depth = 0;; depth++) {
+        const Levels<Order, Value> level(hybrid, depth);
+        if (hybrid.level(depth).needs_counting) {
+            level.count();
+            grid.sync();
+        }
+        level.plan();
+        grid.sync();
+        level.prepare_next();
+        level.move();
+        if (hybrid.level(depth + 1).segments() == 0)
+            return;
+        grid.sync();
+    }
+}
+
+// As many cells as leave a few to a bucket, if their counters fit.
+uint32_t root_cells_for(const Job &job)
+{
+    constexpr uint64_t kRootKeysPerCell = 1024;
+    uint32_t cells = kMostRootCells;
+    while (cells > kDigits &&
+           (cells * kRootKeysPerCell > job.problem.n ||
+            cells * sizeof(uint32_t) >= size_t(job.device.shared_bytes_per_block)))
+        cells /= 2;
+    return cells;
+}
+
+template <class Order>
+void take_tables(Hybrid<Order> &hybrid, Scratch &scratch)
+{
+    // Input would have to be built against the planner to need more; the radix sort then takes
+    // over.
+    constexpr uint32_t kMostBucketsPerFullOne = 8;
+    hybrid.most_segments = hybrid.n / hybrid.buckets.longest;
+    hybrid.most_tiles = hybrid.n / hybrid.tile_items + hybrid.most_segments;
+    hybrid.buckets.most = kMostBucketsPerFullOne * hybrid.most_segments + kDigits;
+    const uint32_t entries = hybrid.tables_at(hybrid.n);
+
+    hybrid.control = scratch.take<HybridControl>(1);
+    hybrid.segment_lists = scratch.take<Segment<typename Order::Rank>>(2 * hybrid.most_segments);
+    hybrid.owner_lists = scratch.take<uint32_t>(2 * hybrid.most_tiles);
+    hybrid.buckets.list = scratch.take<Span>(hybrid.buckets.most);
+    hybrid.counters = scratch.take<uint32_t>(entries);
+    hybrid.parts = scratch.take<uint8_t>(entries);
+    hybrid.cursors = scratch.take<uint32_t>(entries + kDigits);
+    hybrid.states =
+        scratch.take<uint32_t>(Order::kStable ? size_t(hybrid.most_tiles) * kDigits : 0);
+}
+
+template <class Order, class Value>
+cudaError_t sort_row(const Job &job, Scratch &scratch, uint32_t bucket_items)
+{
+    using Scatter = typename Levels<Order, Value>::Scatter;
+    Hybrid<Order> hybrid = {Order(job.problem),      input_of(job),
+                            output_of(job),          take_arrays(job, scratch),
+                            uint32_t(job.problem.n), root_cells_for(job)};
+    const auto shared_bytes = [&](int threads) {
+        return Scatter::shared_bytes(threads) + std::max(hybrid.root_cells, kMostCells);
+    };
+    const int threads = threads_that_fit(job, kHybridThreads, shared_bytes);
+    hybrid.tile_items = threads * Scatter::kItems;
+    hybrid.buckets.longest = bucket_items;
+    take_tables(hybrid, scratch);
+    if (scratch.sizing())
+        return radix_rows(job, scratch, hybrid.spare, {});
+    hybrid.buckets.listed = &hybrid.control->buckets;
+
+    LaunchShape shape = {hybrid.most_tiles, threads, shared_bytes(threads)};
+    shape.cooperative = true;
+    SB_CUDA_TRY(start_hybrid(job, hybrid));
+    SB_CUDA_TRY(launch_resident(job, partition<Order, Value>, shape, hybrid));
+    SB_CUDA_TRY(
+        sort_in_blocks(job, hybrid.buckets, BlockMethod::kCounting, hybrid.output, hybrid.spare));
+    return radix_rows(job, scratch, hybrid.spare, {}, &hybrid.control->wants_radix);
+}
+
+template <class Rank>
+cudaError_t sort_row(const Job &job, Scratch &scratch, uint32_t bucket_items)
+{
+    return with_value_type(job, [&](auto value) {
+        using Value = decltype(value);
+        using Order =
+            std::conditional_t<kValueBytes<Value> == 0, BareOrder<Rank>, StableOrder<Rank>>;
+        return sort_row<Order, Value>(job, scratch, bucket_items);
+    });
+}
+
+Job row_of(const Job &job, uint64_t row)
+{
+    const auto advanced = [&](const void *array, uint64_t item_bytes) {
+        return reinterpret_cast<void *>(uintptr_t(array) + row * job.problem.n * item_bytes);
+    };
+    Job one = job;
+    one.problem.rows = 1;
+    one.problem.items = one.problem.output_items = job.problem.n;
+    one.keys = advanced(job.keys, job.problem.key_bytes);
+    one.payload = advanced(job.payload, job.problem.payload_bytes);
+    one.out_keys = advanced(job.out_keys, job.problem.key_bytes);
+    one.out_values = advanced(job.out_values, value_bytes_of(job));
+    return one;
+}
+
+} // namespace
+
+cudaError_t hybrid_rows(const Job &job, Scratch &scratch)
+{
+    const uint32_t bucket_items = std::min(kBucketThreads, block_sort_threads(job)) * kThreadWords;
+    if (job.problem.n <= bucket_items)
+        return sort_on_chip(job, scratch, BlockMethod::kCounting);
+    const Scratch start = scratch;
+    for (uint64_t row = 0; row < job.problem.rows; row++) {
+        scratch = start;
+        const Job one = row_of(job, row);
+        SB_CUDA_TRY(job.problem.key_bytes == 4 ? sort_row<uint32_t>(one, scratch, bucket_items)
+                                               : sort_row<uint64_t>(one, scratch, bucket_items));
+    }
+    return cudaSuccess;
+}
+
+} // namespace sortbench::sorting

@@ -1,0 +1,210 @@
+// A block groups one counted segment's cells into parts, and lists each part as a bucket or as a
+// segment of the next level. Thread p looks after part p.
+//
+// Every part is smaller than its segment, or is one cell and so has a far narrower range. The
+// number of levels is therefore bounded for any input.
+#pragma once
+
+#include "kernels/cuda/sort/hybrid_state.cuh"
+
+namespace sortbench::sorting {
+
+struct PlanMemory {
+    BlockSum<uint32_t> sum;
+    BlockExtremes<uint32_t> extremes;
+    uint32_t cuts[kDigits + 1]; // the first cell of each part
+};
+
+template <class Order>
+class Planner {
+public:
+    using Rank = typename Order::Rank;
+
+    __device__ Planner(const Hybrid<Order> &hybrid, int depth, const Segment<Rank> &segment)
+        : hybrid_(hybrid), memory_(dynamic_shared<PlanMemory>()), depth_(depth), segment_(segment),
+          ends_(hybrid.counters + segment.counters), bucket_items_(hybrid.buckets.longest)
+    {
+    }
+
+    __device__ void plan(Segment<Rank> &stored)
+    {
+        if (segment_.ranks.smallest == segment_.ranks.largest) {
+            const bool is_in_output = depth_ > 0 && !hybrid_.writes_spare(depth_ - 1);
+            if (threadIdx.x == 0)
+                stored.move = is_in_output ? Move::kNone : Move::kCopy;
+            return;
+        }
+        if (segment_.needs_counting())
+            sum_counters();
+        const uint32_t scale = cut_evenly();
+        if (!scale) {
+            cut_at_quantiles();
+            write_table();
+        }
+        if (threadIdx.x == 0) {
+            stored.move = scale ? Move::kByScaling : Move::kByTable;
+            stored.scale = scale;
+        }
+        if (threadIdx.x < kDigits)
+            list_part(memory_.cuts[threadIdx.x], memory_.cuts[threadIdx.x + 1]);
+    }
+
+private:
+    __device__ uint32_t start_of(uint32_t cell) const
+    {
+        return cell ? ends_[cell - 1] : segment_.start;
+    }
+
+    // Counters past the last cell, up to a multiple of 4, are zero.
+    __device__ void sum_counters()
+    {
+        auto *vectors = reinterpret_cast<uint4 *>(ends_);
+        const uint32_t vector_count = divide_up(segment_.cells.count, 4u);
+        const uint32_t each = divide_up(vector_count, blockDim.x);
+        const uint32_t begin = threadIdx.x * each;
+        const uint32_t end = min(begin + each, vector_count);
+        uint32_t total = 0;
+        Extremes<uint32_t> counts;
+#pragma unroll 8
+        for (uint32_t at = begin; at < end; at++) {
+            const uint4 four = vectors[at];
+            total += four.x + four.y + four.z + four.w;
+            counts.include(max(max(four.x, four.y), max(four.z, four.w)));
+        }
+        uint32_t place = segment_.start + memory_.sum.before(total);
+#pragma unroll 4
+        for (uint32_t at = begin; at < end; at++) {
+            uint4 four = vectors[at];
+            four.x += place;
+            four.y += four.x;
+            four.z += four.y;
+            place = four.w += four.z;
+            vectors[at] = four;
+        }
+        segment_.fullest = memory_.extremes.of(counts).largest;
+    }
+
+    // Parts of equal width need no table. Returns their scale, or 0 if one would be too full.
+    __device__ uint32_t cut_evenly()
+    {
+        const uint32_t cells = segment_.cells.count;
+        const uint32_t buckets =
+            divide_up(segment_.length, bucket_items_ - bucket_items_ / kThreadWords);
+        const bool is_last_level = buckets <= kDigits;
+        uint32_t parts = is_last_level ? buckets : 1u << divide_up(bit_width(buckets - 1), 2);
+        if (is_last_level && cells <= 2 * buckets && segment_.fullest > bucket_items_ / 2)
+            parts = cells;
+        parts = min(parts, min(cells, uint32_t(kDigits)));
+
+        const uint32_t scale = (parts << kScaleBits) / cells;
+        const auto cut = [&](uint32_t part) {
+            return min(cells, divide_up(part << kScaleBits, scale));
+        };
+        const uint32_t most = is_last_level ? bucket_items_ : segment_.length / parts / 4 * 5;
+        bool fits = parts > 1;
+        if (threadIdx.x < kDigits) {
+            set_cut(cut(threadIdx.x));
+            fits &= start_of(cut(threadIdx.x + 1)) - start_of(cut(threadIdx.x)) <= most;
+        }
+        return __syncthreads_and(fits) ? scale : 0;
+    }
+
+    // Cuts before the cell that holds each quantile, and also after it if it holds the one before.
+    __device__ void cut_at_quantiles()
+    {
+        const uint32_t cells = segment_.cells.count;
+        const uint32_t most_parts = min(uint32_t(kDigits), table_room());
+        const uint32_t spacing = max(bucket_items_ - min(segment_.fullest, bucket_items_ / 2),
+                                     divide_up(segment_.length, most_parts));
+        if (threadIdx.x < kDigits) {
+            const uint32_t quantile = threadIdx.x * spacing;
+            uint32_t cut = partition_point(
+                cells, [&](uint32_t cell) { return ends_[cell] - segment_.start <= quantile; });
+            if (threadIdx.x > 1 && cut < cells &&
+                start_of(cut) - segment_.start <= quantile - spacing)
+                cut++;
+            set_cut(threadIdx.x ? cut : 0);
+        }
+        __syncthreads();
+    }
+
+    __device__ void set_cut(uint32_t cell)
+    {
+        memory_.cuts[threadIdx.x] = cell;
+        if (threadIdx.x == 0)
+            memory_.cuts[kDigits] = segment_.cells.count;
+    }
+
+    __device__ uint32_t table_room() const
+    {
+        return depth_ ? hybrid_.table_entries(segment_.length) : hybrid_.root_cells;
+    }
+
+    __device__ void write_table() const
+    {
+        uint8_t *parts = hybrid_.parts + segment_.tables;
+        for (int part = warp_index(); part < kDigits; part += warp_count()) {
+            const uint32_t end = memory_.cuts[part + 1];
+            for (uint32_t cell = memory_.cuts[part] + lane_index(); cell < end; cell += kLanes)
+                parts[cell] = part;
+        }
+    }
+
+    __device__ void list_part(uint32_t first_cell, uint32_t end_cell) const
+    {
+        const uint32_t start = start_of(first_cell);
+        const uint32_t length = start_of(end_cell) - start;
+        if (threadIdx.x < table_room())
+            hybrid_.cursors[segment_.tables + threadIdx.x] = start;
+        if (length > bucket_items_) {
+            list_segment(start, length, first_cell, end_cell);
+        } else if (length > 0) {
+            const uint64_t number = atomicAdd(hybrid_.buckets.listed, 1);
+            if (number < hybrid_.buckets.most)
+                hybrid_.buckets.list[number] = {start, length, hybrid_.writes_spare(depth_)};
+            else
+                hybrid_.control->wants_radix = true;
+        }
+    }
+
+    __device__ void list_segment(uint32_t start, uint32_t length, uint32_t first_cell,
+                                 uint32_t end_cell) const
+    {
+        const Cells<Rank> &cells = segment_.cells;
+        Extremes<Rank> bounds = segment_.ranks;
+        if (first_cell > 0)
+            bounds.smallest = max(bounds.smallest, cells.first_rank(first_cell));
+        if (end_cell < cells.count)
+            bounds.largest = min(bounds.largest, Rank(cells.first_rank(end_cell) - 1));
+
+        Level &next = hybrid_.level(depth_ + 1);
+        const uint64_t listed = atomicAdd(&next.listed, 1ull << 32 | hybrid_.tiles_of(length));
+        const uint32_t tables = hybrid_.tables_at(start);
+        const uint32_t room = min(hybrid_.table_entries(length), kMostCells);
+        Segment<Rank> child = {start, length, uint32_t(listed), tables, tables};
+        if (bounds.smallest == bounds.largest) {
+            child.fullest = length;
+            child.ranks = bounds;
+        } else if (depth_ == 0 && segment_.fullest <= bucket_items_ &&
+                   end_cell - first_cell <= room) {
+            // The root's cells are fine enough for the second level too, which saves a read.
+            child.counters = first_cell;
+            child.fullest = segment_.fullest;
+            child.cells = {cells.first_rank(first_cell), cells.shift, end_cell - first_cell};
+            child.ranks = bounds;
+        } else {
+            child.cells = Cells<Rank>::covering(bounds.smallest, bounds.largest, room);
+            next.needs_counting = true;
+        }
+        hybrid_.segments(depth_ + 1)[listed >> 32] = child;
+    }
+
+    const Hybrid<Order> &hybrid_;
+    PlanMemory &memory_;
+    int depth_;
+    Segment<Rank> segment_;
+    uint32_t *ends_;
+    uint32_t bucket_items_;
+};
+
+} // namespace sortbench::sorting

@@ -1,0 +1,95 @@
+// The hybrid's first steps: a sample sets the root's cells, and one read of the row counts them.
+
+#include "kernels/cuda/sort/block_sort.cuh"
+#include "kernels/cuda/sort/hybrid_state.cuh"
+
+namespace sortbench::sorting {
+namespace {
+
+constexpr int kSampleThreads = 128;
+constexpr int kSamples = kSampleThreads * kThreadWords;
+
+// Equal cells divide keys well only if they are spread evenly at a small scale. A window of sorted
+// samples is rough if it holds several values and yet one gap spans half of it.
+template <class Sorter>
+__device__ bool window_is_rough(const Sorter &sorter)
+{
+    constexpr int kFewestGaps = 5;
+    const int first = threadIdx.x * kThreadWords;
+    typename Sorter::Rank widest = 0;
+    int gaps = 0;
+    for (int place = first + 1; place < first + kThreadWords; place++) {
+        const auto gap = sorter.rank_at(place) - sorter.rank_at(place - 1);
+        widest = max(widest, gap);
+        gaps += gap != 0;
+    }
+    const auto span = sorter.rank_at(first + kThreadWords - 1) - sorter.rank_at(first);
+    return gaps >= kFewestGaps && widest >= span / 2;
+}
+
+// Cells over the sample's range, with what is left over placed to catch the keys that it missed.
+template <class Rank>
+__device__ Cells<Rank> cells_around(Rank smallest, Rank largest, uint32_t count)
+{
+    const int bits = max(bit_width(largest - smallest), bit_width(count - 1));
+    const Rank reach = kAllBits<Rank> >> (8 * sizeof(Rank) - bits);
+    Rank low = smallest & ~reach;
+    if (largest - low > reach) {
+        const Rank slack = (reach - (largest - smallest)) / 2;
+        low = min(Rank(smallest - min(smallest, slack)), Rank(~reach));
+    }
+    return Cells<Rank>::covering(low, low + reach, count);
+}
+
+template <class Order>
+__global__ void __launch_bounds__(kSampleThreads) sample_row(Hybrid<Order> hybrid)
+{
+    await_earlier_kernels();
+    BlockSorter<Order, false> sorter(hybrid.order, kSamples);
+    sorter.sort(SampleSource{hybrid.input, 0, hybrid.n, kSamples});
+    const int rough_windows = __syncthreads_count(window_is_rough(sorter));
+    const bool wants_radix = rough_windows * 100 > kSampleThreads * kMostRoughPercent;
+    const uint32_t tiles = hybrid.tiles_of(hybrid.n);
+
+    if (threadIdx.x == 0) {
+        *hybrid.control = {};
+        hybrid.control->wants_radix = wants_radix;
+        hybrid.level(0).listed = wants_radix ? 0 : 1ull << 32 | tiles;
+        Segment<typename Order::Rank> root = {0, hybrid.n};
+        root.cells =
+            cells_around(sorter.rank_at(0), sorter.rank_at(kSamples - 1), hybrid.root_cells);
+        *hybrid.segments(0) = root;
+    }
+    block_fill(reinterpret_cast<uint4 *>(hybrid.counters), hybrid.root_cells / 4, uint4{});
+}
+
+template <class Order>
+__global__ void __launch_bounds__(kMostThreads, 1) count_root(Hybrid<Order> hybrid)
+{
+    await_earlier_kernels();
+    if (hybrid.control->wants_radix)
+        return;
+    const BlockShare share(hybrid.n);
+    count_cells(hybrid, *hybrid.segments(0), hybrid.input.keys, share.begin, share.end);
+}
+
+} // namespace
+
+template <class Order>
+cudaError_t start_hybrid(const Job &job, const Hybrid<Order> &hybrid)
+{
+    const size_t sample_bytes = BlockSorter<Order, false>::shared_bytes(kSampleThreads);
+    SB_CUDA_TRY(
+        launch(job, sample_row<Order>, early_start(1, kSampleThreads, sample_bytes), hybrid));
+    return launch_resident(
+        job, count_root<Order>,
+        early_start(hybrid.tiles_of(hybrid.n), kMostThreads, hybrid.root_cells * sizeof(uint32_t)),
+        hybrid);
+}
+
+template cudaError_t start_hybrid(const Job &, const Hybrid<BareOrder<uint32_t>> &);
+template cudaError_t start_hybrid(const Job &, const Hybrid<BareOrder<uint64_t>> &);
+template cudaError_t start_hybrid(const Job &, const Hybrid<StableOrder<uint32_t>> &);
+template cudaError_t start_hybrid(const Job &, const Hybrid<StableOrder<uint64_t>> &);
+
+} // namespace sortbench::sorting

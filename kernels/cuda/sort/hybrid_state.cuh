@@ -1,0 +1,204 @@
+// What the hybrid sort keeps on the device between its steps.
+//
+// A segment is a stretch of the row that is too long for a block. Its range of ranks is cut into
+// equal cells, which are counted; neighbouring cells are then grouped into at most kDigits parts,
+// and the keys are moved to their parts. Each part is a bucket, to be sorted on chip, or a segment
+// of the next level. The root segment is the whole row.
+#pragma once
+
+#include "kernels/cuda/sort/look_back.cuh"
+#include "kernels/cuda/sort/orders.cuh"
+#include "kernels/cuda/sort/steps.cuh"
+#include "kernels/cuda/sort/tuning.cuh"
+
+namespace sortbench::sorting {
+
+constexpr uint32_t kMostRootCells = 32768; // their counters fill most of a block's shared memory
+constexpr uint32_t kMostCells = 4096;      // of any other segment
+constexpr uint32_t kKeysPerCell = 256;     // at least, which keeps the tables small
+
+// Ranks outside the cells count as in the first or last.
+template <class Rank>
+struct Cells {
+    Rank low;
+    uint32_t shift;
+    uint32_t count;
+
+    __device__ uint32_t of(Rank rank) const
+    {
+        return uint32_t(min(Rank((max(rank, low) - low) >> shift), Rank(count - 1)));
+    }
+
+    __device__ Rank first_rank(uint32_t cell) const
+    {
+        return low + (Rank(cell) << shift);
+    }
+
+    __device__ static Cells covering(Rank smallest, Rank largest, uint32_t most)
+    {
+        const int shift = max(0, bit_width(largest - smallest) - (bit_width(most) - 1));
+        return {smallest, uint32_t(shift), uint32_t((largest - smallest) >> shift) + 1};
+    }
+};
+
+enum class Move : uint32_t {
+    kNone,      // all its keys are equal, and already in the output
+    kCopy,      // all its keys are equal
+    kByScaling, // a cell's part is cell * scale >> kScaleBits
+    kByTable
+};
+
+constexpr int kScaleBits = 16;
+
+template <class Rank>
+struct Segment {
+    uint32_t start;
+    uint32_t length;
+    uint32_t first_tile;
+    uint32_t tables;   // its place in `parts` and `cursors`
+    uint32_t counters; // its place in `counters`, which is within the root's if it inherits them
+    uint32_t fullest;  // no cell holds more; 0 until the counters are summed
+    Move move;
+    uint32_t scale;
+    Cells<Rank> cells;
+    Extremes<Rank> ranks;
+
+    __device__ bool needs_counting() const
+    {
+        return fullest == 0;
+    }
+};
+
+// Levels take turns with three of these, so that one can be reset while two are in use.
+struct Level {
+    unsigned long long listed; // segments in the high half, their tiles in the low half
+    uint32_t needs_counting;
+
+    __device__ uint32_t segments() const
+    {
+        return uint32_t(listed >> 32);
+    }
+
+    __device__ uint32_t tiles() const
+    {
+        return uint32_t(listed);
+    }
+};
+
+struct HybridControl {
+    Level levels[3];
+    unsigned long long buckets;
+    uint32_t wants_radix;
+};
+
+template <class Order>
+struct Hybrid {
+    using Rank = typename Order::Rank;
+
+    Order order;
+    Arrays input;
+    Arrays output;
+    Arrays spare;
+    uint32_t n;
+    uint32_t root_cells;
+    uint32_t tile_items;
+    uint32_t most_segments;
+    uint32_t most_tiles;
+
+    HybridControl *control;
+    Segment<Rank> *segment_lists; // two, which levels take turns with
+    uint32_t *owner_lists;        // likewise: the segment of each tile
+    Spans buckets;
+    uint32_t *counters; // each cell's count, then the place where it ends
+    uint8_t *parts;     // each cell's part
+    uint32_t *cursors;  // where each part's next key goes
+    uint32_t *states;   // for look-back, if there are values
+
+    __device__ Level &level(int depth) const
+    {
+        return control->levels[depth % 3];
+    }
+
+    __device__ Segment<Rank> *segments(int depth) const
+    {
+        return segment_lists + depth % 2 * most_segments;
+    }
+
+    __device__ uint32_t *owners(int depth) const
+    {
+        return owner_lists + depth % 2 * most_tiles;
+    }
+
+    // The first level writes the output, so that runs of equal keys found there need no more moves.
+    __device__ static bool writes_spare(int depth)
+    {
+        return depth % 2;
+    }
+
+    __device__ Arrays source(int depth) const
+    {
+        return depth == 0 ? input : destination(depth - 1);
+    }
+
+    __device__ Arrays destination(int depth) const
+    {
+        return writes_spare(depth) ? spare : output;
+    }
+
+    __host__ __device__ uint32_t tiles_of(uint32_t length) const
+    {
+        return divide_up(length, tile_items);
+    }
+
+    // Tables need no allocation: a segment's are at a place that follows from its own. They start
+    // on multiples of 4, so that they can be read several entries at a time.
+    __host__ __device__ static uint32_t table_entries(uint32_t keys)
+    {
+        return keys / (4 * kKeysPerCell) * 4;
+    }
+
+    __host__ __device__ uint32_t tables_at(uint32_t start) const
+    {
+        return root_cells + table_entries(start);
+    }
+};
+
+// The block adds a stretch of the segment's keys to its counters and its extremes.
+template <class Order>
+__device__ void count_cells(const Hybrid<Order> &hybrid, Segment<typename Order::Rank> &segment,
+                            const void *keys, uint32_t begin, uint32_t end)
+{
+    using Rank = typename Order::Rank;
+    using Atomic = std::conditional_t<sizeof(Rank) == 4, unsigned, unsigned long long>;
+    uint32_t *counts = &dynamic_shared<uint32_t>();
+    const Cells<Rank> cells = segment.cells;
+    block_fill(counts, cells.count, 0u);
+    __syncthreads();
+
+    Extremes<Rank> seen;
+    hybrid.order.with_ranks([&](auto rank_of) {
+        visit_keys(static_cast<const Rank *>(keys) + begin, end - begin, [&](Rank key) {
+            const Rank rank = rank_of(key);
+            seen.include(rank);
+            atomicAdd(&counts[cells.of(rank)], 1);
+        });
+    });
+    __shared__ BlockExtremes<Rank> extremes;
+    seen = extremes.of(seen);
+    if (threadIdx.x == 0) {
+        atomicMin(reinterpret_cast<Atomic *>(&segment.ranks.smallest), Atomic(seen.smallest));
+        atomicMax(reinterpret_cast<Atomic *>(&segment.ranks.largest), Atomic(seen.largest));
+    }
+    uint32_t *counters = hybrid.counters + segment.counters;
+    for (uint32_t cell = threadIdx.x; cell < cells.count; cell += blockDim.x) {
+        if (counts[cell])
+            atomicAdd(&counters[cell], counts[cell]);
+    }
+    __syncthreads();
+}
+
+// Samples the row, and either sets up and counts the root or asks for the radix sort.
+template <class Order>
+cudaError_t start_hybrid(const Job &job, const Hybrid<Order> &hybrid);
+
+} // namespace sortbench::sorting

@@ -1,0 +1,103 @@
+// Bins short ragged rows by length on the device, and sorts each class with groups of its size.
+
+#include "kernels/cuda/sort/steps.cuh"
+#include "kernels/cuda/sort/tuning.cuh"
+
+namespace sortbench::sorting {
+namespace {
+
+constexpr int kThreads = 1024;
+
+// Each class holds rows up to twice as long as the one before.
+constexpr int kWarpClasses = 6;
+constexpr int kBlockClasses = 6;
+constexpr int kClasses = kWarpClasses + kBlockClasses;
+static_assert(kLaneWords << (kWarpClasses - 1) == kLongestWarpRow);
+static_assert(kLanes << (kBlockClasses - 1) == kMostThreads);
+
+__host__ __device__ constexpr uint32_t longest_in_class(int number)
+{
+    return number < kWarpClasses ? kLaneWords << number
+                                 : kLanes * kThreadWords << (number - kWarpClasses);
+}
+
+struct Classes {
+    void *lists[kClasses]; // row numbers for the warps' classes, spans for the blocks'
+    unsigned long long *listed;
+    int count;
+};
+
+__global__ void __launch_bounds__(kThreads)
+    bin_rows(const int64_t *offsets, uint32_t rows, const __grid_constant__ Classes classes)
+{
+    __shared__ uint32_t counts[kClasses];
+    __shared__ uint32_t firsts[kClasses];
+    block_fill(counts, kClasses, 0u);
+    await_earlier_kernels();
+    __syncthreads();
+
+    const uint64_t row = uint64_t(blockIdx.x) * kThreads + threadIdx.x;
+    const uint64_t start = row < rows ? offsets[row] : 0;
+    const uint64_t length = row < rows ? offsets[row + 1] - start : 0;
+    int number = 0;
+    while (number < classes.count && length > longest_in_class(number))
+        number++;
+    const bool taken = length > 0 && number < classes.count;
+    const uint32_t turn = taken ? atomicAdd(&counts[number], 1) : 0;
+    __syncthreads();
+    if (threadIdx.x < kClasses)
+        firsts[threadIdx.x] = atomicAdd(&classes.listed[threadIdx.x], counts[threadIdx.x]);
+    __syncthreads();
+
+    if (!taken)
+        return;
+    const uint32_t place = firsts[number] + turn;
+    if (number < kWarpClasses)
+        static_cast<uint32_t *>(classes.lists[number])[place] = uint32_t(row);
+    else
+        static_cast<Span *>(classes.lists[number])[place] = {start, uint32_t(length), 0};
+}
+
+uint64_t most_rows_in_class(const Job &job, int number)
+{
+    return Lengths{number ? longest_in_class(number - 1) : 0}.most_rows(job.problem);
+}
+
+cudaError_t sort_class(const Job &job, const Classes &classes, int number, BlockMethod method)
+{
+    void *list = classes.lists[number];
+    unsigned long long *listed = classes.listed + number;
+    const uint64_t most = most_rows_in_class(job, number);
+    const uint32_t longest = uint32_t(std::min<uint64_t>(longest_in_class(number), job.problem.n));
+    if (number < kWarpClasses)
+        return sort_in_warps(job, {static_cast<uint32_t *>(list), listed, most, longest});
+    return sort_in_blocks(job, {static_cast<Span *>(list), listed, most, longest}, method,
+                          input_of(job), {});
+}
+
+} // namespace
+
+cudaError_t sort_short_ragged_rows(const Job &job, Scratch &scratch, BlockMethod method)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t longest = std::min<uint64_t>(problem.n, longest_block_row(job));
+    Classes classes = {};
+    classes.listed = scratch.take<unsigned long long>(kClasses);
+    do {
+        const size_t entry_bytes = classes.count < kWarpClasses ? sizeof(uint32_t) : sizeof(Span);
+        classes.lists[classes.count] =
+            scratch.take<char>(most_rows_in_class(job, classes.count) * entry_bytes);
+    } while (longest_in_class(classes.count++) < longest);
+    if (scratch.sizing())
+        return cudaSuccess;
+
+    SB_CUDA_TRY(zero_words(job, classes.listed, 2 * kClasses));
+    SB_CUDA_TRY(launch(job, bin_rows,
+                       early_start(divide_up<uint64_t>(problem.rows, kThreads), kThreads),
+                       job.offsets, uint32_t(problem.rows), classes));
+    for (int number = 0; number < classes.count; number++)
+        SB_CUDA_TRY(sort_class(job, classes, number, method));
+    return cudaSuccess;
+}
+
+} // namespace sortbench::sorting

@@ -1,0 +1,86 @@
+// The sorts that strategies are put together from. All take rows that are contiguous (inner is 1).
+#pragma once
+
+#include "kernels/cuda/sort/strategies.cuh"
+#include "kernels/cuda/sort/tiles.cuh"
+
+namespace sortbench::sorting {
+
+using SortFunction = cudaError_t (*)(const Job &job, Scratch &scratch);
+
+// Runs `sort` on the job, through a transposed copy if its rows are strided.
+cudaError_t sort_along_rows(const Job &job, Scratch &scratch, SortFunction sort);
+
+// ---- Rows that fit on chip
+
+// A stretch to be sorted, and which of a kernel's source arrays it is in.
+struct Span {
+    uint64_t start;
+    uint32_t length;
+    uint32_t source;
+};
+
+// Dense rows, or a list made on the device.
+struct Spans {
+    Span *list;
+    unsigned long long *listed; // may pass `most`, but the list never does
+    uint64_t most;
+    uint32_t longest;
+
+    static Spans of_dense_rows(const sb_problem &problem)
+    {
+        return {nullptr, nullptr, problem.rows, uint32_t(problem.n)};
+    }
+
+    __device__ uint64_t count() const
+    {
+        return list ? min(uint64_t(*listed), most) : most;
+    }
+
+    __device__ Span operator[](uint64_t number) const
+    {
+        return list ? list[number] : Span{number * longest, longest, 0};
+    }
+};
+
+// Ragged rows by their numbers, or every row if `list` is null.
+struct RowList {
+    uint32_t *list;
+    unsigned long long *listed;
+    uint64_t most;
+    uint32_t longest;
+};
+
+enum class BlockMethod { kCounting, kMerging };
+
+// The most threads that a block sort can have on this device, and the items they hold.
+int block_sort_threads(const Job &job);
+uint32_t longest_block_row(const Job &job);
+
+cudaError_t sort_in_warps(const Job &job, const RowList &rows);
+cudaError_t sort_in_blocks(const Job &job, const Spans &spans, BlockMethod method,
+                           const Arrays &first_source, const Arrays &second_source);
+
+// Sorts the ragged rows that fit a block, each in the smallest group of threads that holds it.
+cudaError_t sort_short_ragged_rows(const Job &job, Scratch &scratch, BlockMethod method);
+
+// Sorts the rows that fit a block, dense or ragged.
+cudaError_t sort_on_chip(const Job &job, Scratch &scratch, BlockMethod method);
+
+// ---- Longer rows. `spare` is as large as the input.
+
+uint64_t longest_split_row_for(int threads);
+uint64_t longest_split_row(const Job &job);
+cudaError_t split_rows(const Job &job, Scratch &scratch, const Arrays &spare, Lengths lengths);
+
+// If `wanted` is given, the kernels do nothing unless it is nonzero when they run.
+cudaError_t radix_rows(const Job &job, Scratch &scratch, const Arrays &spare, Lengths lengths,
+                       const uint32_t *wanted = nullptr);
+
+// Dense rows of 32- or 64-bit keys, shorter than kNarrowStateLimit, one after another.
+cudaError_t hybrid_rows(const Job &job, Scratch &scratch);
+
+// Dense rows of bare 8- or 16-bit keys, shorter than 2^32.
+cudaError_t count_rows(const Job &job, Scratch &scratch);
+
+} // namespace sortbench::sorting

@@ -1,0 +1,114 @@
+// Sorts strided rows by transposing them into contiguous ones and back: two more passes, all
+// coalesced, and no other kernel needs to know of strides.
+
+#include "kernels/cuda/sort/steps.cuh"
+
+namespace sortbench::sorting {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kPatchBits = 11;
+constexpr int kPatchItems = 1 << kPatchBits;
+constexpr int kSquareSideBits = 5;
+
+// Matrices of height x width, cut into patches that are nearly square unless a side is short.
+struct Matrices {
+    uint64_t count;
+    uint64_t height;
+    uint64_t width;
+    int patch_width_bits;
+
+    __host__ __device__ uint64_t patches_across() const
+    {
+        return divide_up(width, uint64_t(1) << patch_width_bits);
+    }
+
+    __host__ __device__ uint64_t patches_each() const
+    {
+        return patches_across() * divide_up(height, uint64_t(kPatchItems) >> patch_width_bits);
+    }
+};
+
+template <class T>
+__global__ void __launch_bounds__(kThreads) transpose(const T *from, T *to, Matrices matrices)
+{
+    __shared__ T patch[kPatchItems + kPatchItems / kLanes];
+    const auto slot = [&](int at) -> T & { return patch[at + at / kLanes]; };
+    const int width_bits = matrices.patch_width_bits;
+    const int height_bits = kPatchBits - width_bits;
+    const uint64_t across = matrices.patches_across();
+    const uint64_t each = matrices.patches_each();
+    await_earlier_kernels();
+
+    for (uint64_t number = blockIdx.x; number < matrices.count * each; number += gridDim.x) {
+        const uint64_t matrix = number / each * matrices.height * matrices.width;
+        const uint64_t top = number % each / across << height_bits;
+        const uint64_t left = number % each % across << width_bits;
+#pragma unroll
+        for (int first = 0; first < kPatchItems; first += kThreads) {
+            const int at = first + threadIdx.x;
+            const uint64_t row = top + (at >> width_bits);
+            const uint64_t column = left + (at & ((1 << width_bits) - 1));
+            if (row < matrices.height && column < matrices.width)
+                slot(at) = from[matrix + row * matrices.width + column];
+        }
+        __syncthreads();
+        for (int at = threadIdx.x; at < kPatchItems; at += kThreads) {
+            const int down = at & ((1 << height_bits) - 1);
+            const int right = at >> height_bits;
+            if (top + down < matrices.height && left + right < matrices.width)
+                to[matrix + (left + right) * matrices.height + top + down] =
+                    slot(down << width_bits | right);
+        }
+        __syncthreads();
+    }
+}
+
+cudaError_t transpose_array(const Job &job, const void *from, void *to, int item_bytes,
+                            uint64_t height, uint64_t width)
+{
+    if (item_bytes == 0)
+        return cudaSuccess;
+    const int wide_enough = std::max(kSquareSideBits, kPatchBits - bit_width(height - 1));
+    const Matrices matrices = {job.problem.rows, height, width,
+                               std::min(bit_width(width - 1), wide_enough)};
+    Job moved = job;
+    moved.problem.key_bytes = item_bytes;
+    return with_key_type(moved, [&](auto item) {
+        using T = decltype(item);
+        return launch_resident(job, transpose<T>,
+                               early_start(matrices.count * matrices.patches_each(), kThreads),
+                               static_cast<const T *>(from), static_cast<T *>(to), matrices);
+    });
+}
+
+} // namespace
+
+cudaError_t sort_along_rows(const Job &job, Scratch &scratch, SortFunction sort)
+{
+    const sb_problem &problem = job.problem;
+    if (problem.inner == 1)
+        return sort(job, scratch);
+
+    // The outputs hold the transposed input until the result is transposed into them.
+    const Arrays sorted = take_arrays(job, scratch);
+    Job dense = job;
+    dense.problem.rows *= problem.inner;
+    dense.problem.inner = 1;
+    dense.keys = job.out_keys;
+    dense.payload = job.out_values;
+    dense.out_keys = sorted.keys;
+    dense.out_values = sorted.values;
+    if (scratch.sizing())
+        return sort(dense, scratch);
+
+    const uint64_t n = problem.n;
+    const uint64_t inner = problem.inner;
+    SB_CUDA_TRY(transpose_array(job, job.keys, job.out_keys, problem.key_bytes, n, inner));
+    SB_CUDA_TRY(transpose_array(job, job.payload, job.out_values, problem.payload_bytes, n, inner));
+    SB_CUDA_TRY(sort(dense, scratch));
+    SB_CUDA_TRY(transpose_array(job, sorted.keys, job.out_keys, problem.key_bytes, inner, n));
+    return transpose_array(job, sorted.values, job.out_values, value_bytes_of(job), inner, n);
+}
+
+} // namespace sortbench::sorting

@@ -1,0 +1,76 @@
+#include "kernels/cuda/sort/tiles.cuh"
+
+namespace sortbench::sorting {
+namespace {
+
+constexpr int kThreads = 256;
+
+// Each lane looks at one row; then the whole warp writes out the tiles of each row it takes.
+__global__ void list_row_tiles(const int64_t *offsets, uint64_t rows, Tiles tiles)
+{
+    await_earlier_kernels();
+    const uint64_t step = uint64_t(gridDim.x) * kThreads;
+    for (uint64_t first = uint64_t(blockIdx.x) * kThreads; first < rows; first += step) {
+        const uint64_t row = first + threadIdx.x;
+        const uint64_t start = row < rows ? offsets[row] : 0;
+        const uint64_t length = row < rows ? offsets[row + 1] - start : 0;
+        const bool taken = tiles.lengths.hold(length);
+        const uint32_t count = taken ? uint32_t(divide_up<uint64_t>(length, tiles.items)) : 0;
+        const unsigned long long place = taken ? atomicAdd(tiles.listed, count) : 0;
+
+        for (unsigned left = __ballot_sync(kAllLanes, taken); left; left &= left - 1) {
+            const int owner = __ffs(left) - 1;
+            Tile *row_list = tiles.list + __shfl_sync(kAllLanes, place, owner);
+            Tile tile = {__shfl_sync(kAllLanes, start, owner),
+                         __shfl_sync(kAllLanes, length, owner), uint32_t(lane_index()),
+                         __shfl_sync(kAllLanes, count, owner)};
+            for (; tile.index < tile.row_tiles; tile.index += kLanes)
+                row_list[tile.index] = tile;
+        }
+    }
+}
+
+__global__ void zero(uint32_t *words, uint64_t count)
+{
+    await_earlier_kernels();
+    const uint64_t step = uint64_t(gridDim.x) * kThreads;
+    for (uint64_t at = uint64_t(blockIdx.x) * kThreads + threadIdx.x; at < count; at += step)
+        words[at] = 0;
+}
+
+} // namespace
+
+cudaError_t zero_words(const Job &job, void *words, uint64_t count)
+{
+    const LaunchShape shape = early_start(divide_up<uint64_t>(count, kThreads), kThreads);
+    return launch_resident(job, zero, shape, static_cast<uint32_t *>(words), count);
+}
+
+Tiles take_tiles(const Job &job, Scratch &scratch, int tile_items, Lengths lengths)
+{
+    const sb_problem &problem = job.problem;
+    Tiles tiles = {};
+    tiles.longest_row = std::min(problem.n, lengths.most);
+    tiles.most_per_row = uint32_t(divide_up<uint64_t>(tiles.longest_row, tile_items));
+    tiles.items = tile_items;
+    tiles.lengths = lengths;
+    tiles.most = problem.rows * tiles.most_per_row;
+    if (problem.ragged) {
+        tiles.most = std::min(tiles.most, lengths.most_rows(problem) + problem.items / tile_items);
+        tiles.list = scratch.take<Tile>(tiles.most);
+        tiles.listed = scratch.take<unsigned long long>(1);
+    }
+    return tiles;
+}
+
+cudaError_t list_tiles(const Job &job, const Tiles &tiles)
+{
+    if (!job.problem.ragged)
+        return cudaSuccess;
+    SB_CUDA_TRY(zero_words(job, tiles.listed, 2));
+    const uint64_t blocks = divide_up<uint64_t>(job.problem.rows, kThreads);
+    return launch_resident(job, list_row_tiles, early_start(blocks, kThreads), job.offsets,
+                           job.problem.rows, tiles);
+}
+
+} // namespace sortbench::sorting

@@ -1,0 +1,70 @@
+// The sorts' tuning constants, measured on an H100. Every kernel fits 64 registers a thread.
+#pragma once
+
+#include "kernels/cuda/sort/arrays.cuh"
+
+namespace sortbench::sorting {
+
+// ---- Scatter passes: a larger tile writes longer runs, until registers or shared memory run out
+
+constexpr int kRadixThreads = 512;
+constexpr int kHybridThreads = 512;
+
+// Items a thread, by the bytes of a key and its value.
+constexpr int radix_items(int item_bytes)
+{
+    return item_bytes <= 4 ? 24 : item_bytes <= 8 ? 16 : item_bytes <= 12 ? 12 : 8;
+}
+
+// The hybrid's tiles share their memory with its table of parts.
+constexpr int hybrid_items(int key_bytes, int value_bytes)
+{
+    return (value_bytes ? 112 : 128) / (key_bytes + value_bytes);
+}
+
+// ---- On-chip sorts
+
+// Odd, so that threads reading their own stretches meet no bank conflicts; and just over 16, so
+// that buckets whose mean size is a power of two fit.
+constexpr int kThreadWords = 17;
+
+// About two words a bin: half the counters of one a bin, and the networks still finish the job.
+constexpr int kThreadBins = 9;
+
+// Even keys almost never put this many in a bin, so it shows that the bins need spreading.
+constexpr uint32_t kCrowdedBin = 13;
+
+constexpr int kLaneWords = 8;
+constexpr int kLongestWarpRow = kLaneWords * kLanes;
+
+// Two blocks of this size share a multiprocessor, so one loads while the other sorts.
+constexpr int kBucketThreads = 512;
+
+// Smaller tiles would spread a short row wider, but add more pieces than they save time.
+constexpr int kFewestSplitThreads = 128;
+
+// If more of a sample than this is rough, the hybrid hands the row to the radix sort.
+constexpr int kMostRoughPercent = 12;
+
+// ---- Choices of `auto`
+
+// From here, counting bare 8- and 16-bit keys repays its table of counters.
+constexpr uint64_t shortest_counted_row(int key_bytes)
+{
+    return key_bytes == 1 ? 1 << 14 : 1 << 18;
+}
+
+// From here, one or two radix passes beat two on-chip sorts of 8- and 16-bit keys.
+constexpr uint64_t kFewestNarrowRadixItems = uint64_t(1) << 20;
+
+// Halves `threads` until `shared_bytes(threads)` fits the device.
+template <class SharedBytes>
+int threads_that_fit(const Job &job, int threads, SharedBytes shared_bytes)
+{
+    constexpr size_t kStaticBytes = 5 << 10;
+    while (shared_bytes(threads) + kStaticBytes > size_t(job.device.shared_bytes_per_block))
+        threads /= 2;
+    return threads;
+}
+
+} // namespace sortbench::sorting

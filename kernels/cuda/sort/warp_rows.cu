@@ -1,0 +1,242 @@
+// Sorts short rows in registers: one read and one write.
+//
+// A warp has kLongestWarpRow slots, shared out among its rows in powers of two. Each lane sorts its
+// own words with a network, and the lanes of a row merge theirs with bitonic shuffles. Shared
+// memory only turns coalesced stripes into each lane's stretch and back.
+
+#include "kernels/cuda/sort/network.cuh"
+#include "kernels/cuda/sort/orders.cuh"
+#include "kernels/cuda/sort/steps.cuh"
+#include "kernels/cuda/sort/tuning.cuh"
+
+namespace sortbench::sorting {
+namespace {
+
+constexpr int kWarps = 4;
+constexpr int kSlots = kLongestWarpRow;
+
+struct WarpRows {
+    RowList rows;
+    const int64_t *offsets;
+    Arrays from;
+    Arrays to;
+    int value_bytes;
+    int row_bits; // a row has 2^row_bits slots
+
+    __device__ Span span_of(uint64_t number) const
+    {
+        if (!rows.list)
+            return {number * rows.longest, rows.longest};
+        const int64_t *bounds = offsets + rows.list[number];
+        return {uint64_t(bounds[0]), uint32_t(bounds[1] - bounds[0])};
+    }
+};
+
+// Padded so that neither stripes nor stretches meet bank conflicts.
+template <class T>
+struct Slots {
+    T padded[kSlots + kSlots / kLanes];
+
+    __device__ T &operator[](int slot)
+    {
+        return padded[slot + slot / kLanes];
+    }
+};
+
+template <class Rank>
+struct alignas(16) WarpMemory {
+    Span spans[kLanes];
+    Slots<Rank> keys;
+    uint64_t values[kSlots];
+    uint8_t positions[kSlots];
+};
+
+template <class Word>
+__device__ Word from_lane_xor(Word word, int mask)
+{
+    if constexpr (std::is_same_v<Word, WideWord>)
+        return {from_lane_xor(word.rank, mask), from_lane_xor(word.position, mask)};
+    else
+        return __shfl_xor_sync(kAllLanes, word, mask);
+}
+
+// Merges the sorted stretches of each `row_lanes` lanes.
+template <class Word>
+__device__ void merge_lanes(Word (&words)[kLaneWords], int row_lanes)
+{
+    const auto keep = [](Word &mine, Word other, bool larger) {
+        mine = (other < mine) != larger ? other : mine;
+    };
+#pragma unroll 1
+    for (int half = 1; half < row_lanes; half *= 2) {
+        Word mirrored[kLaneWords];
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++)
+            mirrored[item] = from_lane_xor(words[kLaneWords - 1 - item], 2 * half - 1);
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++)
+            keep(words[item], mirrored[item], lane_index() & half);
+#pragma unroll 1
+        for (int stride = half / 2; stride > 0; stride /= 2) {
+#pragma unroll
+            for (Word &word : words)
+                keep(word, from_lane_xor(word, stride), lane_index() & stride);
+        }
+        order_from_stride<kLaneWords / 2>(words);
+    }
+}
+
+template <class Order>
+class WarpSorter {
+public:
+    using Rank = typename Order::Rank;
+
+    __device__ WarpSorter(const WarpRows &rows, const Order &order, WarpMemory<Rank> &memory)
+        : rows_(rows), order_(order), memory_(memory), column_mask_((1 << rows.row_bits) - 1)
+    {
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++) {
+            const int slot = item * kLanes + lane_index();
+            const Span span = memory.spans[slot >> rows.row_bits];
+            is_real_[item] = uint32_t(slot & column_mask_) < span.length;
+            places_[item] = span.start + (slot & column_mask_);
+        }
+    }
+
+    __device__ void load()
+    {
+        Rank bits[kLaneWords] = {};
+        order_.width.with_type([&](auto key) {
+            const auto *keys = static_cast<const decltype(key) *>(rows_.from.keys);
+            each([&](int item, int) { bits[item] = order_.width.widen(keys[places_[item]]); });
+        });
+        if (Order::kStable && rows_.from.values)
+            with_value_width(rows_.value_bytes,
+                             [&](auto value) { load_values<decltype(value)>(); });
+        each([&](int item, int slot) { memory_.keys[slot] = bits[item]; });
+        __syncwarp();
+    }
+
+    __device__ void sort()
+    {
+        const int first = lane_index() * kLaneWords;
+        const int real =
+            int(memory_.spans[first >> rows_.row_bits].length) - (first & column_mask_);
+        typename Words<Order>::Word words[kLaneWords];
+        order_.with_ranks([&](auto rank_of) {
+#pragma unroll
+            for (int item = 0; item < kLaneWords; item++) {
+                const Rank rank =
+                    item < real ? rank_of(memory_.keys[first + item]) : kAllBits<Rank>;
+                words[item] = Words<Order>::join(rank, first + item);
+            }
+        });
+        sort_registers(words);
+        merge_lanes(words, (column_mask_ + 1) / kLaneWords);
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++) {
+            if constexpr (Order::kStable)
+                memory_.positions[first + item] = Words<Order>::position(words[item]);
+            else
+                memory_.keys[first + item] = order_.bits(words[item]);
+        }
+        __syncwarp();
+    }
+
+    __device__ void store()
+    {
+        int origins[kLaneWords] = {};
+        each([&](int item, int slot) {
+            origins[item] = Order::kStable ? memory_.positions[slot] : slot;
+        });
+        order_.width.with_type([&](auto key) {
+            using Key = decltype(key);
+            each([&](int item, int) {
+                static_cast<Key *>(rows_.to.keys)[places_[item]] =
+                    order_.width.template narrow<Key>(memory_.keys[origins[item]]);
+            });
+        });
+        if (Order::kStable)
+            with_value_width(rows_.value_bytes,
+                             [&](auto value) { store_values<decltype(value)>(origins); });
+        __syncwarp();
+    }
+
+private:
+    template <class Action>
+    __device__ void each(Action action) const
+    {
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++) {
+            if (is_real_[item])
+                action(item, item * kLanes + lane_index());
+        }
+    }
+
+    template <class Value>
+    __device__ void load_values()
+    {
+        const auto *from = static_cast<const Value *>(rows_.from.values);
+        Value values[kLaneWords] = {};
+        each([&](int item, int) { values[item] = from[places_[item]]; });
+        each([&](int item, int slot) {
+            reinterpret_cast<Value *>(memory_.values)[slot] = values[item];
+        });
+    }
+
+    template <class Value>
+    __device__ void store_values(const int (&origins)[kLaneWords])
+    {
+        const auto *staged = reinterpret_cast<const Value *>(memory_.values);
+        each([&](int item, int) {
+            static_cast<Value *>(rows_.to.values)[places_[item]] =
+                rows_.from.values ? staged[origins[item]] : Value(origins[item] & column_mask_);
+        });
+    }
+
+    const WarpRows &rows_;
+    const Order &order_;
+    WarpMemory<Rank> &memory_;
+    int column_mask_;
+    bool is_real_[kLaneWords];
+    uint64_t places_[kLaneWords];
+};
+
+template <class Order>
+__global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows rows, Order order)
+{
+    __shared__ WarpMemory<typename Order::Rank> memories[kWarps];
+    auto &memory = memories[warp_index()];
+    await_earlier_kernels();
+
+    const uint64_t count = rows.rows.list ? *rows.rows.listed : rows.rows.most;
+    const int warp_rows = kSlots >> rows.row_bits;
+    const uint64_t step = uint64_t(gridDim.x) * kWarps * warp_rows;
+    for (uint64_t first = uint64_t(blockIdx.x * kWarps + warp_index()) * warp_rows; first < count;
+         first += step) {
+        const uint64_t number = first + lane_index();
+        if (lane_index() < warp_rows)
+            memory.spans[lane_index()] = number < count ? rows.span_of(number) : Span{};
+        __syncwarp();
+        WarpSorter<Order> sorter(rows, order, memory);
+        sorter.load();
+        sorter.sort();
+        sorter.store();
+    }
+}
+
+} // namespace
+
+cudaError_t sort_in_warps(const Job &job, const RowList &list)
+{
+    const int row_bits = bit_width(std::max<uint32_t>(list.longest, kLaneWords) - 1);
+    const WarpRows rows = {list,           job.offsets,         input_of(job),
+                           output_of(job), value_bytes_of(job), row_bits};
+    const uint64_t blocks = divide_up<uint64_t>(list.most, kWarps * kSlots >> row_bits);
+    return with_order(job, [&](auto order) {
+        return launch_resident(job, sort_warp_rows<decltype(order)>,
+                               early_start(blocks, kWarps * kLanes), rows, order);
+    });
+}
+
+} // namespace sortbench::sorting

@@ -1,0 +1,213 @@
+// A block sorts up to kThreadWords words a thread into shared memory.
+//
+// One counting step drops each word into a bin by interpolation, which leaves even data nearly in
+// order. If some bin is crowded, the counts serve as a map of the data's density and the step is
+// taken again. Each thread then sorts its own stretch with a network, and the seams between
+// stretches are merged. Whatever is still out of order goes through a merge sort, so the worst case
+// is O(n log n).
+#pragma once
+
+#include "kernels/cuda/sort/network.cuh"
+#include "kernels/cuda/sort/tuning.cuh"
+
+namespace sortbench::sorting {
+
+template <class Word>
+class WordSorter {
+public:
+    using Registers = Word[kThreadWords];
+
+    __device__ WordSorter(Word *sorted, uint32_t *bins, BlockSum<uint32_t> &sum, int length)
+        : sorted_(sorted), bins_(bins), sum_(sum), length_(length),
+          padded_(divide_up(length, kThreadWords) * kThreadWords), stripes_(length)
+    {
+    }
+
+    // A barrier must come between this and sort().
+    __device__ void clear_bins()
+    {
+#pragma unroll
+        for (int bin = 0; bin < kThreadBins; bin++)
+            bins_[threadIdx.x * kThreadBins + bin] = 0;
+    }
+
+    // Takes words in warp stripes, none above `largest`, and ends with a barrier.
+    __device__ void sort(const Registers &words, Word largest, bool counts_first)
+    {
+        if (threadIdx.x < padded_ - length_)
+            sorted_[length_ + threadIdx.x] = kAllBits<Word>;
+        if (counts_first)
+            drop_into_bins(words, largest);
+        else
+            stripes_.each([&](int item, int place) { sorted_[place] = words[item]; });
+        __syncthreads();
+
+#pragma unroll 1
+        for (int seam_rounds = counts_first ? kSeamRounds : 0;; seam_rounds--) {
+            sort_stretches();
+            if (seam_rounds == 0)
+                break;
+            if (merge_seams())
+                return;
+        }
+        for (int run_threads = 1; run_threads * kThreadWords < length_; run_threads *= 2)
+            merge_runs(run_threads);
+    }
+
+private:
+    static constexpr int kSeamRounds = 2;
+    static constexpr int kBeforeSeam = kThreadWords / 2;
+    static constexpr int kAfterSeam = kThreadWords - kBeforeSeam;
+
+    __device__ int stretch() const
+    {
+        return threadIdx.x * kThreadWords;
+    }
+
+    __device__ void read(Registers &words, int first) const
+    {
+#pragma unroll
+        for (int item = 0; item < kThreadWords; item++)
+            words[item] = sorted_[first + item];
+    }
+
+    __device__ void write(const Registers &words, int first)
+    {
+#pragma unroll
+        for (int item = 0; item < kThreadWords; item++)
+            sorted_[first + item] = words[item];
+    }
+
+    __device__ void drop_into_bins(const Registers &words, Word largest)
+    {
+        // The last bin stays empty, so that every other has a next one.
+        const uint32_t bin_count = padded_ / kThreadWords * kThreadBins - 1;
+        const int shift = 8 * sizeof(Word) - bit_width(largest | 1);
+        const auto top_bits = [&](Word word) {
+            return uint32_t(Word(word << shift) >> (8 * sizeof(Word) - 32));
+        };
+        const uint32_t scale = (bin_count << 16) / ((top_bits(largest | 1) >> 16) + 1);
+
+        uint32_t bins[kThreadWords] = {};
+        stripes_.each_quickly([&](int item, int) {
+            bins[item] = __umulhi(top_bits(words[item]), scale);
+            atomicAdd(&bins_[bins[item]], 1);
+        });
+        if (turn_counts_into_starts()) {
+            stripes_.each([&](int item, int) {
+                const uint32_t start = bins_[bins[item]];
+                const uint32_t fraction = top_bits(words[item]) * scale;
+                bins[item] = (start + __umulhi(fraction, bins_[bins[item] + 1] - start)) / 2;
+            });
+            __syncthreads();
+            clear_bins();
+            __syncthreads();
+            stripes_.each([&](int item, int) { atomicAdd(&bins_[bins[item]], 1); });
+            turn_counts_into_starts();
+        }
+        stripes_.each_quickly(
+            [&](int item, int) { bins[item] = atomicAdd(&bins_[bins[item]], 1); });
+        stripes_.each_quickly([&](int item, int) { sorted_[bins[item]] = words[item]; });
+    }
+
+    // Returns whether some bin is crowded.
+    __device__ bool turn_counts_into_starts()
+    {
+        __syncthreads();
+        uint32_t *mine = bins_ + threadIdx.x * kThreadBins;
+        uint32_t total = 0;
+        uint32_t fullest = 0;
+#pragma unroll
+        for (int bin = 0; bin < kThreadBins; bin++) {
+            total += mine[bin];
+            fullest = max(fullest, mine[bin]);
+        }
+        uint32_t start = sum_.before(total);
+#pragma unroll
+        for (int bin = 0; bin < kThreadBins; bin++) {
+            const uint32_t count = mine[bin];
+            mine[bin] = start;
+            start += count;
+        }
+        return __syncthreads_or(fullest >= kCrowdedBin);
+    }
+
+    __device__ void sort_stretches()
+    {
+        if (stretch() < padded_) {
+            Registers words;
+            read(words, stretch());
+            sort_registers(words);
+            write(words, stretch());
+        }
+        __syncthreads();
+    }
+
+    // Merges the end of each stretch with the start of the next. Returns whether all is in order.
+    __device__ bool merge_seams()
+    {
+        const int middle = stretch() + kAfterSeam;
+        if (middle + kThreadWords <= padded_) {
+            Registers words;
+            read(words, middle);
+            merge_registers<kBeforeSeam>(words);
+            write(words, middle);
+        }
+        __syncthreads();
+        return __syncthreads_and(middle >= padded_ || sorted_[middle - 1] <= sorted_[middle]);
+    }
+
+    // Merges pairs of sorted runs. A thread whose stretch is already in its place does nothing.
+    __device__ void merge_runs(int run_threads)
+    {
+        const int left = (threadIdx.x & ~(2 * run_threads - 1)) * kThreadWords;
+        const int right = left + run_threads * kThreadWords;
+        const int end = min(right + run_threads * kThreadWords, padded_);
+        bool moves = right < end && stretch() < end;
+        if (moves)
+            moves = stretch() < right ? sorted_[right] < sorted_[stretch() + kThreadWords - 1]
+                                      : sorted_[stretch()] < sorted_[right - 1];
+        Registers words = {};
+        if (moves)
+            merge_stretch(words, left, right, end);
+        __syncthreads();
+        if (moves)
+            write(words, stretch());
+        __syncthreads();
+    }
+
+    __device__ void merge_stretch(Registers &words, int left, int right, int end) const
+    {
+        const int before = stretch() - left;
+        const int fewest = max(0, before - (end - right));
+        const int from_left =
+            fewest + partition_point(min(before, right - left) - fewest, [&](int more) {
+                return sorted_[left + fewest + more] <= sorted_[right + before - 1 - fewest - more];
+            });
+
+        int next_left = left + from_left;
+        int next_right = right + before - from_left;
+        Word left_word = next_left < right ? sorted_[next_left] : kAllBits<Word>;
+        Word right_word = next_right < end ? sorted_[next_right] : kAllBits<Word>;
+#pragma unroll
+        for (int item = 0; item < kThreadWords; item++) {
+            const bool takes_right = right_word < left_word;
+            words[item] = takes_right ? right_word : left_word;
+            next_right += takes_right;
+            next_left += !takes_right;
+            const int next = takes_right ? next_right : next_left;
+            const Word word = next < (takes_right ? end : right) ? sorted_[next] : kAllBits<Word>;
+            right_word = takes_right ? word : right_word;
+            left_word = takes_right ? left_word : word;
+        }
+    }
+
+    Word *sorted_;
+    uint32_t *bins_;
+    BlockSum<uint32_t> &sum_;
+    int length_;
+    int padded_;
+    WarpStripes<kThreadWords> stripes_;
+};
+
+} // namespace sortbench::sorting
