@@ -105,8 +105,8 @@ static plan make_plan(const sb_call *call, char *scratch)
     const size_t threads = is_shared ? problem->threads : 1;
     plan work = {
         .call = call,
-        .team = {call->device_state, order_of(problem),
-                 problem->payload_bytes + problem->index_bytes, threads, NULL},
+        .team = {call->data, order_of(problem), problem->payload_bytes + problem->index_bytes,
+                 threads, NULL},
         .tile_columns = choose_tile_columns(problem, threads),
         .longest_alone = choose_longest_alone(problem, threads),
         .rest = {scratch, 0},

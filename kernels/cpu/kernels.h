@@ -6,7 +6,7 @@
 
 extern const sb_kernel cpu_reference_kernel;
 
-/* Both expect `device_state` to be the vector_code to use. */
+/* Both expect the table's `data` to be the vector_code to use. */
 sb_status cpu_auto_scratch_bytes(const sb_call *call, uint64_t *bytes, sb_message *message);
 sb_status cpu_auto_enqueue(const sb_call *call, sb_message *message);
 

@@ -3,7 +3,11 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
 
 namespace sortbench {
 namespace {
@@ -29,6 +33,36 @@ sb_status supports(sb_call *call, sb_message *message)
     return SB_OK;
 }
 
+// Some releases pad their vectors with the largest finite float, which displaces an infinity
+// that should come last.
+bool keeps_infinities()
+{
+    std::array<float, 3> keys = {0, -std::numeric_limits<float>::infinity(), 1};
+    shared_sorter()(keys.data(), keys.size(), hwy::SortDescending());
+    return std::isinf(keys.back());
+}
+
+// No trait covers these. Its vector min and max also return the same zero of a -0 and a +0.
+template <class Key>
+bool would_lose_a_key(const sb_call *call)
+{
+    const auto *keys = static_cast<const Key *>(call->keys.data);
+    const bool loses_infinities = !keeps_infinities();
+    const Key last = std::numeric_limits<Key>::infinity() * (call->problem->descending ? -1 : 1);
+    return std::any_of(keys, keys + call->problem->items, [=](Key key) {
+        return (key == 0 && std::signbit(key)) || (loses_infinities && key == last);
+    });
+}
+
+// The input is looked at only in a case's first launch, which is its warm-up.
+bool is_first_launch;
+
+sb_status prepare(sb_call * /*call*/, sb_message * /*message*/)
+{
+    is_first_launch = true;
+    return SB_OK;
+}
+
 template <class Key>
 void sort_rows(const sb_call *call)
 {
@@ -42,9 +76,16 @@ void sort_rows(const sb_call *call)
     }
 }
 
-sb_status enqueue(const sb_call *call, sb_message * /*message*/)
+sb_status enqueue(const sb_call *call, sb_message *message)
 {
-    with_native_key(call->problem->dtype, [call](auto key) { sort_rows<decltype(key)>(call); });
+    const sb_dtype dtype = call->problem->dtype;
+    if (std::exchange(is_first_launch, false) &&
+        ((dtype == SB_F32 && would_lose_a_key<float>(call)) ||
+         (dtype == SB_F64 && would_lose_a_key<double>(call))))
+        return sb_fail(
+            message, SB_UNSUPPORTED,
+            "the input holds -0 or an infinity, which this vqsort replaces by another key");
+    with_native_key(dtype, [call](auto key) { sort_rows<decltype(key)>(call); });
     return SB_OK;
 }
 
@@ -54,6 +95,7 @@ sb_kernel describe()
                                  "Highway " HIGHWAY_RELEASE);
     kernel.traits.flags = SB_IN_PLACE;
     kernel.supports = supports;
+    kernel.prepare = prepare;
     kernel.enqueue = enqueue;
     return kernel;
 }

@@ -1,0 +1,139 @@
+"""The CPU kernels and their peers, judged by the harness's checker and by NumPy."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from program import DTYPES, ONE_SAMPLE, require_kernel
+
+VECTOR_PATHS = ["cpu/scalar", "cpu/avx2", "cpu/avx512"]
+OPS = ["sort", "pairs", "argsort", "topk"]
+DISTRIBUTIONS = [
+    "uniform",
+    "normal",
+    "zipf",
+    "entropy:0.201",
+    "few:3",
+    "equal",
+    "sorted",
+    "reversed",
+    "narrow",
+    "masked",
+    "relu",
+    "special",
+]
+
+
+def run_sweeps(sortbench, kernel, sweeps):
+    require_kernel(kernel)
+    config = sortbench.write("sweeps.yaml", json.dumps({"sweeps": sweeps}))
+    sortbench.run(config, "--kernel", kernel, "--cache", "warm", *ONE_SAMPLE)
+    return sortbench.results()
+
+
+def assert_all_ok(results):
+    assert results
+    assert [row for row in results if row["status"] != "ok"] == []
+
+
+def random_sweep(chance, most_bits):
+    """One case with up to about 2^most_bits items, of any operation and layout."""
+    n = int(2 ** chance.uniform(0, most_bits))
+    others = int(2 ** chance.uniform(0, most_bits - n.bit_length() + 2))
+    op = chance.choice(OPS)
+    layout = chance.choice(
+        [
+            {},
+            {"rows": others},
+            {"rows": chance.randint(1, 2), "inner": others},
+            {"rows": others, "segments": chance.choice(["powerlaw", "gaps"])},
+        ]
+    )
+    widths = {"sort": {}, "pairs": {"payload": chance.choice([4, 8])}}
+    return {
+        "op": op,
+        "n": n,
+        "dtype": chance.choice(DTYPES),
+        "dist": chance.choice(DISTRIBUTIONS),
+        "direction": chance.choice(["asc", "desc"]),
+        "threads": chance.randint(1, 3),
+        **layout,
+        **widths.get(op, {"index": chance.choice(["i32", "i64"])}),
+        **({"k": int(n ** chance.random())} if op == "topk" else {}),
+    }
+
+
+def random_sweeps(seed, count, most_bits):
+    chance = random.Random(seed)
+    return [random_sweep(chance, most_bits) for _ in range(count)]
+
+
+@pytest.mark.parametrize("kernel", [*VECTOR_PATHS, "cpu/auto", "cpu/reference"])
+def test_random_cases_are_right(sortbench, kernel):
+    most_bits = 12 if kernel == "cpu/reference" else 17
+    assert_all_ok(run_sweeps(sortbench, kernel, random_sweeps(kernel, 200, most_bits)))
+
+
+@pytest.mark.parametrize("kernel", VECTOR_PATHS)
+def test_every_length_around_the_networks(sortbench, kernel):
+    sweeps = [{"op": ["sort", "argsort"], "dtype": "u32", "rows": 9, "n": "0..97:+1"}]
+    assert_all_ok(run_sweeps(sortbench, kernel, sweeps))
+
+
+def test_long_rows_are_streamed_and_split_again(sortbench):
+    long_row = {"n": 2**20 + 3, "threads": 3}
+    sweeps = [
+        {**long_row, "op": "sort", "dtype": ["u8", "u32"], "threads": [1, 3]},
+        {**long_row, "op": "pairs", "dtype": "i16", "payload": 8},
+        {**long_row, "op": "argsort", "dtype": ["f32", "u64"], "dist": ["zipf", "masked"]},
+        {**long_row, "op": "topk", "k": [3, 2**17], "dist": ["normal", "sorted", "equal"]},
+        {"op": "argsort", "rows": 4, "n": 2**17, "segments": "powerlaw", "threads": 3},
+    ]
+    assert_all_ok(run_sweeps(sortbench, "cpu/auto", sweeps))
+
+
+@pytest.mark.parametrize("kernel", VECTOR_PATHS)
+@pytest.mark.parametrize("n", [3000, 90000])
+def test_keys_that_differ_at_every_scale(sortbench, kernel, n):
+    """Each level of partition and of tie-breaking peels off only a few of these."""
+    require_kernel(kernel)
+    chance = np.random.default_rng(n)
+    keys = chance.integers(0, 2**64, n, np.uint64) >> chance.integers(0, 64, n, np.uint64)
+    values, indices = sortbench.apply(kernel, "argsort", keys)
+    expected = np.argsort(keys, kind="stable")
+    assert np.array_equal(indices, expected)
+    assert np.array_equal(values, keys[expected])
+
+
+def test_bare_floats_get_the_same_bits_as_the_reference(sortbench):
+    specials = np.array([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1e-45], np.float32)
+    keys = np.random.default_rng(1).choice(specials, (3, 500))
+    ours, _ = sortbench.apply("cpu/auto", "sort", keys)
+    expected, _ = sortbench.apply("cpu/reference", "sort", keys)
+    assert ours.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "ops"),
+    [
+        ("cpu/std-sort", OPS[:3]),
+        ("cpu/std-stable-sort", OPS[:3]),
+        ("cpu/std-partial-sort", ["topk"]),
+        ("cpu/vqsort", ["sort"]),
+    ],
+)
+def test_peers_keep_their_traits(sortbench, kernel, ops):
+    sweeps = [sweep for sweep in random_sweeps(kernel, 240, 11) if sweep["op"] in ops]
+    results = run_sweeps(sortbench, kernel, sweeps)
+    assert {row["status"] for row in results} == {"ok", "unsupported"}
+    assert {row["op"] for row in results if row["status"] == "ok"} == set(ops)
+
+
+def test_vqsort_declines_zeros_whose_sign_it_would_lose(sortbench):
+    require_kernel("cpu/vqsort")
+    np.save(sortbench.folder / "zeros.npy", np.array([0.0, -0.0, 1.0] * 30, np.float32))
+    sweeps = [{"op": "sort", "input": "zeros.npy"}, {"op": "sort", "n": 90}]
+    zeros, plain = run_sweeps(sortbench, "cpu/vqsort", sweeps)
+    assert (zeros["status"], plain["status"]) == ("unsupported", "ok")
+    assert "-0" in zeros["message"]
