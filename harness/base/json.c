@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -18,4 +19,14 @@ json_t *sb_json_text(const char *text)
     value = json_string(plain);
     free(plain);
     return value;
+}
+
+char *sb_json_numbers(const double *numbers, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_real(numbers[i]));
+    char *text = sb_allocated(json_dumps(list, JSON_COMPACT));
+    json_decref(list);
+    return text;
 }

@@ -8,6 +8,7 @@
     X(list)                                                                                        \
     X(run)                                                                                         \
     X(apply)                                                                                       \
+    X(check)                                                                                       \
     X(show)
 
 #define SB_DECLARE_COMMAND(name) extern const sb_command sb_##name##_command;

@@ -2,11 +2,16 @@
 #ifndef SB_GATE_MARGIN_H
 #define SB_GATE_MARGIN_H
 
+#include "cli/command.h"
+
 #include <math.h>
-#include <stdbool.h>
 
 /* Asks for the device's own margin. */
 #define SB_DEVICE_MARGIN (-1.0)
+
+/* A fraction, or SB_DEVICE_MARGIN if the flag is not given. */
+bool sb_read_margin(const sb_arguments *arguments, const char *flag, double *margin,
+                    sb_error *error);
 
 static inline double sb_margin_for(double asked, bool is_gpu)
 {

@@ -163,7 +163,9 @@ bool sb_load_catalog(const char *folder, const sb_strings *extra, sb_catalog *ca
 {
     *catalog = (sb_catalog){0};
     catalog_loader loader = {catalog};
-    bool ok = load_folder(&loader, folder ? folder : sb_installed_path("lib/sortbench"), error);
+    loader.is_asked_for = folder && sb_ends_with(folder, ".so");
+    bool ok = (loader.is_asked_for ? load_file : load_folder)(
+        &loader, folder ? folder : sb_installed_path("lib/sortbench"), error);
     if (!ok && !folder && error->code == SB_EXIT_BAD_INPUT)
         error->code = SB_EXIT_MACHINE;
 

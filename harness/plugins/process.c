@@ -89,12 +89,18 @@ static void kill_process(sb_process *process)
     *process = (sb_process){0};
 }
 
+void sb_dismiss_process(const sb_process *process)
+{
+    if (process->id)
+        shutdown(process->channel, SHUT_RDWR);
+}
+
 void sb_stop_process(sb_process *process)
 {
     if (!process->id)
         return;
     siginfo_t ending;
-    shutdown(process->channel, SHUT_RDWR);
+    sb_dismiss_process(process);
     wait_for_end(process, 20, &ending);
     kill_process(process);
 }
@@ -175,15 +181,20 @@ static bool await_reply(const sb_process *process, sb_deadlines deadlines, sb_re
     return true;
 }
 
-bool sb_ask(sb_process *process, const sb_request *request, sb_deadlines deadlines,
-            sb_response *response, sb_error *error)
+bool sb_begin_asking(sb_process *process, const sb_request *request, sb_error *error)
 {
-    *response = (sb_response){0};
     if (!process->id && !start(process, error))
         return false;
 
     /* If the worker is gone, waiting for its reply says how. */
     sb_send_request(process->channel, request);
+    return true;
+}
+
+bool sb_finish_asking(sb_process *process, sb_deadlines deadlines, sb_response *response,
+                      sb_error *error)
+{
+    *response = (sb_response){0};
     const bool answered = await_reply(process, deadlines, response, error);
     if (!answered || response->reply.is_tainted)
         kill_process(process);
@@ -193,4 +204,12 @@ bool sb_ask(sb_process *process, const sb_request *request, sb_deadlines deadlin
     free(response->body);
     response->body = NULL;
     return sb_raise(error, response->reply.stop_with, "%s", response->reply.message.text);
+}
+
+bool sb_ask(sb_process *process, const sb_request *request, sb_deadlines deadlines,
+            sb_response *response, sb_error *error)
+{
+    *response = (sb_response){0};
+    return sb_begin_asking(process, request, error) &&
+           sb_finish_asking(process, deadlines, response, error);
 }

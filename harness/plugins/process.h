@@ -31,7 +31,13 @@ typedef struct sb_response {
  */
 bool sb_ask(sb_process *process, const sb_request *request, sb_deadlines deadlines,
             sb_response *response, sb_error *error);
+/* The two halves of sb_ask, so that several processes can work at once. */
+bool sb_begin_asking(sb_process *process, const sb_request *request, sb_error *error);
+bool sb_finish_asking(sb_process *process, sb_deadlines deadlines, sb_response *response,
+                      sb_error *error);
 
+/* Tells the process to close its device and end, and does not wait. */
+void sb_dismiss_process(const sb_process *process);
 /* Lets the process close its device, then ends it. */
 void sb_stop_process(sb_process *process);
 

@@ -20,12 +20,8 @@ static const char *cache_directory(void)
     return folder && sb_make_folders(folder, &ignored) ? folder : NULL;
 }
 
-static bool open_device(sb_runner *runner, sb_reply *reply, sb_error *error)
+static bool begin_opening(sb_runner *runner, sb_error *error)
 {
-    *reply = (sb_reply){SB_OUTCOME_OK};
-    if (runner->process.id)
-        return true;
-
     const sb_known_backend *backend = runner->backend;
     const sb_request request = {
         .kind = SB_ASK_OPEN,
@@ -34,8 +30,15 @@ static bool open_device(sb_runner *runner, sb_reply *reply, sb_error *error)
         .device = {SB_TABLE(sb_device_options), backend->chosen_device, runner->subgroup_size,
                    cache_directory()},
     };
+    return sb_begin_asking(&runner->process, &request, error);
+}
+
+static bool finish_opening(sb_runner *runner, sb_reply *reply, sb_error *error)
+{
+    const sb_known_backend *backend = runner->backend;
     sb_response response;
-    if (!sb_ask(&runner->process, &request, SB_USUAL_DEADLINES, &response, error))
+    *reply = (sb_reply){SB_OUTCOME_OK};
+    if (!sb_finish_asking(&runner->process, SB_USUAL_DEADLINES, &response, error))
         return false;
     free(response.body);
     if (response.reply.outcome != SB_OUTCOME_OK) {
@@ -48,12 +51,32 @@ static bool open_device(sb_runner *runner, sb_reply *reply, sb_error *error)
     return true;
 }
 
+static bool open_device(sb_runner *runner, sb_reply *reply, sb_error *error)
+{
+    *reply = (sb_reply){SB_OUTCOME_OK};
+    return runner->process.id ||
+           (begin_opening(runner, error) && finish_opening(runner, reply, error));
+}
+
+bool sb_runners_start(sb_runner *runners, size_t count, sb_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!begin_opening(&runners[i], error))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        sb_reply reply;
+        if (!finish_opening(&runners[i], &reply, error))
+            return false;
+        if (reply.outcome != SB_OUTCOME_OK)
+            return sb_raise(error, SB_EXIT_MACHINE, "%s", reply.message.text);
+    }
+    return true;
+}
+
 bool sb_runner_start(sb_runner *runner, sb_error *error)
 {
-    sb_reply reply;
-    return open_device(runner, &reply, error) &&
-           (reply.outcome == SB_OUTCOME_OK ||
-            sb_raise(error, SB_EXIT_MACHINE, "%s", reply.message.text));
+    return runner->process.id || sb_runners_start(runner, 1, error);
 }
 
 bool sb_runner_measure_roof(sb_runner *runner, sb_roof *roof, sb_error *error)
@@ -105,4 +128,12 @@ bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_tr
 void sb_runner_stop(sb_runner *runner)
 {
     sb_stop_process(&runner->process);
+}
+
+void sb_runners_stop(sb_runner *runners, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sb_dismiss_process(&runners[i].process);
+    for (size_t i = 0; i < count; i++)
+        sb_runner_stop(&runners[i]);
 }

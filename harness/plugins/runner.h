@@ -30,4 +30,8 @@ bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_tr
 /* The next trial, if there is one, gets a fresh process. */
 void sb_runner_stop(sb_runner *runner);
 
+/* Starts runners that have no worker yet, side by side. Stop them whether or not this succeeds. */
+bool sb_runners_start(sb_runner *runners, size_t count, sb_error *error);
+void sb_runners_stop(sb_runner *runners, size_t count);
+
 #endif

@@ -1,8 +1,8 @@
 #include "store/record.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,16 +127,12 @@ bool sb_record_case(sb_store *store, const sb_case *subject, int64_t *case_id, s
 static bool record_samples(sb_store *store, int64_t measurement_id, const sb_result *result,
                            sb_error *error)
 {
-    json_t *list = json_array();
-    for (uint64_t i = 0; i < result->measurement.sample_count; i++)
-        json_array_append_new(list, json_real(result->samples[i]));
-    char *text = sb_allocated(json_dumps(list, JSON_COMPACT));
+    char *text = sb_json_numbers(result->samples, result->measurement.sample_count);
     const bool ok = sb_store_execute(
         store, sb_sql_add_samples,
         SB_BINDINGS(SB_INTEGER(":measurement_id", measurement_id), SB_TEXT(":nanoseconds", text)),
         error);
     free(text);
-    json_decref(list);
     return ok;
 }
 

@@ -23,7 +23,8 @@ CREATE TABLE gate_verdicts (
     ratio REAL,
     ratio_low REAL,
     ratio_high REAL,
-    p_value REAL
+    p_value REAL,
+    detectable REAL
 );
 
 -- One process on one case.
@@ -59,6 +60,7 @@ SELECT
     gate_verdicts.ratio_high,
     gate_verdicts.margin,
     gate_verdicts.p_value,
+    gate_verdicts.detectable,
     gates.alpha,
     gate_verdicts.pairs,
     gate_verdicts.id AS verdict_id,

@@ -1,0 +1,200 @@
+/* sortbench check: the regression gate. */
+#include "commands/commands.h"
+
+#include "base/memory.h"
+#include "config/sizes.h"
+#include "gate/gate.h"
+#include "gate/margin.h"
+#include "gate/report.h"
+#include "stats/median.h"
+#include "stats/signed_rank.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool read_pairs(const sb_arguments *arguments, const char *flag, uint64_t least,
+                       size_t *pairs, sb_error *error)
+{
+    const char *text = sb_flag_value(arguments, flag, NULL);
+    uint64_t count = *pairs;
+    if (text &&
+        (!sb_parse_size(text, &count, error) || count < least || count > SB_MOST_DIFFERENCES))
+        return sb_reject(error, "--%s: '%.40s' is not a number of pairs from %" PRIu64 " to %d",
+                         flag, text, least, SB_MOST_DIFFERENCES);
+    *pairs = count;
+    return true;
+}
+
+static bool read_alpha(const sb_arguments *arguments, double *alpha, sb_error *error)
+{
+    const char *text = sb_flag_value(arguments, "alpha", "0.05");
+    char *end = NULL;
+    *alpha = strtod(text, &end);
+    if (*end == '%') {
+        *alpha /= 100;
+        end++;
+    }
+    return (*end == '\0' && *alpha >= 1e-9 && *alpha < 0.5) ||
+           sb_reject(error,
+                     "--alpha: '%.40s' is not a chance from 1e-9 to under 0.5, as 0.05 or 5%%",
+                     text);
+}
+
+static bool read_rules(const sb_arguments *arguments, sb_gate_rules *rules, sb_error *error)
+{
+    /* Six pairs are the fewest that give a 95% interval. */
+    *rules = (sb_gate_rules){.screen_pairs = 6};
+    return sb_read_margin(arguments, "margin", &rules->margin, error) &&
+           read_alpha(arguments, &rules->alpha, error) &&
+           read_pairs(arguments, "screen", 0, &rules->screen_pairs, error) &&
+           read_pairs(arguments, "pairs", 1, &rules->deciding_pairs, error);
+}
+
+/* More pairs sharpen a verdict far more than more samples in a process do. */
+static void sample_briefly(sb_gate *gate)
+{
+    const sb_option_set given = sb_resolve_sweep(&gate->config, 0);
+    sb_sampling *sampling = &gate->settings.sampling;
+    if (given.of[SB_OPTION_MAX_TIME].count == 0)
+        sampling->max_seconds = 0.02;
+    if (given.of[SB_OPTION_MAX_SAMPLES].count == 0)
+        sampling->max_samples = SB_MAX(sampling->min_samples, 15);
+}
+
+static bool plan_gate(const sb_arguments *arguments, sb_gate *gate, sb_error *error)
+{
+    const char *path = arguments->operands.count > 0 ? arguments->operands.items[0] : NULL;
+    if (!path && arguments->options.of[SB_OPTION_OP].count == 0)
+        return sb_reject(error,
+                         "check needs a sweep file, or at least --op and --n; for example: %s",
+                         arguments->command->example);
+    if (!read_rules(arguments, &gate->rules, error) ||
+        !sb_load_config(path, &arguments->options, &gate->config, error) ||
+        !sb_settings_of(&gate->config, &gate->settings, error))
+        return false;
+    sample_briefly(gate);
+    return sb_make_plan(&gate->config, &gate->plan, error) &&
+           sb_check_report_files(arguments, path, error) &&
+           sb_load_contenders(gate, arguments, error) &&
+           sb_list_comparisons(gate, sb_flag_values(arguments, "device"), error);
+}
+
+static bool run_gate(sb_gate *gate, sb_error *error)
+{
+    if (!sb_take_pairs(gate, SB_SCREEN, error))
+        return false;
+    sb_judge_screen(gate);
+    if (!sb_take_pairs(gate, SB_DECIDE, error))
+        return false;
+    sb_judge_suspects(gate);
+    if (gate->is_self)
+        sb_estimate_sensitivity(gate);
+    return true;
+}
+
+#define REMARK(report, ...)                                                                        \
+    SB_APPEND((report)->remarks.items, (report)->remarks.count, sb_intern_format(__VA_ARGS__))
+
+static void remark_on_margin(sb_gate_report *report)
+{
+    double least = INFINITY;
+    double most = 0;
+    for (size_t i = 0; i < report->finding_count; i++) {
+        least = fmin(least, report->findings[i].margin);
+        most = fmax(most, report->findings[i].margin);
+    }
+    if (least == most)
+        REMARK(report, "Slower and faster mean by more than %g%%.", 100 * most);
+    else if (least < most)
+        REMARK(report, "Slower and faster mean by more than %g%% on a GPU, and %g%% on a CPU.",
+               100 * least, 100 * most);
+    if (sb_count_verdicts(report, SB_GATE_INCONCLUSIVE) > 0)
+        REMARK(report, "Inconclusive is too noisy or too near the margin to tell, and passes; more "
+                       "--pairs or a quieter machine would tell.");
+}
+
+static void remark_on_self(sb_gate_report *report)
+{
+    double *detectable = sb_allocate_zeroed(report->finding_count, sizeof *detectable);
+    size_t count = 0;
+    for (size_t i = 0; i < report->finding_count; i++) {
+        if (!isnan(report->findings[i].detectable))
+            detectable[count++] = 100 * report->findings[i].detectable;
+    }
+    if (count > 0) {
+        sb_sort_numbers(detectable, count);
+        REMARK(report, "False alarms: %zu of %zu case%s.",
+               sb_count_verdicts(report, SB_GATE_SLOWER), count, sb_plural(count));
+        REMARK(report,
+               "The smallest slowdown that this machine shows 9 times in 10 is about %.1f%% for "
+               "the median case, and from %.1f%% to %.1f%% over all.",
+               sb_median(detectable, count), detectable[0], detectable[count - 1]);
+    }
+    free(detectable);
+}
+
+static bool report_gate(const sb_gate *gate, const sb_arguments *arguments, int64_t run_id,
+                        sb_error *error)
+{
+    sb_gate_report report = {sb_intern_format(
+        "Comparing %s with %s", gate->contenders[SB_CANDIDATE].name,
+        gate->is_self ? "itself"
+                      : sb_intern_format("the baseline %s", gate->contenders[SB_BASELINE].name))};
+    for (size_t i = 0; i < gate->comparison_count; i++)
+        SB_APPEND(report.findings, report.finding_count, gate->comparisons[i].finding);
+    remark_on_margin(&report);
+    if (gate->is_self)
+        remark_on_self(&report);
+    REMARK(&report, "Run %" PRId64 " is in %s", run_id,
+           sb_flag_value(arguments, "db", SB_DEFAULT_STORE));
+    const bool ok = sb_deliver_report(&report, arguments, error);
+    sb_gate_report_free(&report);
+    return ok;
+}
+
+static bool check(const sb_arguments *arguments, sb_error *error)
+{
+    sb_gate gate = {0};
+    sb_store store = {0};
+    int64_t run_id = 0;
+    const bool ok = plan_gate(arguments, &gate, error) &&
+                    sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_WRITE,
+                                  &store, error) &&
+                    sb_record_run(&store, &(sb_run_facts){arguments, &gate.config, &gate.settings},
+                                  &run_id, error) &&
+                    run_gate(&gate, error) && sb_record_gate(&gate, &store, run_id, error) &&
+                    report_gate(&gate, arguments, run_id, error);
+    sb_store_close(&store);
+    sb_gate_free(&gate);
+    return ok;
+}
+
+static const sb_flag flags[] = {
+    {"baseline", "X", "a folder of plugins, a plugin, or a kernel's name"},
+    {"candidate", "Y", "the same (default: this build)"},
+    {"self", NULL, "compare one side with itself, to see what this machine can show"},
+    {"margin", "PERCENT", "a smaller change is no change (default 3 on a GPU, 5 on a CPU)"},
+    {"screen", "N", "pairs of processes that look for suspects (default 6)"},
+    {"pairs", "N", "new pairs that decide the suspects (default 12 on a GPU, 30 on a CPU)"},
+    {"alpha", "P", "the most chance of a false alarm, at the margin itself (default 0.05)"},
+    SB_FLAG_GATE_MARKDOWN,
+    SB_FLAG_GATE_JUNIT,
+    SB_FLAG_DB,
+    SB_FLAG_LABEL,
+    SB_FLAG_COMMIT,
+    SB_FLAG_PLUGIN,
+    SB_FLAG_DEVICE,
+    {0},
+};
+
+const sb_command sb_check_command = {
+    .name = "check",
+    .operands = "[CONFIG]",
+    .summary = "Fail if a candidate is slower than a baseline, or wrong",
+    .example = "sortbench check configs/gate.yaml --baseline old/lib/sortbench --candidate "
+               "build/lib/sortbench",
+    .flags = flags,
+    .options = SB_SWEEP_OPTIONS | SB_SETTING_OPTIONS,
+    .most_operands = 1,
+    .run = check,
+};

@@ -1,0 +1,216 @@
+/* Which kernel meets which on which case, and for how many pairs. */
+#include "gate/gate.h"
+
+#include "base/memory.h"
+#include "gate/margin.h"
+#include "plugins/choose.h"
+
+#include <stdlib.h>
+
+/* A GPU's times vary far less between processes, and its processes cost far more to start. */
+enum { GPU_PAIRS = 12, CPU_PAIRS = 30 };
+/* Beyond the fewest pairs that could fire, so that one stray pair does not hide a slowdown. */
+enum { SPARE_PAIRS = 2 };
+
+/* Two kernels that meet, or one that lacks its counterpart. */
+typedef struct match {
+    sb_standing sides[SB_SIDE_COUNT];
+    const char *name; /* what the config's globs are tried on; NULL if it is always wanted */
+} match;
+
+typedef struct match_list {
+    match *items;
+    size_t count;
+} match_list;
+
+static bool is_wanted(const char *name, const sb_values *globs)
+{
+    bool wanted = !name || globs->count == 0;
+    for (size_t i = 0; !wanted && i < globs->count; i++)
+        wanted = sb_kernel_matches(globs->items[i].text, name);
+    return wanted;
+}
+
+/* A glob need only match on one side: a change may add or remove a kernel. */
+static bool choose_by_glob(const sb_gate *gate, const sb_values *glob, bool *const *chosen,
+                           sb_error *error)
+{
+    bool has_build = false;
+    bool is_known = false;
+    for (sb_side side = 0; side < SB_SIDE_COUNT; side++) {
+        const sb_contender *contender = &gate->contenders[side];
+        if (contender->only_kernel)
+            continue;
+        has_build = true;
+        is_known |= sb_match_kernels(contender->catalog, glob, chosen[side], error);
+    }
+    return is_known || !has_build;
+}
+
+static bool choose_by_config(const sb_gate *gate, bool *const *chosen, sb_error *error)
+{
+    for (size_t sweep = 0; sweep < gate->config.sweep_count; sweep++) {
+        const sb_values globs = sb_resolve_sweep(&gate->config, sweep).of[SB_OPTION_KERNELS];
+        if (globs.count == 0 && !choose_by_glob(gate, &globs, chosen, error))
+            return false;
+        for (size_t i = 0; i < globs.count; i++) {
+            const sb_values one = {&globs.items[i], 1, globs.level, globs.place};
+            if (!choose_by_glob(gate, &one, chosen, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A side with nothing left is no error here, since that is for the verdicts to show. */
+static bool keep_available(const sb_contender *contender, const sb_strings *device_selectors,
+                           bool *chosen, sb_error *error)
+{
+    if (contender->only_kernel ||
+        sb_keep_available(contender->catalog, device_selectors, chosen, error))
+        return true;
+    bool any_left = false;
+    for (size_t i = 0; i < contender->catalog->kernel_count; i++)
+        any_left |= chosen[i];
+    return !any_left && error->code == SB_EXIT_MACHINE;
+}
+
+static sb_standing standing_of(const sb_contender *contender, const bool *chosen, const char *name)
+{
+    const sb_catalog *catalog = contender->catalog;
+    const char *why_not = sb_intern_format("%s offers no %s", contender->name, name);
+    for (size_t i = 0; i < catalog->kernel_count; i++) {
+        const sb_known_kernel *kernel = &catalog->kernels[i];
+        const sb_known_backend *backend = &catalog->backends[kernel->backend];
+        if (kernel == contender->only_kernel || (chosen[i] && kernel->name == name))
+            return (sb_standing){kernel, backend, SB_OUTCOME_OK, ""};
+        if (kernel->name == name && backend->why_unavailable)
+            why_not = backend->why_unavailable;
+    }
+    return (sb_standing){.outcome = SB_OUTCOME_UNSUPPORTED, .message = why_not};
+}
+
+static void add_match(const sb_gate *gate, bool *const *chosen, const char *name,
+                      match_list *matches)
+{
+    for (size_t i = 0; i < matches->count; i++) {
+        if (matches->items[i].name == name)
+            return;
+    }
+    match next = {.name = name};
+    for (sb_side side = 0; side < SB_SIDE_COUNT; side++)
+        next.sides[side] = standing_of(&gate->contenders[side], chosen[side], name);
+    SB_APPEND(matches->items, matches->count, next);
+}
+
+static bool list_matches(const sb_gate *gate, const sb_strings *device_selectors,
+                         match_list *matches, sb_error *error)
+{
+    const sb_contender *contenders = gate->contenders;
+    bool *chosen[SB_SIDE_COUNT];
+    for (sb_side side = 0; side < SB_SIDE_COUNT; side++)
+        chosen[side] = sb_allocate_zeroed(contenders[side].catalog->kernel_count, sizeof(bool));
+
+    bool ok = choose_by_config(gate, chosen, error);
+    for (sb_side side = 0; ok && side < SB_SIDE_COUNT; side++)
+        ok = keep_available(&contenders[side], device_selectors, chosen[side], error);
+    for (sb_side side = 0; ok && side < SB_SIDE_COUNT; side++) {
+        for (size_t i = 0; i < contenders[side].catalog->kernel_count; i++) {
+            if (chosen[side][i])
+                add_match(gate, chosen, contenders[side].catalog->kernels[i].name, matches);
+        }
+    }
+    if (ok && contenders[SB_BASELINE].only_kernel && contenders[SB_CANDIDATE].only_kernel)
+        add_match(gate, chosen, NULL, matches);
+
+    for (sb_side side = 0; side < SB_SIDE_COUNT; side++)
+        free(chosen[side]);
+    return ok && (matches->count > 0 ||
+                  sb_raise(error, SB_EXIT_MACHINE,
+                           "nothing was compared: neither side has a chosen kernel with a device "
+                           "here; see `sortbench list devices`"));
+}
+
+static bool is_on_gpu(const sb_standing *side)
+{
+    const uint32_t kind = side->backend ? sb_chosen_device(side->backend)->kind : SB_DEVICE_GPU;
+    return kind == SB_DEVICE_GPU || kind == SB_DEVICE_INTEGRATED;
+}
+
+static void add_comparison(sb_gate *gate, const sb_case *subject, const match *kernels)
+{
+    const sb_standing *sides = kernels->sides;
+    const bool is_gpu = is_on_gpu(&sides[SB_BASELINE]) && is_on_gpu(&sides[SB_CANDIDATE]);
+    sb_comparison next = {
+        subject, {sides[SB_BASELINE], sides[SB_CANDIDATE]}, is_gpu ? GPU_PAIRS : CPU_PAIRS};
+    next.finding = sb_open_finding(sb_name_case(subject).text,
+                                   kernels->name ? kernels->name : sides[SB_CANDIDATE].kernel->name,
+                                   sb_margin_for(gate->rules.margin, is_gpu));
+    SB_APPEND(gate->comparisons, gate->comparison_count, next);
+}
+
+static void add_comparisons(sb_gate *gate, const match_list *matches)
+{
+    const sb_plan *plan = &gate->plan;
+    bool *jobs = sb_allocate_zeroed(plan->case_count * matches->count, sizeof *jobs);
+    for (size_t i = 0; i < plan->wanted_count; i++) {
+        const sb_wanted_case wanted = plan->wanted[i];
+        const sb_values globs = sb_resolve_sweep(&gate->config, wanted.sweep).of[SB_OPTION_KERNELS];
+        for (size_t number = 0; number < matches->count; number++)
+            jobs[wanted.case_number * matches->count + number] |=
+                is_wanted(matches->items[number].name, &globs);
+    }
+    for (size_t job = 0; job < plan->case_count * matches->count; job++) {
+        if (jobs[job])
+            add_comparison(gate, &plan->cases[job / matches->count],
+                           &matches->items[job % matches->count]);
+    }
+    free(jobs);
+}
+
+/* Even if every one of N pairs is slower, p is 2^-N, which the correction may multiply by them all.
+ */
+static bool plan_pairs(sb_gate *gate, sb_error *error)
+{
+    const size_t asked = gate->rules.deciding_pairs;
+    const size_t count = SB_MAX(gate->comparison_count, 1);
+    const size_t fewest = (size_t)ceil(log2((double)count / gate->rules.alpha));
+    if (asked > 0 && asked < fewest)
+        return sb_reject(error,
+                         "--pairs %zu could never find a slowdown among %zu case%s at --alpha %g; "
+                         "give at least %zu",
+                         asked, count, sb_plural(count), gate->rules.alpha, fewest);
+    for (size_t i = 0; i < gate->comparison_count; i++) {
+        size_t *pairs = &gate->comparisons[i].deciding_pairs;
+        *pairs = asked ? asked : SB_MAX(*pairs, fewest + SPARE_PAIRS);
+    }
+    return true;
+}
+
+bool sb_list_comparisons(sb_gate *gate, const sb_strings *device_selectors, sb_error *error)
+{
+    match_list matches = {0};
+    const bool ok = list_matches(gate, device_selectors, &matches, error);
+    if (ok)
+        add_comparisons(gate, &matches);
+    free(matches.items);
+    return ok && plan_pairs(gate, error);
+}
+
+void sb_gate_free(sb_gate *gate)
+{
+    for (size_t i = 0; i < gate->comparison_count; i++) {
+        const sb_comparison *comparison = &gate->comparisons[i];
+        for (size_t pair = 0; pair < comparison->pair_count; pair++) {
+            free(comparison->pairs[pair].samples[SB_BASELINE]);
+            free(comparison->pairs[pair].samples[SB_CANDIDATE]);
+        }
+        free(comparison->pairs);
+    }
+    free(gate->comparisons);
+    for (sb_side side = 0; side < SB_SIDE_COUNT; side++)
+        sb_catalog_free(&gate->builds[side]);
+    sb_catalog_free(&gate->installed);
+    sb_plan_free(&gate->plan);
+    sb_config_free(&gate->config);
+}

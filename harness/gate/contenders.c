@@ -1,0 +1,87 @@
+/* Turns --baseline and --candidate into catalogs and kernels. */
+#include "gate/gate.h"
+
+#include "plugins/choose.h"
+
+#include <sys/stat.h>
+
+static const char *const side_flags[SB_SIDE_COUNT] = {"baseline", "candidate"};
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* A folder may hold only kernels, and rely on the installed backends. */
+static void borrow_backends(sb_catalog *build, const sb_catalog *installed)
+{
+    for (size_t wanted = 0; wanted < build->backend_count; wanted++) {
+        sb_known_backend *backend = &build->backends[wanted];
+        for (size_t i = 0; !backend->plugin && i < installed->backend_count; i++) {
+            const sb_known_backend *lender = &installed->backends[i];
+            if (lender->name == backend->name && lender->plugin)
+                *backend = (sb_known_backend){lender->name, lender->plugin};
+        }
+    }
+}
+
+static bool load_build(sb_gate *gate, sb_side side, sb_error *error)
+{
+    sb_contender *contender = &gate->contenders[side];
+    const char *inside_build = sb_intern_format("%s/lib/sortbench", contender->name);
+    contender->catalog = &gate->builds[side];
+    if (!sb_load_catalog(is_folder(inside_build) ? inside_build : contender->name, &(sb_strings){0},
+                         contender->catalog, error) ||
+        !sb_check_load_failures(contender->catalog, error))
+        return false;
+    if (contender->catalog->kernel_count == 0)
+        sb_note("--%s: %s offers no kernels", side_flags[side], contender->name);
+    borrow_backends(contender->catalog, &gate->installed);
+    return true;
+}
+
+static bool load_contender(sb_gate *gate, sb_side side, const char *name,
+                           const sb_strings *device_selectors, sb_error *error)
+{
+    sb_contender *contender = &gate->contenders[side];
+    *contender = (sb_contender){name ? name : "this build", &gate->installed};
+    if (!name)
+        return true;
+    if (is_folder(name) || sb_ends_with(name, ".so"))
+        return load_build(gate, side, error);
+
+    const sb_values globs = {&(sb_value){.text = name}, 1, SB_FROM_FLAGS,
+                             sb_intern_format("--%s names no folder", side_flags[side])};
+    if (!sb_choose_one_kernel(&gate->installed, &globs, device_selectors, &contender->only_kernel,
+                              error))
+        return false;
+    contender->name = contender->only_kernel->name;
+    return true;
+}
+
+bool sb_load_contenders(sb_gate *gate, const sb_arguments *arguments, sb_error *error)
+{
+    const char *baseline = sb_flag_value(arguments, "baseline", NULL);
+    const char *candidate = sb_flag_value(arguments, "candidate", NULL);
+    const sb_strings *devices = sb_flag_values(arguments, "device");
+    gate->is_self = sb_flag_given(arguments, "self");
+    if (gate->is_self && baseline && candidate)
+        return sb_reject(error, "--self compares one side with itself; leave out --baseline");
+    if (!gate->is_self && !baseline)
+        return sb_reject(error, "check needs --baseline, or --self; for example: %s",
+                         arguments->command->example);
+
+    if (!sb_load_catalog(NULL, sb_flag_values(arguments, "plugin"), &gate->installed, error) ||
+        !sb_check_load_failures(&gate->installed, error))
+        return false;
+    if (!gate->is_self)
+        return load_contender(gate, SB_BASELINE, baseline, devices, error) &&
+               load_contender(gate, SB_CANDIDATE, candidate, devices, error);
+
+    const sb_side given = baseline ? SB_BASELINE : SB_CANDIDATE;
+    if (!load_contender(gate, given, baseline ? baseline : candidate, devices, error))
+        return false;
+    gate->contenders[!given] = gate->contenders[given];
+    return true;
+}

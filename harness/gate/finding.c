@@ -1,0 +1,58 @@
+#include "gate/finding.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+const char *const sb_gate_verdict_names[SB_GATE_VERDICT_COUNT] = {
+    [SB_GATE_WRONG] = "wrong",
+    [SB_GATE_CRASHED] = "crashed",
+    [SB_GATE_MISSING] = "missing",
+    [SB_GATE_SLOWER] = "slower",
+    [SB_GATE_INCONCLUSIVE] = "inconclusive",
+    [SB_GATE_FASTER] = "faster",
+    [SB_GATE_SAME] = "same",
+    [SB_GATE_FIXED] = "fixed",
+    [SB_GATE_NEW] = "new",
+    [SB_GATE_SKIPPED] = "skipped",
+};
+
+sb_finding sb_open_finding(const char *case_name, const char *kernel, double margin)
+{
+    return (sb_finding){
+        .case_name = sb_intern(case_name),
+        .kernel = sb_intern(kernel),
+        .message = sb_intern(""),
+        .verdict = SB_GATE_INCONCLUSIVE,
+        .margin = margin,
+        .nanoseconds = {NAN, NAN},
+        .ratio = NAN,
+        .ratio_low = NAN,
+        .ratio_high = NAN,
+        .p_value = NAN,
+        .detectable = NAN,
+    };
+}
+
+/* A baseline's fault does not fail the gate, or the change that fixes it could never pass. */
+static sb_gate_verdict verdict_without_times(sb_outcome baseline, sb_outcome candidate)
+{
+    if (sb_is_kernel_failure(candidate))
+        return candidate == SB_OUTCOME_WRONG ? SB_GATE_WRONG : SB_GATE_CRASHED;
+    if (candidate == SB_OUTCOME_UNSUPPORTED)
+        return baseline == SB_OUTCOME_OK ? SB_GATE_MISSING : SB_GATE_SKIPPED;
+    return baseline == SB_OUTCOME_UNSUPPORTED ? SB_GATE_NEW : SB_GATE_FIXED;
+}
+
+bool sb_judge_outcomes(const sb_outcome outcomes[SB_SIDE_COUNT],
+                       const char *const messages[SB_SIDE_COUNT], sb_finding *finding)
+{
+    if (outcomes[SB_BASELINE] == SB_OUTCOME_OK && outcomes[SB_CANDIDATE] == SB_OUTCOME_OK)
+        return false;
+    const sb_side side = outcomes[SB_CANDIDATE] == SB_OUTCOME_OK ? SB_BASELINE : SB_CANDIDATE;
+    finding->verdict = verdict_without_times(outcomes[SB_BASELINE], outcomes[SB_CANDIDATE]);
+    finding->message =
+        sb_intern_format("%s, %s: %s", side == SB_BASELINE ? "baseline" : "candidate",
+                         sb_outcome_names[outcomes[side]], messages[side]);
+    return true;
+}

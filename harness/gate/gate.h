@@ -1,0 +1,91 @@
+/* The regression gate, stage by stage. docs/gate.md gives the method and its reasons. */
+#ifndef SB_GATE_GATE_H
+#define SB_GATE_GATE_H
+
+#include "cases/plan.h"
+#include "gate/finding.h"
+#include "store/record.h"
+
+/* One of the two things compared. */
+typedef struct sb_contender {
+    const char *name;
+    sb_catalog *catalog;
+    const sb_known_kernel *only_kernel; /* NULL for a build, whose kernels the config chooses */
+} sb_contender;
+
+typedef enum sb_stage { SB_SCREEN, SB_DECIDE } sb_stage;
+
+/* Both sides on one case, one straight after the other, each in a process of its own. */
+typedef struct sb_pair {
+    sb_stage stage;
+    sb_side first;
+    double median_ns[SB_SIDE_COUNT];
+    double *samples[SB_SIDE_COUNT];
+    size_t sample_count[SB_SIDE_COUNT];
+} sb_pair;
+
+/* How a side has done on a case so far. */
+typedef struct sb_standing {
+    const sb_known_kernel *kernel; /* NULL, as is the backend, if this side cannot run it here */
+    const sb_known_backend *backend;
+    sb_outcome outcome;
+    const char *message;
+    sb_measurement measurement; /* the latest */
+} sb_standing;
+
+typedef struct sb_comparison {
+    const sb_case *subject;
+    sb_standing sides[SB_SIDE_COUNT];
+    size_t deciding_pairs;
+    sb_pair *pairs;
+    size_t pair_count;
+    bool is_settled; /* it needs no more pairs */
+    sb_finding finding;
+} sb_comparison;
+
+typedef struct sb_gate_rules {
+    double margin; /* or SB_DEVICE_MARGIN */
+    double alpha;
+    size_t screen_pairs;
+    size_t deciding_pairs; /* 0 leaves it to the device */
+} sb_gate_rules;
+
+typedef struct sb_gate {
+    sb_gate_rules rules;
+    bool is_self;
+    sb_config config;
+    sb_settings settings;
+    sb_plan plan;
+    sb_catalog installed;
+    sb_catalog builds[SB_SIDE_COUNT];
+    sb_contender contenders[SB_SIDE_COUNT];
+    sb_comparison *comparisons; /* a case's kernels follow one another */
+    size_t comparison_count;
+} sb_gate;
+
+/* Reads --baseline, --candidate, --self, --plugin and --device. */
+bool sb_load_contenders(sb_gate *gate, const sb_arguments *arguments, sb_error *error);
+/* Joins the plan with the contenders, and refuses too few pairs ever to find a slowdown. */
+bool sb_list_comparisons(sb_gate *gate, const sb_strings *device_selectors, sb_error *error);
+void sb_gate_free(sb_gate *gate);
+
+/* Takes one stage's pairs for the unsettled comparisons, and settles those where a side fails. */
+bool sb_take_pairs(sb_gate *gate, sb_stage stage, sb_error *error);
+
+/* Settles the comparisons that the screen shows to be the same. */
+void sb_judge_screen(sb_gate *gate);
+/* Settles the others, on their deciding pairs alone. */
+void sb_judge_suspects(sb_gate *gate);
+/* Fills in each finding's `detectable`. */
+void sb_estimate_sensitivity(sb_gate *gate);
+
+/* Stores the verdicts and every sample, and finishes the run. */
+bool sb_record_gate(const sb_gate *gate, sb_store *store, int64_t run_id, sb_error *error);
+
+/* The candidate's side, unless only the baseline has the kernel. */
+static inline const sb_standing *sb_leading_side(const sb_comparison *comparison)
+{
+    return &comparison->sides[comparison->sides[SB_CANDIDATE].kernel ? SB_CANDIDATE : SB_BASELINE];
+}
+
+#endif

@@ -1,0 +1,240 @@
+#include "gate/report.h"
+
+#include "base/files.h"
+#include "base/junit.h"
+#include "base/markdown.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* GitHub refuses a comment of over 65,536 characters. */
+enum { MOST_MARKDOWN_ROWS = 100, MOST_MARKDOWN_MESSAGE = 300 };
+
+static const char *const headings[] = {
+    "verdict",       "case",   "kernel",    ">baseline", ">candidate", ">change",
+    ">95% interval", ">pairs", ">can show", "note",      NULL};
+
+size_t sb_count_verdicts(const sb_gate_report *report, sb_gate_verdict verdict)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < report->finding_count; i++)
+        count += report->findings[i].verdict == verdict;
+    return count;
+}
+
+/* Such as "1 slower, 19 same", up to the verdict `last`. */
+static const char *tally_text(const sb_gate_report *report, sb_gate_verdict last)
+{
+    char text[512] = "";
+    for (sb_gate_verdict verdict = 0; verdict <= last; verdict++) {
+        const size_t count = sb_count_verdicts(report, verdict);
+        if (count > 0)
+            sb_append_text(text, sizeof text, "%s%zu %s", text[0] ? ", " : "", count,
+                           sb_gate_verdict_names[verdict]);
+    }
+    return sb_intern(text);
+}
+
+static bool compared_anything(const sb_gate_report *report)
+{
+    for (size_t i = 0; i < report->finding_count; i++) {
+        if (sb_compares_times(report->findings[i].verdict))
+            return true;
+    }
+    return false;
+}
+
+static bool conclude(const sb_gate_report *report, sb_error *error)
+{
+    const char *failures = tally_text(report, SB_GATE_SLOWER);
+    if (failures[0] && !report->is_only_advice)
+        return sb_raise(error,
+                        tally_text(report, SB_GATE_CRASHED)[0] ? SB_EXIT_KERNEL_FAILED
+                                                               : SB_EXIT_REGRESSION,
+                        "the gate failed: %s", failures);
+    if (compared_anything(report))
+        return true;
+    if (sb_count_verdicts(report, SB_GATE_FIXED) > 0)
+        return sb_raise(error, SB_EXIT_KERNEL_FAILED, "nothing was compared: the baseline failed");
+    return sb_raise(error, SB_EXIT_MACHINE,
+                    "nothing was compared: no case has a time on both sides");
+}
+
+static sb_short_text change_text(double ratio)
+{
+    sb_short_text change = {""};
+    if (!isnan(ratio))
+        snprintf(change.text, sizeof change.text, "%+.1f%%", 100 * (ratio - 1));
+    return change;
+}
+
+static sb_short_text interval_text(const sb_finding *finding)
+{
+    sb_short_text interval = {""};
+    if (!isnan(finding->ratio_low))
+        snprintf(interval.text, sizeof interval.text, "%s to %s",
+                 change_text(finding->ratio_low).text, change_text(finding->ratio_high).text);
+    return interval;
+}
+
+static void add_row(sb_table *table, const sb_finding *finding, int most_message)
+{
+    sb_table_cell(table, "%s", sb_gate_verdict_names[finding->verdict]);
+    sb_table_cell(table, "%s", finding->case_name);
+    sb_table_cell(table, "%s", finding->kernel);
+    for (sb_side side = 0; side < SB_SIDE_COUNT; side++) {
+        const double nanoseconds = finding->nanoseconds[side];
+        sb_table_cell(table, "%s", isnan(nanoseconds) ? "" : sb_duration_text(nanoseconds).text);
+    }
+    sb_table_cell(table, "%s", change_text(finding->ratio).text);
+    sb_table_cell(table, "%s", interval_text(finding).text);
+    sb_table_cell(table, "%.0zu", finding->pairs);
+    sb_table_cell(table, "%s", change_text(1 + finding->detectable).text);
+    /* Cut between UTF-8 characters. */
+    int length = (int)strnlen(finding->message, (size_t)most_message);
+    while (length > 0 && (finding->message[length] & 0xc0) == 0x80)
+        length--;
+    sb_table_cell(table, "%.*s", length, finding->message);
+}
+
+/* The most serious come last, where a log's reader looks. */
+static void print_table(const sb_gate_report *report)
+{
+    sb_table table = {headings};
+    for (sb_gate_verdict verdict = SB_GATE_VERDICT_COUNT; verdict-- > 0;) {
+        for (size_t i = 0; i < report->finding_count; i++) {
+            if (report->findings[i].verdict == verdict)
+                add_row(&table, &report->findings[i], sizeof(sb_message));
+        }
+    }
+    char *title = sb_make_printable(sb_format("%s", report->title));
+    printf("%s\n\n", title);
+    free(title);
+    sb_table_print(&table, stdout);
+    sb_table_free(&table);
+    printf("\n%s\n", tally_text(report, SB_GATE_SKIPPED));
+    for (size_t i = 0; i < report->remarks.count; i++)
+        puts(report->remarks.items[i]);
+}
+
+static void write_rows(const sb_gate_report *report, sb_gate_verdict first, sb_gate_verdict last,
+                       FILE *stream)
+{
+    sb_table table = {headings};
+    size_t rows = 0;
+    for (sb_gate_verdict verdict = first; verdict <= last; verdict++) {
+        for (size_t i = 0; i < report->finding_count; i++) {
+            if (report->findings[i].verdict == verdict && rows++ < MOST_MARKDOWN_ROWS)
+                add_row(&table, &report->findings[i], MOST_MARKDOWN_MESSAGE);
+        }
+    }
+    const bool is_folded = rows > 0 && first == SB_GATE_SAME;
+    if (is_folded)
+        fprintf(stream, "\n<details><summary>%zu more case%s</summary>\n", rows, sb_plural(rows));
+    if (rows > 0)
+        fputc('\n', stream);
+    sb_markdown_table(&table, stream);
+    if (rows > MOST_MARKDOWN_ROWS)
+        fprintf(stream, "\nThe log has the other %zu.\n", rows - MOST_MARKDOWN_ROWS);
+    if (is_folded)
+        fputs("\n</details>\n", stream);
+    sb_table_free(&table);
+}
+
+static void write_paragraph(const char *text, FILE *stream)
+{
+    fputc('\n', stream);
+    sb_markdown_text(text, stream);
+    fputc('\n', stream);
+}
+
+static bool write_markdown(const sb_gate_report *report, const char *path, sb_error *error)
+{
+    sb_output_file file;
+    if (!sb_make_parent_folders(path, error) || !sb_output_open(&file, path, error))
+        return false;
+    sb_error failure;
+    const char *success = report->is_only_advice ? "a comparison" : "the gate passed";
+    fprintf(file.stream, "### sortbench: %s\n",
+            conclude(report, &failure) ? success : failure.text);
+    write_paragraph(sb_intern_format("%s: %s.", report->title, tally_text(report, SB_GATE_SKIPPED)),
+                    file.stream);
+    write_rows(report, SB_GATE_WRONG, SB_GATE_FASTER, file.stream);
+    write_rows(report, SB_GATE_SAME, SB_GATE_SKIPPED, file.stream);
+    for (size_t i = 0; i < report->remarks.count; i++)
+        write_paragraph(report->remarks.items[i], file.stream);
+    return sb_output_finish(&file, error);
+}
+
+static sb_junit_test as_test(const sb_gate_report *report, const sb_finding *finding)
+{
+    sb_junit_state state = SB_JUNIT_PASSED;
+    if (sb_fails_gate(finding->verdict) && !report->is_only_advice)
+        state = finding->verdict == SB_GATE_CRASHED ? SB_JUNIT_ERROR : SB_JUNIT_FAILED;
+    else if (!sb_compares_times(finding->verdict) || finding->verdict == SB_GATE_INCONCLUSIVE)
+        state = SB_JUNIT_SKIPPED;
+    const char *cause = isnan(finding->ratio) ? finding->message
+                                              : sb_intern_format("%s, with a margin of %g%%",
+                                                                 change_text(finding->ratio).text,
+                                                                 100 * finding->margin);
+    return (sb_junit_test){
+        "gate", sb_intern_format("%s %s", finding->kernel, finding->case_name), state,
+        sb_intern_format("%s: %s", sb_gate_verdict_names[finding->verdict], cause)};
+}
+
+static bool write_junit(const sb_gate_report *report, const char *path, sb_error *error)
+{
+    size_t count = report->finding_count;
+    sb_junit_test *tests = sb_allocate_zeroed(count + 1, sizeof *tests);
+    for (size_t i = 0; i < count; i++)
+        tests[i] = as_test(report, &report->findings[i]);
+    if (!compared_anything(report) && !tally_text(report, SB_GATE_SLOWER)[0])
+        tests[count++] =
+            (sb_junit_test){"gate", "compares something", SB_JUNIT_FAILED, "nothing was compared"};
+    const bool ok = sb_write_junit(path, report->title, tests, count, error);
+    free(tests);
+    return ok;
+}
+
+static bool check_report_file(const char *flag, const char *path, const char *const *others,
+                              size_t other_count, sb_error *error)
+{
+    for (size_t i = 0; i < other_count; i++) {
+        if (others[i] && sb_same_file(path, others[i]))
+            return sb_reject(error, "--%s would overwrite %s; give another file", flag, others[i]);
+    }
+    sb_output_file file;
+    if (!sb_make_parent_folders(path, error) || !sb_output_open(&file, path, error))
+        return sb_raise_at(error, "--%s", flag);
+    sb_output_abandon(&file);
+    return true;
+}
+
+bool sb_check_report_files(const sb_arguments *arguments, const char *config_path, sb_error *error)
+{
+    const char *markdown = sb_flag_value(arguments, "markdown", NULL);
+    const char *junit = sb_flag_value(arguments, "junit", NULL);
+    const char *const taken[] = {sb_flag_value(arguments, "db", SB_DEFAULT_STORE), config_path,
+                                 markdown};
+    return (!markdown ||
+            check_report_file("markdown", markdown, taken, SB_COUNT(taken) - 1, error)) &&
+           (!junit || check_report_file("junit", junit, taken, SB_COUNT(taken), error));
+}
+
+bool sb_deliver_report(const sb_gate_report *report, const sb_arguments *arguments, sb_error *error)
+{
+    const char *markdown = sb_flag_value(arguments, "markdown", NULL);
+    const char *junit = sb_flag_value(arguments, "junit", NULL);
+    print_table(report);
+    fflush(stdout);
+    return (!markdown || write_markdown(report, markdown, error)) &&
+           (!junit || write_junit(report, junit, error)) && conclude(report, error);
+}
+
+void sb_gate_report_free(sb_gate_report *report)
+{
+    free(report->findings);
+    free((void *)report->remarks.items);
+}
