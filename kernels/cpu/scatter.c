@@ -95,41 +95,31 @@ SPECIALISED void write_line(const stream *array, size_t bucket, char *end)
     write_part(array, bucket, end, STREAM_LINE_BYTES);
 }
 
-SPECIALISED void stream_batch(size_t bytes, const stream *array, size_t first, size_t length,
-                              const uint32_t *digits)
-{
-    size_t bucket[BATCH];
-    char *address[BATCH];
-    uint64_t element[BATCH];
-#pragma GCC unroll 4
-    for (size_t step = 0; step < length; step++) {
-        bucket[step] = digits[step];
-        element[step] = load_or_count(array->from, first + step, bytes);
-        address[step] = array->lines->next[bucket[step]];
-        array->lines->next[bucket[step]] = address[step] + bytes;
-    }
-#pragma GCC unroll 4
-    for (size_t step = 0; step < length; step++) {
-        store_element(array->lines->held[bucket[step]] + place_in_line(address[step]), 0, bytes,
-                      element[step]);
-        if (__builtin_expect(place_in_line(address[step] + bytes) == 0, 0))
-            write_line(array, bucket[step], address[step] + bytes);
-    }
-}
-
-SPECIALISED void stream_as(size_t bytes, stream array, size_t first, size_t length,
+SPECIALISED void stream_as(size_t bytes, const stream *array, const char *block, size_t length,
                            const uint32_t *digits)
 {
-    size_t done = 0;
-    for (; done + BATCH <= length; done += BATCH)
-        stream_batch(bytes, &array, first + done, BATCH, digits + done);
-    for (; done < length; done++)
-        stream_batch(bytes, &array, first + done, 1, digits + done);
+    bucket_lines *lines = array->lines;
+#pragma GCC unroll 2
+    for (size_t index = 0; index < length; index++) {
+        const size_t bucket = digits[index];
+        const uint64_t element = load_element(block, index, bytes);
+        char *address = lines->next[bucket];
+        lines->next[bucket] = address + bytes;
+        store_element(lines->held[bucket] + place_in_line(address), 0, bytes, element);
+        if (__builtin_expect(place_in_line(address + bytes) == 0, 0))
+            write_line(array, bucket, address + bytes);
+    }
 }
 
-static void stream_block(const stream *array, size_t first, size_t length, const uint32_t *digits)
+/* Not inlined, so that its loops have the registers to themselves. */
+__attribute__((noinline)) static void stream_block(const stream *array, size_t first, size_t length,
+                                                   const uint32_t *digits)
 {
-    FOR_WIDTH(stream_as, array->bytes, *array, first, length, digits);
+    uint64_t indices[BLOCK_KEYS];
+    for (size_t index = 0; !array->from && index < length; index++)
+        store_element(indices, index, array->bytes, first + index);
+    const char *block = array->from ? array->from + first * array->bytes : (const char *)indices;
+    FOR_WIDTH(stream_as, array->bytes, array, block, length, digits);
 }
 
 static void open_stream(const stream *array, size_t bucket_count)

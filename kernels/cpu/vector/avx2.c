@@ -4,6 +4,7 @@
 #include <immintrin.h>
 
 #define CODE avx2_code
+#define INTRINSIC(name) _mm256_##name
 
 enum { LANES = 8 };
 typedef __m256i vector;
@@ -39,6 +40,17 @@ SPECIALISED void store_whole(uint32_t *words, vector values)
 SPECIALISED void store_part(uint32_t *words, vector values, size_t count)
 {
     _mm256_maskstore_epi32((int *)words, first_lanes(count), values);
+}
+
+/* Four words from every `stride`. */
+SPECIALISED vector load_quads(const uint32_t *words, size_t stride)
+{
+    return _mm256_loadu2_m128i((const __m128i *)(words + stride), (const __m128i *)words);
+}
+
+SPECIALISED void store_quads(uint32_t *words, size_t stride, vector values)
+{
+    _mm256_storeu2_m128i((__m128i *)(words + stride), (__m128i *)words, values);
 }
 
 SPECIALISED vector lesser(vector left, vector right)
@@ -94,4 +106,5 @@ SPECIALISED unsigned lanes_tied(vector left, vector right, unsigned low_bits)
 }
 
 #include "networks.h"
+#include "settle.h"
 #include "table.h"

@@ -4,6 +4,7 @@
 #include <immintrin.h>
 
 #define CODE avx512_code
+#define INTRINSIC(name) _mm512_##name
 
 enum { LANES = 16 };
 typedef __m512i vector;
@@ -32,6 +33,23 @@ SPECIALISED void store_whole(uint32_t *words, vector values)
 SPECIALISED void store_part(uint32_t *words, vector values, size_t count)
 {
     _mm512_mask_storeu_epi32(words, first_lanes(count), values);
+}
+
+/* Four words from every `stride`. */
+SPECIALISED vector load_quads(const uint32_t *words, size_t stride)
+{
+    vector values = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)words));
+    values = _mm512_inserti32x4(values, _mm_loadu_si128((const __m128i *)(words + stride)), 1);
+    values = _mm512_inserti32x4(values, _mm_loadu_si128((const __m128i *)(words + 2 * stride)), 2);
+    return _mm512_inserti32x4(values, _mm_loadu_si128((const __m128i *)(words + 3 * stride)), 3);
+}
+
+SPECIALISED void store_quads(uint32_t *words, size_t stride, vector values)
+{
+    _mm_storeu_si128((__m128i *)words, _mm512_castsi512_si128(values));
+    _mm_storeu_si128((__m128i *)(words + stride), _mm512_extracti32x4_epi32(values, 1));
+    _mm_storeu_si128((__m128i *)(words + 2 * stride), _mm512_extracti32x4_epi32(values, 2));
+    _mm_storeu_si128((__m128i *)(words + 3 * stride), _mm512_extracti32x4_epi32(values, 3));
 }
 
 SPECIALISED vector lesser(vector left, vector right)
@@ -83,4 +101,5 @@ SPECIALISED unsigned lanes_tied(vector left, vector right, unsigned low_bits)
 }
 
 #include "networks.h"
+#include "settle.h"
 #include "table.h"

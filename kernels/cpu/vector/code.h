@@ -37,9 +37,9 @@ typedef struct vector_code {
     key_passes by_width[4]; /* 1, 2, 4 and 8 bytes */
     size_t reach;
     size_t most_few;
-    /* Sorts up to `most_few` words. */
+    /* Sorts from 1 to `most_few` words. */
     void (*sort_few)(uint32_t *words, size_t count);
-    /* Sorts words of which none is more than `reach` places from where it belongs. */
+    /* Sorts over `most_few` words that are in order but for bins of up to `reach` + 1. */
     void (*settle)(const uint32_t *from, size_t count, uint32_t *to);
     /* A counting sort by `bin`. `ends` arrives zeroed, and `bins` is a multiple of 32. */
     void (*spread)(const uint32_t *from, size_t count, word_format bin, uint16_t *ends, size_t bins,

@@ -8,12 +8,11 @@
 #include <immintrin.h>
 
 enum {
-    REACH = LANES,
     MOST_VECTORS = 64 / LANES, /* beyond that, a counting step is cheaper than merging each pair */
     MOST_FEW = MOST_VECTORS * LANES
 };
 
-/* Sorts a vector that rises and then falls, or any rotation of one. */
+/* Sorts each run of `span` lanes that rises and then falls, or is a rotation of such a run. */
 SPECIALISED vector sort_bitonic(vector words, int span)
 {
 #pragma GCC unroll 4
@@ -40,10 +39,6 @@ SPECIALISED void merge(vector *low, vector *high)
 
 static void sort_few(uint32_t *words, size_t count)
 {
-    if (count <= LANES) {
-        store_part(words, sort_vector(load_part(words, count)), count);
-        return;
-    }
     vector sorted[MOST_VECTORS];
     const size_t last = (count - 1) / LANES;
     for (size_t index = 0; index <= last; index++)
@@ -56,23 +51,6 @@ static void sort_few(uint32_t *words, size_t count)
     for (size_t index = 0; index < last; index++)
         store_whole(words + index * LANES, sorted[index]);
     store_part(words + last * LANES, sorted[last], count - last * LANES);
-}
-
-/* Slides a window of two vectors along, and its lesser half is final. Needs count >= LANES. */
-static void settle(const uint32_t *from, size_t count, uint32_t *to)
-{
-    vector held = sort_vector(load_whole(from));
-    size_t place = LANES;
-    for (; place + LANES <= count; place += LANES) {
-        vector next = sort_vector(load_whole(from + place));
-        merge(&held, &next);
-        store_whole(to + place - LANES, held);
-        held = next;
-    }
-    vector rest = sort_vector(load_part(from + place, count - place));
-    merge(&held, &rest);
-    store_whole(to + place - LANES, held);
-    store_part(to + place, rest, count - place);
 }
 
 static void scan_counts(uint16_t *counts, size_t bins)

@@ -1,0 +1,118 @@
+/*
+ * Finishes a counting sort whose bins hold at most REACH + 1 words. Such a bin lies within two
+ * neighbouring runs of REACH, so it is enough to sort each run and merge it with the one before.
+ * Each lane does that along a stripe of its own, which needs no shuffles between comparisons.
+ *
+ * Follows networks.h. The including file also defines INTRINSIC, load_quads and store_quads.
+ */
+#include "code.h"
+
+enum { REACH = 8, QUAD = 4 };
+
+/* Transposes the 4 x 4 words in each 128 bits of four vectors. */
+SPECIALISED void transpose_quads(vector *words)
+{
+    const vector low_pairs[] = {INTRINSIC(unpacklo_epi32)(words[0], words[1]),
+                                INTRINSIC(unpacklo_epi32)(words[2], words[3])};
+    const vector high_pairs[] = {INTRINSIC(unpackhi_epi32)(words[0], words[1]),
+                                 INTRINSIC(unpackhi_epi32)(words[2], words[3])};
+    words[0] = INTRINSIC(unpacklo_epi64)(low_pairs[0], low_pairs[1]);
+    words[1] = INTRINSIC(unpackhi_epi64)(low_pairs[0], low_pairs[1]);
+    words[2] = INTRINSIC(unpacklo_epi64)(high_pairs[0], high_pairs[1]);
+    words[3] = INTRINSIC(unpackhi_epi64)(high_pairs[0], high_pairs[1]);
+}
+
+/* Batcher's merge of the two sorted halves of `count` vectors, in each lane. */
+SPECIALISED void merge_columns(vector *words, int count)
+{
+#pragma GCC unroll 4
+    for (int distance = count / 2; distance > 0; distance /= 2) {
+#pragma GCC unroll 16
+        for (int index = 0; index + distance < count; index++) {
+            if (distance < count / 2 && !(index & distance))
+                continue;
+            const vector low = lesser(words[index], words[index + distance]);
+            words[index + distance] = greater(words[index], words[index + distance]);
+            words[index] = low;
+        }
+    }
+}
+
+/* Gives each lane the next REACH words of its stripe, sorted. */
+SPECIALISED void load_runs(const uint32_t *from, size_t stripe, vector *words)
+{
+#pragma GCC unroll 2
+    for (size_t first = 0; first < REACH; first += QUAD) {
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < QUAD; lane++)
+            words[first + lane] = load_quads(from + lane * stripe + first, QUAD * stripe);
+        transpose_quads(words + first);
+        merge_columns(words + first, 2);
+        merge_columns(words + first + 2, 2);
+        merge_columns(words + first, QUAD);
+    }
+    merge_columns(words, REACH);
+}
+
+SPECIALISED void store_runs(uint32_t *to, size_t stripe, vector *words)
+{
+#pragma GCC unroll 2
+    for (size_t first = 0; first < REACH; first += QUAD) {
+        transpose_quads(words + first);
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < QUAD; lane++)
+            store_quads(to + lane * stripe + first, QUAD * stripe, words[first + lane]);
+    }
+}
+
+static void settle_stripes(const uint32_t *from, size_t stripe, uint32_t *to)
+{
+    vector window[2 * REACH];
+    load_runs(from, stripe, window);
+    for (size_t place = REACH; place < stripe; place += REACH) {
+        load_runs(from + place, stripe, window + REACH);
+        merge_columns(window, 2 * REACH);
+        store_runs(to + place - REACH, stripe, window);
+#pragma GCC unroll 8
+        for (size_t index = 0; index < REACH; index++)
+            window[index] = window[REACH + index];
+    }
+    store_runs(to + stripe - REACH, stripe, window);
+
+    for (uint32_t *seam = to + stripe; seam < to + LANES * stripe; seam += stripe) {
+        vector before = load_whole(seam - LANES);
+        vector after = load_whole(seam);
+        merge(&before, &after);
+        store_whole(seam - LANES, before);
+        store_whole(seam, after);
+    }
+}
+
+/* The same along one vector at a time, once `to` is sorted up to `place`. */
+static void settle_rest(const uint32_t *from, size_t place, size_t count, uint32_t *to)
+{
+    vector held = load_whole(to + place - LANES);
+    for (; place < count; place += LANES) {
+        vector next = sort_vector(load_part(from + place, smaller(count - place, LANES)));
+        merge(&held, &next);
+        store_whole(to + place - LANES, held);
+        held = next;
+    }
+    store_part(to + place - LANES, held, count + LANES - place);
+}
+
+static void settle(const uint32_t *from, size_t count, uint32_t *to)
+{
+    enum { SHORTEST_STRIPE = 24, CACHE_SET_WORDS = 256 };
+    size_t stripe = count / LANES / REACH * REACH;
+    if (stripe < SHORTEST_STRIPE) {
+        store_whole(to, sort_vector(load_whole(from)));
+        settle_rest(from, LANES, count, to);
+        return;
+    }
+    /* Stripes of a round length would compete for the same few cache sets. */
+    if (stripe % CACHE_SET_WORDS == 0)
+        stripe -= REACH;
+    settle_stripes(from, stripe, to);
+    settle_rest(from, LANES * stripe, count, to);
+}
