@@ -87,9 +87,7 @@ static bool run_gate(sb_gate *gate, sb_error *error)
     if (!sb_take_pairs(gate, SB_DECIDE, error))
         return false;
     sb_judge_suspects(gate);
-    if (gate->is_self)
-        sb_estimate_sensitivity(gate);
-    return true;
+    return !gate->is_self || sb_estimate_sensitivity(gate, error);
 }
 
 #define REMARK(report, ...)                                                                        \

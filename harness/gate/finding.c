@@ -50,6 +50,7 @@ bool sb_judge_outcomes(const sb_outcome outcomes[SB_SIDE_COUNT],
     if (outcomes[SB_BASELINE] == SB_OUTCOME_OK && outcomes[SB_CANDIDATE] == SB_OUTCOME_OK)
         return false;
     const sb_side side = outcomes[SB_CANDIDATE] == SB_OUTCOME_OK ? SB_BASELINE : SB_CANDIDATE;
+    *finding = sb_open_finding(finding->case_name, finding->kernel, finding->margin);
     finding->verdict = verdict_without_times(outcomes[SB_BASELINE], outcomes[SB_CANDIDATE]);
     finding->message =
         sb_intern_format("%s, %s: %s", side == SB_BASELINE ? "baseline" : "candidate",

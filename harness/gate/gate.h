@@ -76,8 +76,8 @@ bool sb_take_pairs(sb_gate *gate, sb_stage stage, sb_error *error);
 void sb_judge_screen(sb_gate *gate);
 /* Settles the others, on their deciding pairs alone. */
 void sb_judge_suspects(sb_gate *gate);
-/* Fills in each finding's `detectable`. */
-void sb_estimate_sensitivity(sb_gate *gate);
+/* Fills in each finding's `detectable`, with more pairs for the cases that the screen settled. */
+bool sb_estimate_sensitivity(sb_gate *gate, sb_error *error);
 
 /* Stores the verdicts and every sample, and finishes the run. */
 bool sb_record_gate(const sb_gate *gate, sb_store *store, int64_t run_id, sb_error *error);

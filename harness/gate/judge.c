@@ -124,8 +124,17 @@ static double smallest_slowdown(const sb_comparison *comparison, double tail, ui
     return expm1(log1p(comparison->finding.margin) + sb_summarise(lifts, DRAWS).p90);
 }
 
-void sb_estimate_sensitivity(sb_gate *gate)
+bool sb_estimate_sensitivity(sb_gate *gate, sb_error *error)
 {
+    /* The screen settles a case when its pairs happen to be quiet, so they understate the noise. */
+    for (size_t i = 0; i < gate->comparison_count; i++) {
+        sb_comparison *comparison = &gate->comparisons[i];
+        comparison->is_settled = comparison->finding.verdict != SB_GATE_SAME ||
+                                 comparison->pair_count > gate->rules.screen_pairs;
+    }
+    if (!sb_take_pairs(gate, SB_DECIDE, error))
+        return false;
+
     const double tail = gate->rules.alpha / (double)gate->comparison_count;
     for (size_t i = 0; i < gate->comparison_count; i++) {
         sb_comparison *comparison = &gate->comparisons[i];
@@ -133,4 +142,5 @@ void sb_estimate_sensitivity(sb_gate *gate)
             comparison->finding.detectable =
                 smallest_slowdown(comparison, tail, gate->settings.seed);
     }
+    return true;
 }
