@@ -3,8 +3,8 @@
 
 enum {
     SAMPLE_KEYS = 256,
-    FEWEST_DIGIT_BITS = 8,  /* bounds the depth; small buckets are merged again */
-    INTEGER_DIGIT_BITS = 10 /* more open cache lines than this no longer fit L2 */
+    FEWEST_DIGIT_BITS = 8, /* bounds the depth; small buckets are merged again */
+    EVEN_DIGIT_BITS = 11   /* more busy buckets than this outgrow L2 and the TLB */
 };
 
 static rank_range find_range(const sorter *self, const char *keys, size_t count)
@@ -29,12 +29,31 @@ static rank_range find_range(const sorter *self, const char *keys, size_t count)
     return (rank_range){.low = low, .high = high};
 }
 
-static unsigned choose_digit_bits(const sorter *self, size_t count, uint64_t span)
+/* Whether neighbouring keys often share a digit, as floats do by crowding into a few exponents. */
+static bool is_skewed(const sorter *self, const char *keys, size_t count, rank_range range)
 {
-    const size_t for_leaves = bit_width((count - 1) / LEAF_GOAL);
-    if (spans_exponents(&self->order, span))
+    enum { RARE_REPEATS = 16 };
+    const word_format coarse = {range.low, shift_to_fit(range.high - range.low, FEWEST_DIGIT_BITS),
+                                0};
+    uint32_t digits[BLOCK_KEYS];
+    const size_t length = make_digits(self, keys, 0, count, coarse, digits);
+    size_t repeats = 0;
+    for (size_t index = 1; index < length; index++)
+        repeats += digits[index] == digits[index - 1];
+    return repeats > length / RARE_REPEATS;
+}
+
+/* A wide digit is worth it if it saves a level, or if few of its buckets will be busy. */
+static unsigned choose_digit_bits(const sorter *self, const char *keys, size_t count,
+                                  rank_range range)
+{
+    if (range.high - range.low < MOST_BUCKETS || is_skewed(self, keys, count, range))
         return MOST_DIGIT_BITS;
-    return (unsigned)smaller(larger(for_leaves, FEWEST_DIGIT_BITS), INTEGER_DIGIT_BITS);
+    const unsigned for_longest_leaves = bit_width((count - 1) / LEAF_ITEMS);
+    if (for_longest_leaves > EVEN_DIGIT_BITS && for_longest_leaves < MOST_DIGIT_BITS)
+        return for_longest_leaves;
+    const size_t for_leaves = bit_width((count - 1) / LEAF_GOAL);
+    return (unsigned)smaller(larger(for_leaves, FEWEST_DIGIT_BITS), EVEN_DIGIT_BITS);
 }
 
 static void count_share(const sorter *self, const char *keys, share own, const buckets *found,
@@ -54,8 +73,8 @@ void count_buckets(const sorter *self, const char *keys, size_t count, buckets *
 {
     const rank_range range = find_range(self, keys, count);
     const uint64_t span = range.high - range.low;
-    found->digit =
-        (word_format){range.low, shift_to_fit(span, choose_digit_bits(self, count, span)), 0};
+    found->digit = (word_format){
+        range.low, shift_to_fit(span, choose_digit_bits(self, keys, count, range)), 0};
     found->count = (span >> found->digit.shift) + 1;
 
 #pragma omp parallel for num_threads(self->threads)

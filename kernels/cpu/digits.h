@@ -6,16 +6,6 @@
 
 enum { BLOCK_KEYS = 256 }; /* digits are made by vector code, this many at a time */
 
-typedef struct share {
-    size_t begin;
-    size_t end;
-} share;
-
-static inline share share_of(const sorter *self, size_t count, size_t thread)
-{
-    return (share){count * thread / self->threads, count * (thread + 1) / self->threads};
-}
-
 /* Makes the digits of the block that starts at `first`, and returns its length. */
 static inline size_t make_digits(const sorter *self, const char *keys, size_t first, size_t end,
                                  word_format digit, uint32_t *digits)

@@ -96,10 +96,9 @@ static void rank_groups(const sorter *self, const char *keys, size_t groups, siz
     }
 #pragma omp parallel for num_threads(self->threads)
     for (size_t thread = 0; thread < self->threads; thread++) {
-        const size_t begin = groups * thread / self->threads;
-        const size_t end = groups * (thread + 1) / self->threads;
-        passes_of(self)->rank_groups(&self->order, keys + begin * group_size * bytes, end - begin,
-                                     group_size, ranks + begin * bytes);
+        const share own = share_of(self, groups, thread);
+        passes_of(self)->rank_groups(&self->order, keys + own.begin * group_size * bytes,
+                                     own.end - own.begin, group_size, ranks + own.begin * bytes);
     }
 }
 

@@ -6,6 +6,8 @@
  */
 #include "sort.h"
 
+#include "rows.h"
+
 #include <omp.h>
 
 /* A range in the midst of sorting. It lies `at` the input, at its home or in its spare. */
@@ -48,8 +50,8 @@ static void merge_buckets(buckets *found)
 static size_t longest_for_one_thread(const sorter *team, size_t count)
 {
     enum { SHARES_PER_THREAD = 8, CHEAP_SPARE_ITEMS = 1 << 17 };
-    const size_t share = count / team->threads;
-    return larger(share / SHARES_PER_THREAD, smaller(share, CHEAP_SPARE_ITEMS));
+    const size_t even = count / team->threads;
+    return larger(even / SHARES_PER_THREAD, smaller(even, CHEAP_SPARE_ITEMS));
 }
 
 static void sort_short_buckets(const sorter *team, const range *whole, const buckets *found,
@@ -85,9 +87,29 @@ static void bring_home(const sorter *self, const range *sorted)
 {
 #pragma omp parallel for num_threads(self->threads)
     for (size_t thread = 0; thread < self->threads; thread++) {
-        const range own = part_of(self, sorted, sorted->count * thread / self->threads,
-                                  sorted->count * (thread + 1) / self->threads);
-        copy_items(self, own.at, own.count, own.home);
+        const share own = share_of(self, sorted->count, thread);
+        const range part = part_of(self, sorted, own.begin, own.end);
+        copy_items(self, part.at, part.count, part.home);
+    }
+}
+
+SPECIALISED void fill(size_t bytes, char *keys, size_t begin, size_t end, uint64_t key)
+{
+    for (size_t place = begin; place < end; place++)
+        store_element(keys, place, bytes, key);
+}
+
+/* Bare integers with a bucket for each value need not be moved: their counts say it all. */
+static void write_counted(const sorter *self, const buckets *found, char *keys)
+{
+    const size_t count = found->starts[found->count];
+#pragma omp parallel for num_threads(self->threads)
+    for (size_t thread = 0; thread < self->threads; thread++) {
+        const share own = share_of(self, count, thread);
+        for (size_t bucket = 0; bucket < found->count; bucket++)
+            FOR_WIDTH(fill, self->order.bytes, keys, larger(found->starts[bucket], own.begin),
+                      smaller(found->starts[bucket + 1], own.end),
+                      (found->digit.low + bucket) ^ self->order.flip);
     }
 }
 
@@ -98,6 +120,10 @@ __attribute__((noinline)) static void split_range(const sorter *self, range whol
     count_buckets(self, whole.at.keys, whole.count, &found);
     if (found.count == 1 && is_home(&whole))
         return;
+    if (found.digit.shift == 0 && !self->value_bytes && !self->order.infinity) {
+        write_counted(self, &found, whole.home.keys);
+        return;
+    }
 
     const items target = is_home(&whole) ? whole.spare : whole.home;
     scatter_items(self, whole.at, whole.count, &found, target);

@@ -65,6 +65,17 @@ static inline sorter on_one_thread(const sorter *team, size_t thread)
     return (sorter){team->code, team->order, team->value_bytes, 1, team->spaces + thread};
 }
 
+/* The part of a range that one thread takes. */
+typedef struct share {
+    size_t begin;
+    size_t end;
+} share;
+
+static inline share share_of(const sorter *self, size_t count, size_t thread)
+{
+    return (share){count * thread / self->threads, count * (thread + 1) / self->threads};
+}
+
 static inline items items_from(const sorter *self, items all, size_t first)
 {
     return (items){all.keys + first * self->order.bytes,
