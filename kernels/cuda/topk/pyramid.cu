@@ -1,0 +1,158 @@
+// Builds a pyramid: one read of the keys, then one of each level, with no branch on the data.
+
+#include "kernels/cuda/topk/pyramid.cuh"
+
+#include "kernels/cuda/common/launch.cuh"
+
+namespace sortbench::topk {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kInFlight = 4; // with a full multiprocessor, several times what hides the latency
+constexpr uint64_t kTileVectors = kThreads * kInFlight;
+
+struct Counters {
+    uint32_t *values;
+    uint64_t count;
+
+    __device__ void zero() const
+    {
+        if (values && blockIdx.x == 0)
+#pragma unroll 1
+            for (uint64_t counter = threadIdx.x; counter < count; counter += kThreads)
+                values[counter] = 0;
+    }
+};
+
+// Entry 0 lies `lead` places into its group.
+template <class Key>
+__global__ void __launch_bounds__(kThreads)
+    summarise_level(const Key *entries, uint64_t count, uint32_t lead, KeyOrder<Key> order,
+                    int group_shift, Key *bests, Counters counters)
+{
+    constexpr uint64_t kTileKeys = kTileVectors * KeyVector<Key>::kKeys;
+    await_earlier_kernels();
+    const uint32_t tile_lead = blockIdx.x == 0 ? lead : 0;
+    const uint64_t first = blockIdx.x * kTileKeys + tile_lead - lead;
+    const uint32_t length = uint32_t(min(count - first, kTileKeys - tile_lead));
+    write_group_bests<kInFlight>(Row<Key>(entries + first, 1, length, tile_lead, order),
+                                 group_shift, bests + blockIdx.x * (kTileVectors >> group_shift));
+    counters.zero();
+}
+
+// Neighbouring threads read neighbouring columns. Each writes one vector of its line's groups.
+template <class Key>
+__global__ void __launch_bounds__(kThreads)
+    summarise_columns(Lines<Key> lines, uint32_t vectors_per_line, uint32_t group_keys,
+                      KeyVector<Key> *bests, Counters counters)
+{
+    using Vector = KeyVector<Key>;
+    await_earlier_kernels();
+    counters.zero();
+    const uint64_t thread = uint64_t(blockIdx.x) * kThreads + threadIdx.x;
+    if (thread >= lines.count * vectors_per_line)
+        return;
+    const uint64_t band = thread / lines.inner;
+    const uint64_t column = thread - band * lines.inner;
+    const uint64_t outer = band / vectors_per_line;
+    const uint32_t vector = uint32_t(band - outer * vectors_per_line);
+    const Key *keys = lines.keys + outer * lines.n * lines.inner + column;
+    const uint32_t last_index = uint32_t(lines.n - 1);
+
+    Vector best = Vector::filled(KeyOrder<Key>::kAll);
+#pragma unroll(16 / Vector::kKeys)
+    for (uint32_t member = 0; member < group_keys; member++) {
+        Vector members[] = {Vector::gathered([&](int group) {
+            const uint32_t index = (vector * Vector::kKeys + group) * group_keys + member;
+            return keys[min(index, last_index) * lines.inner];
+        })};
+        turn_into_ranks(lines.order, members);
+        best.keep_better(members[0]);
+    }
+    bests[(outer * lines.inner + column) * vectors_per_line + vector] = best;
+}
+
+template <class Key>
+uint64_t vectors_per_column(const Lines<Key> &lines, int group_shift)
+{
+    return divide_up<uint64_t>(lines.n,
+                               KeyVector<Key>::kKeys * KeyVector<Key>::kKeys << group_shift);
+}
+
+template <class Key>
+void take_levels(const Job &job, Scratch &scratch, Pyramid<Key> &pyramid)
+{
+    using Vector = KeyVector<Key>;
+    const Lines<Key> lines = Lines<Key>::of(job);
+    uint64_t count = job.problem.items;
+    for (int level = 0; level < pyramid.shape.levels; level++) {
+        const int group_shift = pyramid.shape.group_shifts[level];
+        const int key_shift = Vector::kKeysShift + group_shift;
+        if (level == 0 && lines.inner > 1) {
+            const uint64_t groups = vectors_per_column(lines, group_shift) * Vector::kKeys;
+            pyramid.column_pitch = groups << key_shift;
+            count = lines.count * groups;
+        } else {
+            count = (count >> key_shift) + 2; // a part of a group at each end
+        }
+        pyramid.entries[level + 1] = scratch.take<Key>(count);
+        pyramid.key_shifts[level + 1] = pyramid.key_shifts[level] + key_shift;
+    }
+    if (lines.inner == 1)
+        pyramid.lead = uintptr_t(lines.keys) / sizeof(Key) % (1u << pyramid.key_shifts[1]);
+}
+
+// `count` comes in as the length of `level`, and goes out as that of the next.
+template <class Key>
+cudaError_t summarise(const Job &job, const Pyramid<Key> &pyramid, int level, uint64_t &count,
+                      Counters counters)
+{
+    using Vector = KeyVector<Key>;
+    const Lines<Key> lines = Lines<Key>::of(job);
+    const int group_shift = pyramid.shape.group_shifts[level];
+    const uint32_t group_keys = Vector::kKeys << group_shift;
+    Key *bests = pyramid.entries[level + 1];
+    if (level == 0 && lines.inner > 1) {
+        const uint64_t vectors = vectors_per_column(lines, group_shift);
+        count = lines.count * vectors * Vector::kKeys;
+        const uint64_t blocks = divide_up<uint64_t>(lines.count * vectors, kThreads);
+        return launch(job, summarise_columns<Key>, {blocks, kThreads}, lines, uint32_t(vectors),
+                      group_keys, reinterpret_cast<Vector *>(bests), counters);
+    }
+    const bool from_keys = level == 0;
+    const uint32_t lead = from_keys ? uint32_t(pyramid.lead) : 0;
+    const uint64_t entries = count;
+    count = divide_up<uint64_t>(lead + entries, group_keys);
+    const uint64_t blocks = divide_up(lead + entries, kTileVectors * Vector::kKeys);
+    return launch(job, summarise_level<Key>, {blocks, kThreads, 0, 1, !from_keys},
+                  from_keys ? lines.keys : pyramid.entries[level], entries, lead,
+                  from_keys ? lines.order : KeyOrder<Key>{}, group_shift, bests, counters);
+}
+
+} // namespace
+
+template <class Key>
+cudaError_t build_pyramid(const Job &job, Scratch &scratch, const PyramidShape &shape,
+                          uint32_t *counters, Pyramid<Key> &pyramid)
+{
+    pyramid = {shape};
+    take_levels(job, scratch, pyramid);
+    if (scratch.sizing())
+        return cudaSuccess;
+    uint64_t count = job.problem.items;
+    for (int level = 0; level < shape.levels; level++)
+        SB_CUDA_TRY(summarise(job, pyramid, level, count,
+                              {level == 0 ? counters : nullptr, line_count(job.problem)}));
+    return cudaSuccess;
+}
+
+template cudaError_t build_pyramid(const Job &, Scratch &, const PyramidShape &, uint32_t *,
+                                   Pyramid<uint8_t> &);
+template cudaError_t build_pyramid(const Job &, Scratch &, const PyramidShape &, uint32_t *,
+                                   Pyramid<uint16_t> &);
+template cudaError_t build_pyramid(const Job &, Scratch &, const PyramidShape &, uint32_t *,
+                                   Pyramid<uint32_t> &);
+template cudaError_t build_pyramid(const Job &, Scratch &, const PyramidShape &, uint32_t *,
+                                   Pyramid<uint64_t> &);
+
+} // namespace sortbench::topk

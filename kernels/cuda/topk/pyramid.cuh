@@ -1,0 +1,94 @@
+// The best rank of each group of keys, the best of each group of those, and so on.
+//
+// Level 0 is the keys. Groups tile a level with no regard for where lines start, so building one is
+// a plain pass over memory for dense and ragged rows alike. The price is that the groups at the two
+// ends of a line may owe their rank to a neighbour's key.
+#pragma once
+
+#include "kernels/cuda/topk/collectives.cuh"
+
+namespace sortbench::topk {
+
+constexpr int kMostLevels = 4;       // above the keys
+constexpr int kWidestGroupShift = 5; // a group is at most one vector for each lane of a warp
+constexpr uint32_t kUntrustedGroups = 2;
+
+struct PyramidShape {
+    int levels;
+    int group_shifts[kMostLevels]; // 2^this vectors of level i make one entry of level i + 1
+};
+
+template <class Key>
+struct Pyramid {
+    PyramidShape shape;
+    Key *entries[kMostLevels + 1];   // from level 1
+    int key_shifts[kMostLevels + 1]; // an entry of level i stands for 2^this keys
+    uint64_t lead;                   // the place of key 0 in its group
+    uint64_t column_pitch;           // strided lines are laid end to end, this many keys apart
+
+    // The entries of one level that a line touches.
+    struct Span {
+        uint64_t first;
+        uint64_t count;
+    };
+
+    __device__ Span span(const Line &line, uint64_t line_number, int level) const
+    {
+        const uint64_t start = column_pitch ? line_number * column_pitch : lead + line.start;
+        if (level == 0)
+            return {start, line.length};
+        const uint64_t first = start >> key_shifts[level];
+        return {first, ((start + line.length - 1) >> key_shifts[level]) - first + 1};
+    }
+
+    // A line's part of a level. With `in_groups`, its vector 0 is the first of a group.
+    __device__ Row<Key> row(const Lines<Key> &lines, const Line &line, uint64_t line_number,
+                            int level, bool in_groups) const
+    {
+        const Span part = span(line, line_number, level);
+        const Row<Key> plain = level == 0 ? lines.row(line)
+                                          : Row<Key>::at(entries[level] + part.first, 1,
+                                                         uint32_t(part.count), KeyOrder<Key>{});
+        if (!in_groups)
+            return plain;
+        const uint32_t group_size = KeyVector<Key>::kKeys << shape.group_shifts[level];
+        return Row<Key>(plain.keys, plain.stride, plain.count,
+                        uint32_t(part.first) & (group_size - 1), plain.order);
+    }
+};
+
+// A block writes the best rank in each 2^group_shift vectors of a row.
+template <int kInFlight, class Key>
+__device__ void write_group_bests(const Row<Key> &row, int group_shift, Key *bests)
+{
+    const uint32_t lane = threadIdx.x % kWarpLanes;
+    const uint32_t group_lanes = 1u << group_shift;
+    const uint32_t end = row.vectors();
+    for (uint32_t first = threadIdx.x; first - lane < end; first += kInFlight * blockDim.x) {
+        KeyVector<Key> ranks[kInFlight];
+        row.load_ranks(ranks, [&](int load) { return first + load * blockDim.x; });
+        Rank<Key> best[kInFlight];
+#pragma unroll
+        for (int load = 0; load < kInFlight; load++)
+            best[load] = ranks[load].best();
+#pragma unroll 1
+        for (uint32_t distance = 1; distance < group_lanes; distance *= 2)
+#pragma unroll
+            for (Rank<Key> &rank : best)
+                rank = min(rank, from_partner(rank, distance));
+#pragma unroll
+        for (int load = 0; load < kInFlight; load++) {
+            const uint32_t vector = first + load * blockDim.x;
+            if ((lane & (group_lanes - 1)) == 0 && vector < end)
+                bests[vector >> group_shift] = Key(best[load]);
+        }
+    }
+}
+
+// Takes the levels from the scratch and, unless that is being sized, enqueues their building. The
+// first kernel also zeroes one of `counters` for each line, if they are not null.
+template <class Key>
+cudaError_t build_pyramid(const Job &job, Scratch &scratch, const PyramidShape &shape,
+                          uint32_t *counters, Pyramid<Key> &pyramid);
+
+} // namespace sortbench::topk

@@ -1,0 +1,235 @@
+// Top-k of short rows in one read, by a team of 2 to 32 lanes that holds the row in registers.
+//
+// Each lane finds the best of its even keys and of its odd keys. The k-th best of those bounds the
+// winners, and about 1.4 k keys pass it at most. They are listed in shared memory, where each is
+// ranked by comparing it with the rest. If more pass than the list holds, bisection on the rank and
+// then on the index finds a bound that fits.
+
+#include "kernels/cuda/common/launch.cuh"
+#include "kernels/cuda/topk/sort_candidates.cuh"
+#include "kernels/cuda/topk/strategies.cuh"
+
+namespace sortbench::topk {
+namespace {
+
+constexpr int kThreads = 128;
+constexpr uint32_t kListedPerLane = 3;
+
+// A mask has one bit for each of a lane's keys, and 8 vectors are 32 registers.
+constexpr int vectors_per_lane(size_t key_bytes)
+{
+    return int(std::min<size_t>(2 * key_bytes, 8));
+}
+
+// One lane's keys. Its vector v is vector v * lanes + lane of the row.
+template <class Key, int kVectors>
+class LaneKeys {
+public:
+    using Vector = KeyVector<Key>;
+
+    const uint32_t lanes;
+    const uint32_t lane;
+
+    __device__ LaneKeys(const Row<Key> &row, int lanes_shift)
+        : lanes(1u << lanes_shift), lane(threadIdx.x & (lanes - 1)), lanes_shift_(lanes_shift)
+    {
+        row.load_ranks(ranks_, [&](int vector) { return vector * lanes + lane; });
+        inside_ = before(row.lead + row.count) & ~before(row.lead);
+    }
+
+    __device__ Vector best_in_each_slot() const
+    {
+        Vector best = ranks_[0];
+#pragma unroll
+        for (int vector = 1; vector < kVectors; vector++)
+            best.keep_better(ranks_[vector]);
+        return best;
+    }
+
+    __device__ uint32_t at_most(Rank<Key> limit) const
+    {
+        uint32_t keys = 0;
+#pragma unroll
+        for (int key = 0; key < kVectors * Vector::kKeys; key++)
+            if (ranks_[key / Vector::kKeys][key % Vector::kKeys] <= limit)
+                keys |= 1u << key;
+        return keys & inside_;
+    }
+
+    // The keys at earlier places, counted from the start of the row's vector 0.
+    __device__ uint32_t before(uint32_t place) const
+    {
+        const int rounds = place >> (lanes_shift_ + Vector::kKeysShift);
+        const int rest = int(place & (lanes * Vector::kKeys - 1)) - int(lane * Vector::kKeys);
+        const int keys = rounds * Vector::kKeys + min(max(rest, 0), int(Vector::kKeys));
+        return keys >= 32 ? ~0u : (1u << keys) - 1;
+    }
+
+    __device__ uint32_t place_of(uint32_t key) const
+    {
+        return (key / Vector::kKeys * lanes + lane) * Vector::kKeys + key % Vector::kKeys;
+    }
+
+private:
+    Vector ranks_[kVectors];
+    int lanes_shift_;
+    uint32_t inside_;
+};
+
+// The k-th smallest of the two values that each lane of a team has. k is at most `lanes`.
+template <class T>
+__device__ T kth_smallest(T first, T second, uint32_t k, uint32_t lanes)
+{
+#pragma unroll
+    for (uint32_t half = 1; half < kWarpLanes; half *= 2) {
+        if (half >= lanes)
+            break;
+#pragma unroll
+        for (uint32_t distance = half; distance > 0; distance /= 2) {
+            const uint32_t partner_bits = distance == half ? 2 * half - 1 : distance;
+            const T other_first = from_partner(first, partner_bits);
+            const T other_second = from_partner(second, partner_bits);
+            const bool keeps_larger = threadIdx.x & distance;
+            first = keeps_larger ? max(first, other_first) : min(first, other_first);
+            second = keeps_larger ? max(second, other_second) : min(second, other_second);
+        }
+    }
+    // Of two sorted runs, the smallest k are the smaller of each pair (i, k - 1 - i).
+    const uint32_t lane = threadIdx.x & (lanes - 1);
+    const T opposite = __shfl_sync(kAllLanes, second, k - 1 - lane, lanes);
+    return team_max(lane < k ? min(first, opposite) : T(0), lanes);
+}
+
+// Looks in `range` for a value at which the team's `keys_up_to` are enough and fit the list, and
+// leaves them in `chosen`. Too many are at range.high. False if the range closes with none found;
+// `chosen` then holds the keys below it. A team that is `done` only keeps the warp company.
+template <class T, class KeysUpTo>
+__device__ bool bisect(Range<T> &range, T probe, bool done, uint32_t k, uint32_t lanes,
+                       uint32_t &chosen, KeysUpTo keys_up_to)
+{
+    while (__any_sync(kAllLanes, !done && range.low < range.high)) {
+        const uint32_t keys = keys_up_to(probe);
+        const uint32_t count = team_sum(uint32_t(__popc(keys)), lanes);
+        if (done || range.low >= range.high)
+            continue;
+        if (count > kListedPerLane * lanes) {
+            range.high = probe;
+        } else {
+            chosen = keys;
+            range.low = probe + 1;
+            done = count >= k;
+        }
+        probe = range.low + (range.high - range.low) / 2;
+    }
+    return done;
+}
+
+template <class Key, int kVectors>
+__device__ uint32_t choose_fewer(const LaneKeys<Key, kVectors> &keys, uint32_t passing, bool fits,
+                                 Rank<Key> bound, uint32_t k, uint32_t places)
+{
+    uint32_t chosen = fits ? passing : 0;
+    Range<Rank<Key>> ranks = {team_min(keys.best_in_each_slot().best(), keys.lanes), bound};
+    // Ties with the bound are the usual cause, so the first probe only leaves those out.
+    const bool done = bisect(ranks, Rank<Key>(bound - 1), fits, k, keys.lanes, chosen,
+                             [&](Rank<Key> rank) { return keys.at_most(rank); });
+    const uint32_t better = chosen;
+    const uint32_t with_ties = keys.at_most(ranks.high);
+    Range<uint32_t> ends = {0, places};
+    bisect(ends, min(k, places - 1), done, k, keys.lanes, chosen,
+           [&](uint32_t end) { return better | (with_ties & keys.before(end)); });
+    return chosen;
+}
+
+template <class Key, int kVectors>
+__global__ void __launch_bounds__(kThreads, 8)
+    warp_topk(Lines<Key> lines, int lanes_shift, uint32_t winners)
+{
+    __shared__ Candidate<Key> lists[kThreads * kListedPerLane];
+    const uint64_t line_number = (uint64_t(blockIdx.x) * kThreads + threadIdx.x) >> lanes_shift;
+    const Line line = line_number < lines.count ? lines[line_number] : Line{};
+    Row<Key> row = lines.row(line);
+    if (row.vectors() > uint32_t(kVectors) << lanes_shift)
+        row.drop_lead();
+    const LaneKeys<Key, kVectors> keys(row, lanes_shift);
+    const uint32_t lanes = keys.lanes;
+
+    const KeyVector<Key> bests = keys.best_in_each_slot();
+    const Rank<Key> bound = kth_smallest(bests.best_of(0), bests.best_of(1), winners, lanes);
+    uint32_t chosen = keys.at_most(bound);
+    Scanned<uint32_t> listed = team_scan(uint32_t(__popc(chosen)), lanes);
+    const bool fits = listed.total <= kListedPerLane * lanes;
+    if (!__all_sync(kAllLanes, fits)) {
+        chosen = choose_fewer(keys, chosen, fits, bound, winners, row.lead + row.count);
+        listed = team_scan(uint32_t(__popc(chosen)), lanes);
+    }
+
+    // Registers cannot be indexed at run time, so the ranks come from the cache again.
+    Candidate<Key> *list = lists + (threadIdx.x - keys.lane) * kListedPerLane;
+    for (uint32_t place = listed.before; chosen != 0; chosen &= chosen - 1)
+        list[place++].index = keys.place_of(__ffs(chosen) - 1) - row.lead;
+    __syncwarp();
+#pragma unroll
+    for (uint32_t round = 0; round < kListedPerLane; round++) {
+        const uint32_t place = round * lanes + keys.lane;
+        if (place < listed.total)
+            list[place].rank = row.rank_at(list[place].index);
+    }
+    __syncwarp();
+
+#pragma unroll 1
+    for (uint32_t place = keys.lane; place < listed.total; place += lanes) {
+        const Candidate<Key> mine = list[place];
+        const uint32_t better = count_better(list, 0, listed.total, mine);
+        if (better < winners)
+            lines.write_winner(line, better, mine.rank, mine.index);
+    }
+    if (line_number < lines.count)
+        lines.pad(line, keys.lane, lanes);
+}
+
+// The most vectors that a row can touch.
+uint64_t most_vectors(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t bytes = problem.n * problem.key_bytes;
+    const bool aligned = !problem.ragged && (uintptr_t(job.keys) | bytes) % 16 == 0;
+    const uint64_t lead = aligned || problem.inner > 1 ? 0 : 16 - problem.key_bytes;
+    return divide_up<uint64_t>(lead + bytes, 16);
+}
+
+template <class Key>
+cudaError_t run(const Job &job)
+{
+    constexpr int kVectors = vectors_per_lane(sizeof(Key));
+    const uint64_t vectors = most_vectors(job);
+    const uint64_t winners = most_winners(job.problem);
+    const uint64_t lanes = std::max(winners, divide_up<uint64_t>(vectors, kVectors));
+    const int lanes_shift = log2_up(std::clamp<uint64_t>(lanes, 2, kWarpLanes));
+    const bool half_suffices = vectors <= uint64_t(kVectors / 2) << lanes_shift;
+    const Lines<Key> lines = Lines<Key>::of(job);
+    const uint64_t blocks = divide_up<uint64_t>(lines.count << lanes_shift, kThreads);
+    return launch(job, half_suffices ? warp_topk<Key, kVectors / 2> : warp_topk<Key, kVectors>,
+                  {blocks, kThreads}, lines, lanes_shift, uint32_t(winners));
+}
+
+} // namespace
+
+const char *warp_refusal(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    if (most_winners(problem) > kWarpLanes)
+        return "k is above 32";
+    if (problem.n > kWarpLanes * vectors_per_lane(problem.key_bytes) * 16 / problem.key_bytes)
+        return "rows are longer than 1024 keys, or 512 of 8 bytes";
+    return nullptr;
+}
+
+cudaError_t run_warp(const Job &job, Scratch &scratch)
+{
+    if (scratch.sizing())
+        return cudaSuccess;
+    return with_key_type(job, [&](auto key) { return run<decltype(key)>(job); });
+}
+
+} // namespace sortbench::topk
