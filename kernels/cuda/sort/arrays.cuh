@@ -50,6 +50,15 @@ cudaError_t with_value_type(const Job &job, Action action)
     return value_bytes_of(job) == 4 ? action(uint32_t{}) : action(uint64_t{});
 }
 
+// A pointer chosen at run time might be to shared memory, for all the compiler knows, and it would
+// then keep every store through it in order with the shared loads around it.
+template <class T>
+__device__ T *in_global(const void *array)
+{
+    __builtin_assume(__isGlobal(array));
+    return static_cast<T *>(const_cast<void *>(array));
+}
+
 // A thread's share of a block's items. Each warp takes a stretch, and its lanes take turns in it.
 template <int Items>
 struct WarpStripes {
@@ -83,18 +92,18 @@ struct WarpStripes {
         }
     }
 
-    // The same, with no test on each item where the warp's stretch is whole.
-    template <class Action>
+    // The same, with no test on each item where the warp's stretch is whole. That doubles the code,
+    // which rare paths decline with Quickly.
+    template <bool Quickly = true, class Action>
     __device__ void each_quickly(Action action) const
     {
-        if (!warp_is_full()) {
-            if (warp_has_items())
-                each(action);
-            return;
-        }
+        if (Quickly && warp_is_full()) {
 #pragma unroll
-        for (int item = 0; item < Items; item++)
-            action(item, first + item * kLanes);
+            for (int item = 0; item < Items; item++)
+                action(item, first + item * kLanes);
+        } else if (warp_has_items()) {
+            each(action);
+        }
     }
 };
 

@@ -84,7 +84,7 @@ public:
         if constexpr (Indexed)
             sort_with_positions(source, sorter, ranks, range.largest - smallest_, counts_first);
         else
-            sorter.sort(ranks, range.largest - smallest_, counts_first);
+            sorter.sort(ranks, range.largest - smallest_, 0, counts_first);
     }
 
     // These two hold from sort() until write_values().
@@ -103,8 +103,8 @@ public:
     {
         order_.width.with_type([&](auto key) {
             using Key = decltype(key);
-            Key *keys = static_cast<Key *>(to.keys) + start;
-            stripes_.each([&](int, int place) {
+            Key *keys = in_global<Key>(to.keys) + start;
+            stripes_.each_quickly<sizeof(Key) == sizeof(Rank)>([&](int, int place) {
                 keys[place] = order_.width.template narrow<Key>(bits_at(place));
             });
         });
@@ -116,7 +116,7 @@ public:
     {
         if constexpr (Indexed)
             with_value_width(value_bytes, [&](auto value) {
-                gather_values(source, static_cast<decltype(value) *>(to.values) + start);
+                gather_values(source, in_global<decltype(value)>(to.values) + start);
             });
     }
 
@@ -148,9 +148,10 @@ private:
     __device__ void load_keys(const Source &source, Rank (&bits)[kThreadWords]) const
     {
         order_.width.with_type([&](auto key) {
-            const auto *keys =
-                static_cast<const decltype(key) *>(source.arrays.keys) + source.start;
-            stripes_.each([&](int item, int place) {
+            const auto *keys = in_global<decltype(key)>(source.arrays.keys) + source.start;
+            constexpr bool kIsCommon =
+                sizeof key == sizeof(Rank) && std::is_same_v<Source, ContiguousSource>;
+            stripes_.each_quickly<kIsCommon>([&](int item, int place) {
                 bits[item] = order_.width.widen(keys[source.place(place)]);
             });
         });
@@ -174,7 +175,7 @@ private:
 
 #pragma unroll 1
         while (true) {
-            sorter.sort(words, largest, counts_first);
+            sorter.sort(words, largest, position_bits, counts_first);
             stage_keys(source, position_bits);
             if (dropped == 0 || is_in_order())
                 return;
@@ -202,7 +203,7 @@ private:
     {
         Rank bits[kThreadWords] = {};
         load_keys(source, bits);
-        stripes_.each([&](int, int place) {
+        stripes_.each_quickly([&](int, int place) {
             positions()[place] = uint32_t(words_[place]) & ((1u << position_bits) - 1);
         });
         __syncthreads();
@@ -232,18 +233,18 @@ private:
     __device__ void gather_values(const Source &source, Value *to)
     {
         if (!source.arrays.values) {
-            stripes_.each(
+            stripes_.each_quickly(
                 [&](int, int place) { to[place] = source.first_index + position_at(place); });
             return;
         }
-        const Value *from = static_cast<const Value *>(source.arrays.values) + source.start;
+        const Value *from = in_global<Value>(source.arrays.values) + source.start;
         Value *staged = reinterpret_cast<Value *>(words_);
         Value values[kThreadWords] = {};
         stripes_.each([&](int item, int place) { values[item] = from[source.place(place)]; });
         __syncthreads();
         stripes_.each([&](int item, int place) { staged[place] = values[item]; });
         __syncthreads();
-        stripes_.each([&](int, int place) { to[place] = staged[position_at(place)]; });
+        stripes_.each_quickly([&](int, int place) { to[place] = staged[position_at(place)]; });
     }
 
     const Order &order_;

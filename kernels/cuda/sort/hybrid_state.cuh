@@ -177,7 +177,7 @@ __device__ void count_cells(const Hybrid<Order> &hybrid, Segment<typename Order:
 
     Extremes<Rank> seen;
     hybrid.order.with_ranks([&](auto rank_of) {
-        visit_keys(static_cast<const Rank *>(keys) + begin, end - begin, [&](Rank key) {
+        visit_keys(in_global<Rank>(keys) + begin, end - begin, [&](Rank key) {
             const Rank rank = rank_of(key);
             seen.include(rank);
             atomicAdd(&counts[cells.of(rank)], 1);

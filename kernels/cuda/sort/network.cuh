@@ -53,6 +53,19 @@ __device__ void order_pair(Word &low, Word &high)
         const Word smaller = min(low, high);
         high = max(low, high);
         low = smaller;
+    } else if constexpr (sizeof(Word) == 8) {
+        // In PTX and by halves, or the compiler makes this a min and a max, and compares twice.
+        asm("{ .reg .b32 low0, low1, high0, high1, half0, half1; .reg .pred swap;"
+            "setp.lt.u64 swap, %1, %0;"
+            "mov.b64 {low0, low1}, %0;"
+            "mov.b64 {high0, high1}, %1;"
+            "selp.b32 half0, high0, low0, swap;"
+            "selp.b32 half1, high1, low1, swap;"
+            "mov.b64 %0, {half0, half1};"
+            "selp.b32 half0, low0, high0, swap;"
+            "selp.b32 half1, low1, high1, swap;"
+            "mov.b64 %1, {half0, half1}; }"
+            : "+l"(low), "+l"(high));
     } else {
         const bool swap = high < low;
         const Word smaller = swap ? high : low;

@@ -45,15 +45,14 @@ struct KeyWidth {
     __device__ Rank load(const void *keys, uint64_t at) const
     {
         Rank bits;
-        with_type([&](auto key) { bits = widen(static_cast<const decltype(key) *>(keys)[at]); });
+        with_type([&](auto key) { bits = widen(in_global<decltype(key)>(keys)[at]); });
         return bits;
     }
 
     __device__ void store(void *keys, uint64_t at, Rank bits) const
     {
-        with_type([&](auto key) {
-            static_cast<decltype(key) *>(keys)[at] = narrow<decltype(key)>(bits);
-        });
+        with_type(
+            [&](auto key) { in_global<decltype(key)>(keys)[at] = narrow<decltype(key)>(bits); });
     }
 };
 

@@ -67,14 +67,15 @@ public:
 
     __device__ void load(const Arrays &from, uint64_t start, uint64_t first_index)
     {
-        const Key *keys = static_cast<const Key *>(from.keys) + start;
+        const Key *keys = in_global<Key>(from.keys) + start;
         stripes_.each_quickly([&](int item, int place) { keys_[item] = keys[place]; });
         if constexpr (kHasValues) {
-            const Value *values = static_cast<const Value *>(from.values) + start;
-            if (from.values)
+            if (from.values) {
+                const Value *values = in_global<Value>(from.values) + start;
                 stripes_.each_quickly([&](int item, int place) { values_[item] = values[place]; });
-            else
+            } else {
                 stripes_.each([&](int item, int place) { values_[item] = first_index + place; });
+            }
         }
     }
 
@@ -142,15 +143,14 @@ public:
     template <class Digits>
     __device__ void store(const Digits &digits, const Arrays &to, uint64_t start) const
     {
-        Key *keys = static_cast<Key *>(to.keys) + start;
+        Key *keys = in_global<Key>(to.keys) + start;
         digits.with([&](auto digit_of) {
             stripes_.each_quickly([&](int, int place) {
                 const Key key = sorted_keys_[place];
                 const int64_t shift = header_.shifts[digit_of(key)];
                 (keys + shift)[place] = key;
                 if constexpr (kHasValues)
-                    (static_cast<Value *>(to.values) + start + shift)[place] =
-                        sorted_values_[place];
+                    (in_global<Value>(to.values) + start + shift)[place] = sorted_values_[place];
             });
         });
     }
@@ -158,9 +158,9 @@ public:
     __device__ void store_unmoved(const Arrays &to, uint64_t start) const
     {
         stripes_.each([&](int item, int place) {
-            (static_cast<Key *>(to.keys) + start)[place] = keys_[item];
+            (in_global<Key>(to.keys) + start)[place] = keys_[item];
             if constexpr (kHasValues)
-                (static_cast<Value *>(to.values) + start)[place] = values_[item];
+                (in_global<Value>(to.values) + start)[place] = values_[item];
         });
     }
 
@@ -241,6 +241,7 @@ private:
     // Atomics on one address take turns, so a warp with one common digit pools those.
     __device__ void place_freely()
     {
+        static_assert(Items % 4 == 0);
         constexpr int kCommonLanes = 10;
         const uint32_t common = __shfl_sync(kAllLanes, digit(0), 0);
         const int common_lanes = __popc(__ballot_sync(kAllLanes, digit(0) == common));
@@ -251,8 +252,8 @@ private:
         }
         uint32_t pooled = 0;
 #pragma unroll
-        for (int item = 0; item < Items; item++)
-            pooled += digit(item) == common;
+        for (const uint32_t four : digits_)
+            pooled += __popc(__vcmpeq4(four, common * 0x01010101)) / 8;
         pooled = warp_sum(pooled);
         uint32_t next = lane_index() == 0 ? atomicAdd(&counts_[common], pooled) : 0;
         next = __shfl_sync(kAllLanes, next, 0);

@@ -107,7 +107,7 @@ public:
     {
         Rank bits[kLaneWords] = {};
         order_.width.with_type([&](auto key) {
-            const auto *keys = static_cast<const decltype(key) *>(rows_.from.keys);
+            const auto *keys = in_global<decltype(key)>(rows_.from.keys);
             each([&](int item, int) { bits[item] = order_.width.widen(keys[places_[item]]); });
         });
         if (Order::kStable && rows_.from.values)
@@ -152,7 +152,7 @@ public:
         order_.width.with_type([&](auto key) {
             using Key = decltype(key);
             each([&](int item, int) {
-                static_cast<Key *>(rows_.to.keys)[places_[item]] =
+                in_global<Key>(rows_.to.keys)[places_[item]] =
                     order_.width.template narrow<Key>(memory_.keys[origins[item]]);
             });
         });
@@ -176,7 +176,7 @@ private:
     template <class Value>
     __device__ void load_values()
     {
-        const auto *from = static_cast<const Value *>(rows_.from.values);
+        const auto *from = in_global<Value>(rows_.from.values);
         Value values[kLaneWords] = {};
         each([&](int item, int) { values[item] = from[places_[item]]; });
         each([&](int item, int slot) {
@@ -189,7 +189,7 @@ private:
     {
         const auto *staged = reinterpret_cast<const Value *>(memory_.values);
         each([&](int item, int) {
-            static_cast<Value *>(rows_.to.values)[places_[item]] =
+            in_global<Value>(rows_.to.values)[places_[item]] =
                 rows_.from.values ? staged[origins[item]] : Value(origins[item] & column_mask_);
         });
     }
@@ -212,8 +212,8 @@ __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows row
     const uint64_t count = rows.rows.list ? *rows.rows.listed : rows.rows.most;
     const int warp_rows = kSlots >> rows.row_bits;
     const uint64_t step = uint64_t(gridDim.x) * kWarps * warp_rows;
-    for (uint64_t first = uint64_t(blockIdx.x * kWarps + warp_index()) * warp_rows; first < count;
-         first += step) {
+    for (uint64_t first = uint64_t(blockIdx.x * kWarps + warp_index()) * warp_rows;
+         __any_sync(kAllLanes, first < count); first += step) {
         const uint64_t number = first + lane_index();
         if (lane_index() < warp_rows)
             memory.spans[lane_index()] = number < count ? rows.span_of(number) : Span{};

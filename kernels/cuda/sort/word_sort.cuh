@@ -31,13 +31,14 @@ public:
             bins_[threadIdx.x * kThreadBins + bin] = 0;
     }
 
-    // Takes words in warp stripes, none above `largest`, and ends with a barrier.
-    __device__ void sort(const Registers &words, Word largest, bool counts_first)
+    // Takes words in warp stripes, none above `largest`, whose low `position_bits` bits only
+    // break ties. Ends with a barrier.
+    __device__ void sort(const Registers &words, Word largest, int position_bits, bool counts_first)
     {
         if (threadIdx.x < padded_ - length_)
             sorted_[length_ + threadIdx.x] = kAllBits<Word>;
         if (counts_first)
-            drop_into_bins(words, largest);
+            drop_into_bins(words, largest, position_bits);
         else
             stripes_.each([&](int item, int place) { sorted_[place] = words[item]; });
         __syncthreads();
@@ -78,23 +79,24 @@ private:
             sorted_[first + item] = words[item];
     }
 
-    __device__ void drop_into_bins(const Registers &words, Word largest)
+    __device__ void drop_into_bins(const Registers &words, Word largest, int position_bits)
     {
         // The last bin stays empty, so that every other has a next one.
         const uint32_t bin_count = padded_ / kThreadWords * kThreadBins - 1;
-        const int shift = 8 * sizeof(Word) - bit_width(largest | 1);
+        int shift = 8 * sizeof(Word) - bit_width(largest | 1);
         const auto top_bits = [&](Word word) {
             return uint32_t(Word(word << shift) >> (8 * sizeof(Word) - 32));
         };
-        const uint32_t scale = (bin_count << 16) / ((top_bits(largest | 1) >> 16) + 1);
+        uint32_t scale = (bin_count << 16) / ((top_bits(largest | 1) >> 16) + 1);
 
         uint32_t bins[kThreadWords] = {};
         stripes_.each_quickly([&](int item, int) {
             bins[item] = __umulhi(top_bits(words[item]), scale);
             atomicAdd(&bins_[bins[item]], 1);
         });
-        if (turn_counts_into_starts()) {
-            stripes_.each([&](int item, int) {
+#pragma unroll 1
+        for (int spreads = position_bits ? 2 : 1; turn_counts_into_starts() && spreads; spreads--) {
+            stripes_.each_quickly([&](int item, int) {
                 const uint32_t start = bins_[bins[item]];
                 const uint32_t fraction = top_bits(words[item]) * scale;
                 bins[item] = (start + __umulhi(fraction, bins_[bins[item] + 1] - start)) / 2;
@@ -102,8 +104,10 @@ private:
             __syncthreads();
             clear_bins();
             __syncthreads();
-            stripes_.each([&](int item, int) { atomicAdd(&bins_[bins[item]], 1); });
-            turn_counts_into_starts();
+            stripes_.each_quickly([&](int item, int) { atomicAdd(&bins_[bins[item]], 1); });
+            // A bin that is still crowded most likely holds equal keys: spread those by position.
+            shift = 8 * sizeof(Word) - position_bits;
+            scale = 1;
         }
         stripes_.each_quickly(
             [&](int item, int) { bins[item] = atomicAdd(&bins_[bins[item]], 1); });

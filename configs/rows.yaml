@@ -1,0 +1,14 @@
+# Batches of rows against CUB's segmented sorts: 2^26 keys in all, each with a 4-byte payload.
+name: rows
+defaults:
+  kernels: [cuda/auto, cuda/cub]
+  op: pairs
+  dtype: [u32, f32]
+  dist: uniform
+sweeps:
+  - {rows: 2^21, n: 32}
+  - {rows: 2^18, n: 256}
+  - {rows: 2^15, n: 2048}
+  - {rows: 2^12, n: 16384}
+  - {rows: 2^9, n: 131072}
+  - {rows: [2^12, 2^18], n: 256, segments: powerlaw}
