@@ -19,6 +19,10 @@ foreach(statement IN LISTS statements)
 endforeach()
 file(CONFIGURE OUTPUT embedded_sql.h CONTENT "${declarations}")
 
+foreach(name page lines dots bars cells)
+  sortbench_embed(harness sb_plot_${name} ${PROJECT_SOURCE_DIR}/plots/${name}.gp)
+endforeach()
+
 add_executable(sortbench main.c)
 target_link_libraries(sortbench PRIVATE harness)
 set_target_properties(sortbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

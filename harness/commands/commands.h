@@ -9,7 +9,8 @@
     X(run)                                                                                         \
     X(apply)                                                                                       \
     X(check)                                                                                       \
-    X(show)
+    X(show)                                                                                        \
+    X(plot)
 
 #define SB_DECLARE_COMMAND(name) extern const sb_command sb_##name##_command;
 SB_COMMANDS(SB_DECLARE_COMMAND)

@@ -1,0 +1,43 @@
+#include "config/figures.h"
+
+#include "base/names.h"
+#include "base/text.h"
+
+enum { KIND, X, BASELINE, TITLE, SCALE };
+const char *const sb_figure_keys[] = {
+    [KIND] = "kind", [X] = "x", [BASELINE] = "baseline", [TITLE] = "title", [SCALE] = "scale", NULL,
+};
+
+static const char *const kinds[] = {
+    [SB_FIGURE_AUTO] = "auto",
+    [SB_FIGURE_THROUGHPUT] = "throughput",
+    [SB_FIGURE_BARS] = "bars|bar",
+    [SB_FIGURE_SPEED_UP] = "speedup|speed-up",
+    [SB_FIGURE_WINNERS] = "winners|winner|map",
+    [SB_FIGURE_DISTRIBUTIONS] = "distributions|distribution|dist|sensitivity",
+    [SB_FIGURE_DEVICES] = "devices",
+    [SB_FIGURE_FOREST] = "forest|gate",
+    [SB_FIGURE_HISTORY] = "history",
+    NULL,
+};
+static const char *const sizes[] = {"n", "k", "rows", "inner", "threads", NULL};
+static const char *const scales[] = {"log", "linear", NULL};
+
+bool sb_set_figure_key(sb_figure_request *request, size_t key, const char *text, sb_error *error)
+{
+    static const char *const *const choices[] = {[KIND] = kinds, [X] = sizes, [SCALE] = scales};
+    size_t chosen = 0;
+    if (choices[key] && !sb_choose(text, choices[key], sb_figure_keys[key], &chosen, error))
+        return false;
+    if (key == KIND)
+        request->kind = (sb_figure_kind)chosen;
+    else if (key == X)
+        request->x = sizes[chosen];
+    else if (key == SCALE)
+        request->is_linear = chosen;
+    else if (key == BASELINE)
+        request->baseline = sb_intern(text);
+    else
+        request->title = sb_intern(text);
+    return true;
+}

@@ -1,0 +1,31 @@
+/*
+ * The kinds of figure. Each adds what it can make of the points to the easel, and reorders them.
+ * Unless the request names the kind, each draws only what suits the sweep.
+ */
+#ifndef SB_PLOT_KINDS_H
+#define SB_PLOT_KINDS_H
+
+#include "plot/pages.h"
+
+/* A point's view is the line that shows it best, or else one of these. */
+enum { SB_VIEW_BARS = -1, SB_VIEW_DISTRIBUTIONS = -2 };
+
+void sb_choose_views(const sb_easel *easel, sb_points points);
+bool sb_panel_has_view(const sb_easel *easel, const sb_layout *layout, sb_points panel);
+
+void sb_draw_throughput(sb_easel *easel, sb_points points);
+void sb_draw_speed_up(sb_easel *easel, sb_points points);
+void sb_draw_devices(sb_easel *easel, sb_points points);
+void sb_draw_bars(sb_easel *easel, sb_points points);
+void sb_draw_distributions(sb_easel *easel, sb_points points);
+void sb_draw_winners(sb_easel *easel, sb_points points);
+
+/* The request's baseline or else the fastest peer, in the same case. NULL if it has no time. */
+const sb_point *sb_baseline_of(const sb_easel *easel, const sb_point *point);
+
+/* For figures drawn as lines: marks a failure, and breaks the kernel's line there. */
+void sb_add_line_failure(sb_figure *figure, sb_style style, double place, const char *status);
+/* Stacks those marks along the bottom, and gives the share of the panel that they need. */
+double sb_stack_failures(sb_figure *figure);
+
+#endif

@@ -1,0 +1,288 @@
+/* Figures with a size along the bottom: throughput, speed-up, and device against device. */
+#include "plot/kinds.h"
+
+#include "base/memory.h"
+#include "plot/scales.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ALL_BUT(axis) (SB_CASE_AXES & ~SB_AXIS(axis))
+
+/* Of two that give lines of one length, the first is used. */
+static const struct {
+    sb_by across;
+    sb_axes held;
+    const char *label;
+} views[] = {
+    {SB_BY_N, ALL_BUT(SB_BY_N), "n (keys in a row)"},
+    {SB_BY_K, ALL_BUT(SB_BY_K), "k (keys kept)"},
+    {SB_BY_ROWS, ALL_BUT(SB_BY_ROWS), "rows"},
+    {SB_BY_INNER, ALL_BUT(SB_BY_INNER), "inner (stride, in keys)"},
+    {SB_BY_THREADS, ALL_BUT(SB_BY_THREADS), "threads (0 is all)"},
+    /* Longer rows and fewer of them. */
+    {SB_BY_N, (ALL_BUT(SB_BY_N) & ALL_BUT(SB_BY_ROWS)) | SB_AXIS(SB_BY_ITEMS), "n (keys in a row)"},
+};
+
+static void offer_view(sb_points points, int view, sb_axes held, size_t shortest)
+{
+    sb_sort_points(points, held);
+    for (sb_points panel; sb_next_group(&points, held, &panel);) {
+        const size_t length = sb_count_groups(panel, SB_CASE_AXES);
+        for (size_t i = 0; i < panel.count && length >= shortest; i++) {
+            if (length > panel.items[i]->view_length) {
+                panel.items[i]->view = view;
+                panel.items[i]->view_length = length;
+                panel.items[i]->is_line_end =
+                    sb_agree(panel.items[i], panel.items[panel.count - 1], SB_CASE_AXES);
+            }
+        }
+    }
+}
+
+void sb_choose_views(const sb_easel *easel, sb_points points)
+{
+    const char *across = easel->request.x;
+    for (size_t i = 0; i < points.count; i++) {
+        points.items[i]->view = SB_VIEW_BARS;
+        points.items[i]->view_length = 0;
+        points.items[i]->is_line_end = false;
+    }
+    for (size_t view = 0; view < SB_COUNT(views); view++) {
+        if (!across || strcmp(across, sb_axis_name(views[view].across)) == 0)
+            offer_view(points, (int)view, views[view].held, across ? 1 : 2);
+    }
+    if (easel->request.kind == SB_FIGURE_AUTO && !across)
+        offer_view(points, SB_VIEW_DISTRIBUTIONS, ALL_BUT(SB_BY_DIST), 3);
+}
+
+bool sb_panel_has_view(const sb_easel *easel, const sb_layout *layout, sb_points panel)
+{
+    (void)easel;
+    for (size_t i = 0; i < panel.count; i++) {
+        if (panel.items[i]->view == layout->view)
+            return true;
+    }
+    return false;
+}
+
+void sb_add_line_failure(sb_figure *figure, sb_style style, double place, const char *status)
+{
+    if (sb_find_curve(figure, style.name, SB_VALUES))
+        sb_add_dot(figure, style, SB_VALUES, (sb_dot){place, NAN, NAN, NAN});
+    sb_add_dot(figure, style, SB_FAILURES, (sb_dot){place, NAN, NAN, NAN, status});
+}
+
+static size_t failure_lane(const sb_figure *figure, size_t curve)
+{
+    size_t lane = 0;
+    for (size_t i = curve; i > 0 && figure->curves[i - 1].panel == figure->curves[curve].panel; i--)
+        lane += figure->curves[i - 1].role == SB_FAILURES;
+    return lane;
+}
+
+double sb_stack_failures(sb_figure *figure)
+{
+    enum { MOST_LABELLED_LANES = 4 };
+    size_t lanes = 0;
+    for (size_t i = 0; i < figure->curve_count; i++) {
+        if (figure->curves[i].role == SB_FAILURES)
+            lanes = SB_MAX(lanes, failure_lane(figure, i) + 1);
+    }
+    const double step = 0.4 / (double)SB_MAX(lanes, MOST_LABELLED_LANES);
+    for (size_t i = 0; i < figure->curve_count; i++) {
+        const sb_curve *curve = &figure->curves[i];
+        for (size_t dot = curve->dot_count; curve->role == SB_FAILURES && dot-- > 0;) {
+            curve->dots[dot].value = 0.035 + step * (double)failure_lane(figure, i);
+            if (lanes > MOST_LABELLED_LANES ||
+                (dot > 0 && curve->dots[dot].text == curve->dots[dot - 1].text))
+                curve->dots[dot].text = NULL;
+        }
+    }
+    sb_explain_failures(figure);
+    return step * (double)lanes;
+}
+
+static double place_of(const sb_layout *layout, const sb_point *point)
+{
+    return fmax((double)point->at[layout->across].size, SB_PLACE_OF_ZERO);
+}
+
+static void add_result(sb_figure *figure, sb_style style, const sb_point *point, sb_dot dot)
+{
+    if (point->failure)
+        sb_add_line_failure(figure, style, dot.place, point->failure);
+    else if (!isnan(dot.value))
+        sb_add_dot(figure, style, SB_VALUES, dot);
+}
+
+static void add_guide(sb_figure *figure, const char *name, double place, double value)
+{
+    if (!isnan(value))
+        sb_add_dot(figure, (sb_style){sb_intern(name), 0x666666, SB_NO_MARKER, SB_DOTTED}, SB_GUIDE,
+                   (sb_dot){place, value, value, value});
+}
+
+static void finish_lines(const sb_easel *easel, const sb_layout *layout, sb_figure *figure,
+                         sb_unit unit)
+{
+    figure->places.label = views[layout->view].label;
+    figure->values.label = unit == SB_RATE ? "throughput (keys/s)" : "speed-up (higher is faster)";
+    figure->values.is_log = !easel->request.is_linear;
+    sb_fit_sizes(figure);
+    sb_fit_values(figure, unit, sb_stack_failures(figure));
+}
+
+static void finish_rates(sb_easel *easel, const sb_layout *layout, sb_figure *figure)
+{
+    finish_lines(easel, layout, figure, SB_RATE);
+}
+
+static void lay_out_views(sb_easel *easel, sb_layout layout, sb_points points, sb_axes released)
+{
+    const char *subject = layout.subject;
+    layout.drawing = SB_LINES;
+    layout.most_panels = 9;
+    for (size_t view = 0; view < SB_COUNT(views); view++) {
+        layout.view = (int)view;
+        layout.across = views[view].across;
+        layout.held = views[view].held & ~released;
+        layout.subject = sb_intern_format("%s against %s", subject, sb_axis_name(layout.across));
+        sb_lay_out(easel, &layout, points);
+    }
+}
+
+static void draw_throughput(sb_easel *easel, const sb_layout *layout, sb_points panel,
+                            sb_figure *figure)
+{
+    for (sb_points rivals; sb_next_group(&panel, SB_CASE_AXES, &rivals);) {
+        const double place = place_of(layout, rivals.items[0]);
+        double roof = NAN;
+        for (size_t i = 0; i < rivals.count; i++) {
+            const sb_point *point = rivals.items[i];
+            add_result(figure, sb_style_of_point(easel, point), point, sb_rate_dot(point, place));
+            roof = fmax(roof, point->roof_keys_per_second);
+        }
+        add_guide(figure, "memory roof", place, roof);
+    }
+}
+
+void sb_draw_throughput(sb_easel *easel, sb_points points)
+{
+    lay_out_views(easel,
+                  (sb_layout){"throughput", "throughput", "Medians; bands span p10 to p90.",
+                              .wants_panel = sb_panel_has_view, .start = sb_list_kernels,
+                              .draw_panel = draw_throughput, .finish = finish_rates},
+                  points, 0);
+}
+
+/* With no baseline named, the peers are the line at 1. */
+static bool is_compared(const sb_easel *easel, const sb_point *point)
+{
+    const sb_point *baseline = sb_baseline_of(easel, point);
+    if (!baseline)
+        return point->failure;
+    return point->failure ||
+           (easel->request.baseline ? baseline->result_id != point->result_id : !point->is_peer);
+}
+
+static bool has_speed_ups(const sb_easel *easel, const sb_layout *layout, sb_points panel)
+{
+    if (!sb_panel_has_view(easel, layout, panel))
+        return false;
+    for (size_t i = 0; i < panel.count; i++) {
+        if (!panel.items[i]->failure && is_compared(easel, panel.items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Lists the kernels, and then the baseline under its own name if it is always the same kernel. */
+static void start_speed_up(sb_easel *easel, const sb_layout *layout, sb_points all,
+                           sb_figure *figure)
+{
+    const char *name = NULL;
+    size_t compared = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        const sb_point *baseline = sb_baseline_of(easel, all.items[i]);
+        if (baseline)
+            name = !name || name == baseline->series ? baseline->series : "fastest in each case";
+        if (is_compared(easel, all.items[i]))
+            all.items[compared++] = all.items[i];
+    }
+    sb_list_kernels(easel, layout, (sb_points){all.items, compared}, figure);
+    sb_add_series(figure, (sb_style){sb_intern_format("baseline: %s", name), 0x000000, SB_NO_MARKER,
+                                     SB_DASHED});
+}
+
+static void draw_speed_up(sb_easel *easel, const sb_layout *layout, sb_points panel,
+                          sb_figure *figure)
+{
+    for (sb_points rivals; sb_next_group(&panel, SB_CASE_AXES, &rivals);) {
+        const double place = place_of(layout, rivals.items[0]);
+        const sb_point *baseline = sb_baseline_of(easel, rivals.items[0]);
+        const double time = baseline ? baseline->median_ns : NAN;
+        for (size_t i = 0; i < rivals.count; i++) {
+            const sb_point *point = rivals.items[i];
+            if (is_compared(easel, point))
+                add_result(figure, sb_style_of_point(easel, point), point,
+                           (sb_dot){place, time / point->median_ns, time / point->p90_ns,
+                                    time / point->p10_ns});
+        }
+        sb_add_dot(figure, figure->series[figure->series_count - 1], SB_GUIDE,
+                   (sb_dot){place, 1, 1, 1});
+    }
+}
+
+static void finish_speed_up(sb_easel *easel, const sb_layout *layout, sb_figure *figure)
+{
+    finish_lines(easel, layout, figure, SB_RATIO);
+}
+
+void sb_draw_speed_up(sb_easel *easel, sb_points points)
+{
+    const char *baseline = easel->request.baseline ? easel->request.baseline : "the fastest peer";
+    lay_out_views(easel,
+                  (sb_layout){"speedup", sb_intern_format("speed-up over %s", baseline),
+                              "Ratios of medians; bands span the kernel's p10 to p90.",
+                              .wants_panel = has_speed_ups, .start = start_speed_up,
+                              .draw_panel = draw_speed_up, .finish = finish_speed_up},
+                  points, 0);
+}
+
+static bool has_devices(const sb_easel *easel, const sb_layout *layout, sb_points panel)
+{
+    return sb_panel_has_view(easel, layout, panel) &&
+           sb_count_groups(panel, SB_AXIS(SB_BY_DEVICE)) > 1;
+}
+
+static void list_devices(sb_easel *easel, const sb_layout *layout, sb_points all, sb_figure *figure)
+{
+    (void)easel;
+    (void)layout;
+    for (size_t i = 0; i < all.count; i++)
+        sb_add_series(figure,
+                      sb_numbered_style(all.items[i]->at[SB_BY_DEVICE].text, figure->series_count));
+}
+
+static void draw_devices(sb_easel *easel, const sb_layout *layout, sb_points panel,
+                         sb_figure *figure)
+{
+    (void)easel;
+    for (sb_points rivals; sb_next_group(&panel, SB_CASE_AXES, &rivals);) {
+        const sb_point *best = sb_fastest(rivals, NULL);
+        const sb_point *point = best ? best : rivals.items[0];
+        add_result(figure, (sb_style){point->at[SB_BY_DEVICE].text}, point,
+                   sb_rate_dot(point, place_of(layout, point)));
+    }
+}
+
+void sb_draw_devices(sb_easel *easel, sb_points points)
+{
+    lay_out_views(easel,
+                  (sb_layout){"devices", "best throughput",
+                              "Each device's fastest kernel in each case; bands span p10 to p90.",
+                              .wants_panel = has_devices, .start = list_devices,
+                              .draw_panel = draw_devices, .finish = finish_rates},
+                  points, SB_AXIS(SB_BY_DEVICE));
+}

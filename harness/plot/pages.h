@@ -1,0 +1,47 @@
+/* Splits points into panels, and panels into figures with titles. */
+#ifndef SB_PLOT_PAGES_H
+#define SB_PLOT_PAGES_H
+
+#include "config/figures.h"
+#include "plot/figure.h"
+#include "plot/points.h"
+
+/* What every kind of figure is drawn with, and where the figures go. */
+typedef struct sb_easel {
+    sb_store *store;
+    sb_styles styles;
+    sb_points all_points; /* by case: a baseline may be one that the filters leave out */
+    sb_points points;     /* those of them that the filters keep, by result id */
+    sb_figure_request request;
+    sb_figures figures;
+} sb_easel;
+
+typedef struct sb_layout sb_layout;
+
+struct sb_layout {
+    const char *kind;
+    const char *subject; /* for the title, as "throughput against n" */
+    const char *method;  /* for the subtitle */
+    sb_drawing drawing;
+    sb_axes held; /* a panel has one value of each of these */
+    sb_by across;
+    int view;
+    size_t most_panels;
+    bool (*wants_panel)(const sb_easel *easel, const sb_layout *layout, sb_points panel);
+    /* Adds the legend, the panels' dots and the scales. */
+    void (*start)(sb_easel *easel, const sb_layout *layout, sb_points all, sb_figure *figure);
+    void (*draw_panel)(sb_easel *easel, const sb_layout *layout, sb_points panel,
+                       sb_figure *figure);
+    void (*finish)(sb_easel *easel, const sb_layout *layout, sb_figure *figure);
+};
+
+/* Reorders the points. */
+void sb_lay_out(sb_easel *easel, const sb_layout *layout, sb_points points);
+
+/* A `start` that lists the kernels in the legend: ours by name, then the peers. */
+void sb_list_kernels(sb_easel *easel, const sb_layout *layout, sb_points all, sb_figure *figure);
+sb_style sb_style_of_point(sb_easel *easel, const sb_point *point);
+/* The point's throughput and its spread. */
+sb_dot sb_rate_dot(const sb_point *point, double place);
+
+#endif

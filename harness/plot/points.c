@@ -1,0 +1,239 @@
+#include "plot/points.h"
+
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    sb_coordinate usual;
+} axis_table[SB_BY_COUNT] = {
+    [SB_BY_SEGMENTS] = {.usual.text = "dense"},
+    [SB_BY_SORTED] = {.usual.text = "sorted"},
+    [SB_BY_INDEX] = {.usual.text = "default index"},
+    [SB_BY_PAYLOAD] = {.usual.text = "4-byte payload"},
+    [SB_BY_THREADS] = {"threads", .usual.size = 0},
+    [SB_BY_INNER] = {"inner", .usual.size = 1},
+    [SB_BY_ROWS] = {"rows", .usual.size = 1},
+    [SB_BY_ITEMS] = {"rows × n", .usual.size = -1},
+    [SB_BY_N] = {"n", .usual.size = -1},
+    [SB_BY_K] = {"k", .usual.size = -1},
+};
+
+static bool is_size(sb_by axis)
+{
+    return axis >= SB_BY_THREADS;
+}
+
+bool sb_select_newest(sb_store *store, bool by_run, sb_error *error)
+{
+    return sb_store_script(store, sb_sql_create_newest, error) &&
+           sb_store_execute(store, sb_sql_fill_newest, SB_BINDINGS(SB_INTEGER(":by_run", by_run)),
+                            error);
+}
+
+static double positive_column(sqlite3_stmt *row, int column)
+{
+    const double value = sqlite3_column_double(row, column);
+    return value > 0 ? value : NAN;
+}
+
+static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
+{
+    enum { RESULT = SB_BY_COUNT, RUN, SERIES, PEER, STATUS, MEDIAN, P10, P90, ROOF };
+    (void)error;
+    const char *status = sb_column_text(row, STATUS);
+    sb_point *point = sb_allocate_zeroed(1, sizeof *point);
+    *point = (sb_point){
+        .result_id = sqlite3_column_int64(row, RESULT),
+        .run_id = sqlite3_column_int64(row, RUN),
+        .series = sb_intern(sb_column_text(row, SERIES)),
+        .failure = strcmp(status, "ok") == 0 ? NULL : sb_intern(status),
+        .is_peer = sqlite3_column_int(row, PEER),
+        .median_ns = positive_column(row, MEDIAN),
+        .p10_ns = positive_column(row, P10),
+        .p90_ns = positive_column(row, P90),
+        .roof_keys_per_second = positive_column(row, ROOF),
+    };
+    for (int axis = 0; axis < SB_BY_COUNT; axis++) {
+        if (is_size(axis))
+            point->at[axis].size = sqlite3_column_int64(row, axis);
+        else
+            point->at[axis].text = sb_intern(sb_column_text(row, axis));
+    }
+    sb_points *points = context;
+    SB_APPEND(points->items, points->count, point);
+    return true;
+}
+
+bool sb_load_points(sb_store *store, const char *sql, sb_points *points, sb_error *error)
+{
+    *points = (sb_points){0};
+    return sb_store_each(store, sql, NULL, add_point, points, error);
+}
+
+void sb_points_free(sb_points *points)
+{
+    for (size_t i = 0; i < points->count; i++)
+        free(points->items[i]);
+    free(points->items);
+    *points = (sb_points){0};
+}
+
+int sb_compare_on(const sb_point *left, const sb_point *right, sb_axes axes)
+{
+    for (sb_by axis = 0; axis < SB_BY_COUNT; axis++) {
+        const sb_coordinate first = left->at[axis];
+        const sb_coordinate second = right->at[axis];
+        if (!(axes & SB_AXIS(axis)))
+            continue;
+        if (is_size(axis) && first.size != second.size)
+            return first.size < second.size ? -1 : 1;
+        if (!is_size(axis) && first.text != second.text)
+            return strverscmp(first.text, second.text);
+    }
+    return 0;
+}
+
+static int compare_points(const void *left, const void *right, void *held)
+{
+    const sb_point *first = *(sb_point *const *)left;
+    const sb_point *second = *(sb_point *const *)right;
+    int order = sb_compare_on(first, second, *(sb_axes *)held);
+    if (order == 0)
+        order = sb_compare_on(first, second, SB_CASE_AXES & ~*(sb_axes *)held);
+    return order ? order : strverscmp(first->series, second->series);
+}
+
+void sb_sort_points(sb_points points, sb_axes held)
+{
+    if (points.count > 1)
+        qsort_r(points.items, points.count, sizeof(sb_point *), compare_points, &held);
+}
+
+bool sb_agree(const sb_point *left, const sb_point *right, sb_axes axes)
+{
+    return sb_compare_on(left, right, axes) == 0;
+}
+
+bool sb_next_group(sb_points *rest, sb_axes axes, sb_points *group)
+{
+    if (rest->count == 0)
+        return false;
+    *group = (sb_points){rest->items, 1};
+    while (group->count < rest->count && sb_agree(rest->items[0], rest->items[group->count], axes))
+        group->count++;
+    *rest = (sb_points){rest->items + group->count, rest->count - group->count};
+    return true;
+}
+
+size_t sb_count_groups(sb_points points, sb_axes axes)
+{
+    size_t count = 0;
+    for (sb_points group; sb_next_group(&points, axes, &group);)
+        count++;
+    return count;
+}
+
+sb_axes sb_varying_axes(sb_points points, sb_axes axes)
+{
+    sb_axes varying = 0;
+    for (sb_by axis = 0; axis < SB_BY_COUNT; axis++) {
+        if (sb_count_groups(points, axes & SB_AXIS(axis)) > 1)
+            varying |= SB_AXIS(axis);
+    }
+    return varying;
+}
+
+double sb_keys_per_second(const sb_point *point, double nanoseconds)
+{
+    const int64_t keys = point->at[SB_BY_ITEMS].size;
+    return keys > 0 ? 1e9 * (double)keys / nanoseconds : NAN;
+}
+
+bool sb_beats(const sb_point *point, const sb_point *best)
+{
+    return point->median_ns < (best ? best->median_ns : INFINITY);
+}
+
+const sb_point *sb_fastest(sb_points points, const sb_point *other_than)
+{
+    const sb_point *best = NULL;
+    for (size_t i = 0; i < points.count; i++) {
+        if (points.items[i] != other_than && sb_beats(points.items[i], best))
+            best = points.items[i];
+    }
+    return best;
+}
+
+const sb_point *sb_fastest_peer(sb_points points)
+{
+    const sb_point *best = NULL;
+    for (size_t i = 0; i < points.count; i++) {
+        if (points.items[i]->is_peer && sb_beats(points.items[i], best))
+            best = points.items[i];
+    }
+    return best;
+}
+
+const char *sb_axis_name(sb_by axis)
+{
+    return axis_table[axis].name;
+}
+
+sb_short_text sb_size_text(int64_t size)
+{
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    sb_short_text result = {{0}};
+    if (size >= 10000 && (size & (size - 1)) == 0) {
+        const int exponent = __builtin_ctzll((uint64_t)size);
+        snprintf(result.text, sizeof result.text, "2%s%s", raised[exponent / 10],
+                 raised[exponent % 10]);
+        return result;
+    }
+    char digits[24];
+    const int length = snprintf(digits, sizeof digits, "%" PRId64, size);
+    for (int i = 0; i < length; i++) {
+        const bool starts_thousand = length > 4 && i > 0 && (length - i) % 3 == 0;
+        sb_append_text(result.text, sizeof result.text, "%s%c", starts_thousand ? "," : "",
+                       digits[i]);
+    }
+    return result;
+}
+
+sb_short_text sb_ratio_text(double ratio)
+{
+    sb_short_text result;
+    const int decimals = ratio >= 99.95 ? 0 : ratio >= 9.995 ? 1 : ratio >= 0.095 ? 2 : 3;
+    snprintf(result.text, sizeof result.text, "%.*f×", decimals, ratio);
+    return result;
+}
+
+static bool is_usual(const sb_point *point, sb_by axis)
+{
+    const sb_coordinate usual = axis_table[axis].usual;
+    return is_size(axis) ? point->at[axis].size == usual.size
+                         : usual.text && strcmp(point->at[axis].text, usual.text) == 0;
+}
+
+const char *sb_describe(const sb_point *point, sb_axes axes, sb_axes insisted)
+{
+    char text[1024] = "";
+    for (sb_by axis = 0; axis < SB_BY_COUNT; axis++) {
+        if (!(axes & SB_AXIS(axis)) || (is_usual(point, axis) && !(insisted & SB_AXIS(axis))))
+            continue;
+        const char *comma = text[0] ? ", " : "";
+        if (!is_size(axis))
+            sb_append_text(text, sizeof text, "%s%s", comma, point->at[axis].text);
+        else if (axis == SB_BY_THREADS && is_usual(point, axis))
+            sb_append_text(text, sizeof text, "%sall threads", comma);
+        else
+            sb_append_text(text, sizeof text, "%s%s\u00a0=\u00a0%s", comma, sb_axis_name(axis),
+                           sb_size_text(point->at[axis].size).text);
+    }
+    return sb_intern(text);
+}

@@ -1,0 +1,30 @@
+-- The first columns are the axes, in the order of sb_by.
+SELECT
+    device || iif(device_kind = 'software', ' (software)', ''),
+    cache || ' cache',
+    op,
+    dtype,
+    ifnull(input, dist),
+    ifnull(segments || ' segments', 'dense'),
+    direction || 'ending',
+    iif(sorted, 'sorted', 'unsorted'),
+    iif(index_bytes = 8 AND iif(segments IS NULL, n, items) < 1 << 31, 'i64 index', 'default index'),
+    iif(payload_bytes = 8, '8-byte payload', '4-byte payload'),
+    threads,
+    "inner",
+    rows,
+    items,
+    n,
+    ifnull(k, -1),
+    result_id,
+    run_id,
+    series,
+    peer,
+    status,
+    median_ns,
+    p10_ns,
+    p90_ns,
+    keys_per_second / roof_share
+FROM newest
+WHERE status != 'unsupported'
+ORDER BY result_id;

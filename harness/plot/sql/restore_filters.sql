@@ -1,0 +1,2 @@
+DELETE FROM wanted;
+INSERT INTO wanted SELECT * FROM filters;

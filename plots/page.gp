@@ -1,0 +1,187 @@
+# What every figure shares: the terminal, the title, the legend and the grid of panels.
+# Lengths are in pixels. A "place" is what was varied, and a "value" is what was measured.
+
+is_text = format eq "txt"
+if (!exists("narrow")) { narrow = 0 }  # 1 stacks the panels, for a phone or a column
+larger(a, b) = a > b ? a : b
+smaller(a, b) = a < b ? a : b
+
+# The data and the picture sit beside this script, wherever it is run from.
+last_slash(i) = i == 0 ? 0 : ARG0[i:i] eq "/" ? i : last_slash(i - 1)
+folder = (ARG0[1:1] eq "/" ? "" : "./") . ARG0[1:last_slash(strlen(ARG0))]
+data = folder . stem . ".dat"
+
+line = 18.0
+letter = is_text ? 8.0 : 7.0
+edge = is_text ? 8 : 16
+
+# Text is cut or wrapped to a number of letters.
+shorten(text, n) = strlen(text) <= n ? text : text[1:n / 2] . "…" . text[strlen(text) - n + n / 2 + 2:]
+gap(text, i, n) = i <= n / 2 ? n : text[i:i] eq " " ? i : gap(text, i - 1, n)
+wrap(text, n) = strlen(text) <= n ? text : text[1:gap(text, n, n)] . "\n" . wrap(text[gap(text, n, n) + 1:], n)
+lines_in(text) = strstrt(text, "\n") ? 1 + lines_in(text[strstrt(text, "\n") + 1:]) : 1
+
+has_rows = drawing eq "dots" || drawing eq "bars"
+most_letters = narrow ? 30 : 56
+row_letters = 0
+do for [i = 1:place_ticks] { row_letters = larger(row_letters, smaller(strlen(place_text[i]), most_letters)) }
+
+# One panel, with its margins.
+is_alone = panel_count == 1 && !narrow
+left = has_rows ? edge + 10 + letter * row_letters : is_text ? 88 : 78
+right = edge + 6
+below = 3 * line
+panel_width = is_text ? larger(784 - left - right, 400) : narrow ? larger(400 - left - right, 220) : is_alone ? 620 : panel_count == 2 ? 400 : 350
+panel_height = is_text ? 18 * line : is_alone || series_count > 7 ? 20 * line : 14 * line
+if (has_rows) {
+    row_height = is_text ? line : drawing eq "bars" ? 24 : smaller(18 + 3 * series_count, 46)
+    panel_height = row_height * place_ticks + (is_text ? line : 0)
+}
+if (drawing eq "cells") {
+    panel_width = smaller(larger(place_ticks * (is_text ? 64 : 54), 300), 1400)
+    panel_height = smaller(value_ticks * (is_text ? 2 * line : 40), 1000)
+}
+cell_width = left + panel_width + right
+columns = is_text || narrow ? 1 : panel_count == 4 ? 2 : smaller(panel_count, 3)
+columns = larger(smaller(columns, floor(1400 / cell_width)), 1)
+rows = (panel_count + columns - 1) / columns
+width = larger(columns * cell_width, narrow ? 400 : 640)
+cell_width = 1.0 * width / columns
+panel_width = cell_width - left - right
+
+heading_lines = 0
+do for [i = 1:panel_count] {
+    heading[i] = wrap(shorten(heading[i], 160), floor((panel_width + right) / (is_text ? letter : 7.8)))
+    heading_lines = larger(heading_lines, heading[i] eq "" ? 0 : lines_in(heading[i]))
+}
+above = (heading_lines + (is_text ? 1 : 0.6)) * line
+cell_height = above + panel_height + below
+
+# The title, the subtitle and the legend, from the top down.
+room = width - 2 * edge
+main_title = wrap(shorten(main_title, 240), floor(room / (is_text ? letter : 9.8)))
+subtitle = wrap(shorten(subtitle, 480), floor(room / (is_text ? letter : 6.4)))
+title_top = is_text ? 0.5 * line : 22
+subtitle_top = title_top + lines_in(main_title) * (is_text ? line : 24)
+legend_top = subtitle_top + (lines_in(subtitle) + (is_text ? 1 : 0.5)) * line
+array legend_x[series_count]
+array legend_y[series_count]
+has_legend = drawing ne "bars"
+sample = drawing eq "lines" ? 40 : 16
+entry_width = 0
+do for [i = 1:series_count] {
+    name[i] = shorten(name[i], narrow ? 44 : 72)
+    entry_width = larger(entry_width, sample + 24 + letter * strlen(name[i]))
+}
+legend_columns = larger(floor(room / entry_width), 1)
+do for [i = 1:series_count] {
+    legend_x[i] = edge + (i - 1) % legend_columns * entry_width
+    legend_y[i] = legend_top + (i - 1) / legend_columns * line
+}
+header = (has_legend ? legend_y[series_count] : legend_top - line) + (is_text ? 0.5 : 0.8) * line
+height = header + rows * cell_height
+
+if (format eq "svg") {
+    set terminal svg size ceil(width), ceil(height) font "sans-serif,12" background "white"
+}
+if (format eq "png") {
+    set terminal pngcairo size 2 * ceil(width), 2 * ceil(height) font "sans-serif,12" \
+        fontscale 1.5 linewidth 2 pointscale 1.9 dashlength 2 background "white"
+}
+if (format eq "pdf") {
+    set terminal pdfcairo size width / 96.0, height / 96.0 font "sans-serif,12" \
+        fontscale 0.5625 linewidth 0.75 pointscale 0.7
+}
+if (is_text) { set terminal dumb size ceil(width / letter), ceil(height / line) nofeed noenhanced }
+set output folder . stem . "." . format
+
+screen_x(x) = 1.0 * x / width
+screen_y(y) = 1 - 1.0 * y / height
+ink = 0x222222
+faint = 0x555555
+set dashtype 1 solid
+set dashtype 2 (7, 5)
+set dashtype 3 (2, 4)
+initial(i) = "ABCDEFGHIJKLMNOPQRSTUVWY"[(i - 1) % 24 + 1:(i - 1) % 24 + 1]
+symbol(i) = marker[i] == 2 ? "X" : marker[i] < 0 ? "." : initial(i)
+do for [i = 1:series_count] {
+    set style line i linecolor rgb colour[i] linewidth 1.8 dashtype larger(dash[i], 1) \
+        pointtype marker[i] pointsize 0.85
+}
+
+# Labels and arrows with tags from 1000 up are drawn once, with the first panel.
+set label 1000 main_title at screen screen_x(edge), screen_y(title_top) \
+    font "sans-serif:Bold,16" textcolor rgb ink noenhanced
+set label 1001 subtitle at screen screen_x(edge), screen_y(subtitle_top) \
+    font ",11.5" textcolor rgb faint noenhanced
+do for [i = 1:has_legend * series_count] {
+    y = screen_y(legend_y[i])
+    entry = (is_text ? symbol(i) . "  " : "") . name[i]
+    set label 1000 + 2 * i entry \
+        at screen screen_x(legend_x[i] + (is_text ? 0 : sample + 6)), y textcolor rgb ink noenhanced
+    if (!is_text && marker[i] >= 0) {
+        set label 1001 + 2 * i "" at screen screen_x(legend_x[i] + sample / 2), y point linestyle i
+    }
+    if (!is_text && dash[i] && drawing eq "lines") {
+        set arrow 1000 + i from screen screen_x(legend_x[i]), y \
+            to screen screen_x(legend_x[i] + sample), y nohead linestyle i
+    }
+}
+
+unset key
+set border 3 linecolor rgb 0x888888
+set tics nomirror out scale 0.5, 0 textcolor rgb ink noenhanced
+set style line 100 linecolor rgb 0xe4e4e4 linewidth 1 dashtype solid
+
+# gnuplot takes a tick's text as a format.
+percent_safe(text) = strstrt(text, "%") ? \
+    text[1:strstrt(text, "%")] . "%" . percent_safe(text[strstrt(text, "%") + 1:]) : text
+raised(text) = !is_text && text[1:2] eq "2^" ? "2^{" . text[3:] . "}" : percent_safe(text)
+
+# Commands that a drawing evaluates before and after it plots panel number `panel`.
+open_panel = \
+    'panel_left = (panel - 1) % columns * cell_width + left;' . \
+    'panel_top = header + (panel - 1) / columns * cell_height + above;' . \
+    'set lmargin at screen screen_x(panel_left);' . \
+    'set rmargin at screen screen_x(panel_left + panel_width);' . \
+    'set tmargin at screen screen_y(panel_top);' . \
+    'set bmargin at screen screen_y(panel_top + panel_height);' . \
+    'set label 999 heading[panel] font "sans-serif:Bold,12" textcolor rgb ink noenhanced ' . \
+    'at screen screen_x(panel_left), screen_y(panel_top - (heading_lines - 0.35) * line);' . \
+    'first = first_curve[panel]; last = last_curve[panel]'
+close_panel = 'unset for [i = 1000:1001 + 2 * series_count] label i; unset for [i = 1:series_count] arrow 1000 + i'
+
+# A layer is the part of a plot command that draws each of the panel's curves with some role.
+# In `how`, s stands for the curve's series.
+part(c, how) = sprintf(", s = %d, data index %d %s", series[c], c - 1, how)
+parts(wanted, how, c) = c > last ? "" : (role[c] eq wanted ? part(c, how) : "") . parts(wanted, how, c + 1)
+layer(wanted, how) = parts(wanted, how, first)
+whisker = 'using 3:1:($4 - $3):(0) with vectors nohead '
+cross = 'pointtype 2 pointsize 0.9 linewidth 2.2 linecolor rgb colour[s] '
+small_text = 'noenhanced font ",10.5" textcolor rgb ink '
+
+if (has_rows) {
+    set yrange [place_most + (is_text ? 0.5 : 0):place_least - (is_text ? 0.5 : 0)]
+    unset ytics
+    do for [i = 1:place_ticks] {
+        set label i shorten(place_text[i], most_letters) at graph 0, first place_at[i] right \
+            offset -1, 0 textcolor rgb ink noenhanced
+    }
+    set xlabel value_label textcolor rgb faint noenhanced
+} else {
+    set xlabel place_label textcolor rgb faint noenhanced
+    set xrange [place_least:place_most]
+    set yrange [value_least:value_most]
+    if (place_is_log) { set logscale x 2 }
+    if (value_is_log) { set logscale y }
+    set xtics ("" place_least 1)
+    set ytics ("" value_least 1)
+    set for [i = 1:place_ticks] xtics add (raised(place_text[i]) place_at[i])
+    set for [i = 1:value_ticks] ytics add (raised(value_text[i]) value_at[i])
+    if (!is_text) {
+        set ylabel value_label textcolor rgb faint noenhanced
+        set ytics enhanced
+    }
+    if (!is_text && (place_is_log || drawing eq "cells")) { set xtics enhanced }
+    if (is_text) { set xlabel place_label . ";  up: " . value_label }
+}

@@ -1,0 +1,84 @@
+"""Fills a real store with scripted timings, for tests of what reads it."""
+
+import contextlib
+import itertools
+import json
+import math
+import sqlite3
+
+from program import ONE_SAMPLE
+
+DEVICE = "Test GPU 80GB"
+DEFAULT_CASE = {"op": "sort", "dtype": "u32", "rows": 1, "n": 1024, "k": None, "dist": "uniform"}
+
+
+def cases(**axes):
+    """Every combination of the axes' values."""
+    lists = [value if isinstance(value, list) else [value] for value in axes.values()]
+    return [DEFAULT_CASE | dict(zip(axes, row, strict=True)) for row in itertools.product(*lists)]
+
+
+def sizes(first, last, step=2):
+    return [2**exponent for exponent in range(first, last + 1, step)]
+
+
+def plausible_time(kernel, case):
+    """A launch cost and a cost a key, which differ between kernels so that their lines cross."""
+    flavour = sum(kernel.encode())
+    skew = 1 + sum(case["dist"].encode()) * flavour % 7 / 10
+    per_key = (0.01 + flavour % 11 / 300) * (1 + math.log2(case["k"] or 1) * (flavour % 3) / 4)
+    return 2000 * (12 - flavour % 11) + case["rows"] * case["n"] * per_key * skew
+
+
+def insert(store, table, **values):
+    columns = ", ".join(f'"{column}"' for column in values)
+    marks = ", ".join("?" * len(values))
+    sql = f"INSERT INTO {table} ({columns}) VALUES ({marks})"
+    return store.execute(sql, list(values.values())).lastrowid
+
+
+def case_id(store, case):
+    items = case["rows"] * case["n"]
+    direction = "desc" if case["op"] == "topk" else "asc"
+    words = [case["op"], case["dtype"], f"{case['rows']}x{case['n']}"]
+    words += [f"k={case['k']}"] * (case["k"] is not None) + [direction]
+    name = " ".join([*words, f"input={case['input']}" if "input" in case else case["dist"]])
+    known = store.execute("SELECT id FROM cases WHERE name = ?", [name]).fetchone()
+    fixed = {"inner": 1, "sorted": 1, "threads": 0, "items": items, "moved_bytes": 8 * items}
+    return known[0] if known else insert(store, "cases", name=name, direction=direction, **fixed, **case)
+
+
+def add_result(store, keys, outcome):
+    if isinstance(outcome, str):
+        insert(store, "measurements", **keys, status=outcome, message=f"it was {outcome}", samples=0)
+        return
+    samples = [outcome * (1 + step / 100) for step in range(-4, 5)]
+    times = {"median_ns": outcome, "min_ns": samples[0], "p10_ns": samples[1], "p90_ns": samples[-2]}
+    result = insert(store, "measurements", **keys, **times, status="ok", message="", samples=9, noise=0.01)
+    insert(store, "sample_lists", measurement_id=result, nanoseconds=json.dumps(samples))
+
+
+def add_run(sortbench, kernels, all_cases, outcome=plausible_time, device=DEVICE, **facts):
+    """`outcome` gives a time or a status. Kernels with "peer" in their name are peers."""
+    if not sortbench.db.exists():
+        sortbench.run("--op", "sort", "--n", 1, "--kernel", "cpu/reference", *ONE_SAMPLE)
+        for table in ["sample_lists", "measurements", "kernels", "devices", "cases", "runs"]:
+            sortbench.query(f"DELETE FROM {table}")
+
+    usual = {"kind": "run", "command": "sortbench run", "seed": 1, "cache": "cold", "git_dirty": 0}
+    usual |= {"host": "host", "version": "0", "shard_index": 0, "shard_count": 1}
+    hardware = {"backend": "gpu", "kind": "gpu", "driver": "1.0", "compute_units": 8}
+    hardware |= {"memory_bytes": 2**36, "cache_bytes": 2**25}
+    hardware |= {"read_bytes_per_second": 3e12, "copy_bytes_per_second": 2.8e12}
+    with contextlib.closing(sqlite3.connect(sortbench.db)) as store, store:
+        run = insert(store, "runs", **usual | facts)
+        place = insert(store, "devices", run_id=run, name=device, **hardware)
+        ids = {
+            name: insert(store, "kernels", device_id=place, name=name, plugin="p", peer="peer" in name)
+            for name in kernels
+        }
+        for case in all_cases:
+            keys = {"run_id": run, "case_id": case_id(store, case)}
+            for name in kernels:
+                add_result(store, keys | {"kernel_id": ids[name]}, outcome(name, case))
+    return run
