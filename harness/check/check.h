@@ -25,7 +25,8 @@ typedef enum sb_fault {
     SB_FAULT_SELECTION, /* top-k left out a better key */
     SB_FAULT_KEYS,      /* a sort lost or invented a key */
     SB_FAULT_BOUNDS,    /* a write outside the outputs */
-    SB_FAULT_INPUT      /* the input was changed */
+    SB_FAULT_INPUT,     /* the input was changed */
+    SB_FAULT_TIME       /* work that the timer did not see */
 } sb_fault;
 
 typedef struct sb_verdict {

@@ -52,4 +52,20 @@ static inline int64_t sb_standing(const sb_order *order, uint64_t bits)
     return order->descending ? -1 - number : number;
 }
 
+/* For showing and shrinking failures, which sort. The checker itself never does. */
+typedef struct sb_ranked_entry {
+    int64_t standing;
+    int64_t index;
+    uint64_t key;
+} sb_ranked_entry;
+
+static inline int sb_compare_entries(const void *left_pointer, const void *right_pointer)
+{
+    const sb_ranked_entry *left = left_pointer;
+    const sb_ranked_entry *right = right_pointer;
+    if (left->standing != right->standing)
+        return left->standing < right->standing ? -1 : 1;
+    return (left->index > right->index) - (left->index < right->index);
+}
+
 #endif

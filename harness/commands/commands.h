@@ -7,6 +7,7 @@
 #define SB_COMMANDS(X)                                                                             \
     X(list)                                                                                        \
     X(run)                                                                                         \
+    X(verify)                                                                                      \
     X(apply)                                                                                       \
     X(check)                                                                                       \
     X(show)                                                                                        \

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "input/patterns.h"
 
 #include <math.h>
 
@@ -199,5 +200,25 @@ const sb_distribution sb_distributions[] = {
     {"masked", NULL, "90% the lowest value (-inf for floats), the rest normal", masked_key},
     {"relu", NULL, "normal about 0, with the negative half set to 0", relu_key},
     {"special", NULL, "extremes, both zeros, infinities, NaNs and subnormals", special_key},
+    {"nans", "N", "one key in N is a NaN, of either sign and any payload", sb_nans_key},
+    {"zeros", NULL, "+0 and -0 mixed across the k-th place", sb_zeros_key},
+    {"subnormals", NULL, "only subnormals, of both signs", sb_subnormals_key},
+    {"extremes", NULL, "the lowest and highest keys and their neighbours, with no NaN",
+     sb_extremes_key},
+    {"padding-like", NULL, "all but k/2 keys are the one that comes last", sb_padding_like_key},
+    {"negative", NULL, "only keys from the lower half of uniform's range", sb_negative_key},
+    {"any-bits", NULL, "every bit random, short of a NaN", sb_any_bits_key},
+    {"one-bit", NULL, "each key is one bit away from its row's own pattern", sb_one_bit_key},
+    {"tied-kth", NULL, "a run of ties across the k-th place, among better keys", sb_tied_kth_key},
+    {"shared-prefix", "BITS", "keys that share their top BITS bits, with the winners last",
+     sb_shared_prefix_key},
+    {"strided-winners", "STRIDE", "the k winners lie STRIDE apart", sb_strided_winners_key},
+    {"spread-winners", NULL, "the k winners lie evenly along the row, up to its last key",
+     sb_spread_winners_key},
+    {"bm-sawtooth", "M", "Bentley and McIlroy's i mod M", sb_bm_sawtooth_key},
+    {"bm-random", "M", "Bentley and McIlroy's random numbers below M", sb_bm_random_key},
+    {"bm-stagger", "M", "Bentley and McIlroy's (i M + i) mod n", sb_bm_stagger_key},
+    {"bm-plateau", "M", "Bentley and McIlroy's min(i, M)", sb_bm_plateau_key},
+    {"bm-shuffle", "M", "Bentley and McIlroy's two rising runs, riffled 1 in M", sb_bm_shuffle_key},
     {0},
 };

@@ -14,6 +14,7 @@ typedef struct sb_draw {
     uint64_t word;      /* random, and this key's own */
     uint64_t position;  /* along the lane */
     uint64_t length;    /* of the lane */
+    uint64_t lane;
 } sb_draw;
 
 typedef struct sb_distribution {

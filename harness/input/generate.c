@@ -21,6 +21,7 @@ static void fill_run(const generator *maker, uint64_t lane, uint64_t start, uint
 {
     sb_draw draw = maker->draw;
     draw.length = length;
+    draw.lane = lane;
     draw.lane_word = sb_random_at(~draw.case_word, lane);
     for (uint64_t element = first; element < end; element++) {
         draw.position = element - start;

@@ -125,6 +125,28 @@ bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_tr
     return true;
 }
 
+bool sb_runner_substitute(sb_runner *runner, const sb_known_kernel *kernel, sb_trial *trial,
+                          bool *found, sb_error *error)
+{
+    const sb_request request = {SB_ASK_SUBSTITUTE, kernel->plugin, kernel->name, .trial = *trial};
+    sb_response response = {0};
+    if (!open_device(runner, &response.reply, error) ||
+        (response.reply.outcome == SB_OUTCOME_OK &&
+         !sb_ask(&runner->process, &request, deadlines_for(trial), &response, error)))
+        return false;
+
+    *found = response.body_size == sizeof trial->subject;
+    if (*found) {
+        /* The strings in the reply are the worker's. */
+        memcpy(&trial->subject, response.body, sizeof trial->subject);
+        trial->subject.dist = request.trial.subject.dist;
+        trial->subject.input = request.trial.subject.input;
+        trial->subject.segments = request.trial.subject.segments;
+    }
+    free(response.body);
+    return true;
+}
+
 void sb_runner_stop(sb_runner *runner)
 {
     sb_stop_process(&runner->process);

@@ -27,6 +27,9 @@ bool sb_runner_measure_roof(sb_runner *runner, sb_roof *roof, sb_error *error);
 /* Whatever the kernel does is an outcome. False only for what must end the command. */
 bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_trial *trial,
                    sb_result *result, sb_error *error);
+/* Changes the trial's case, within its leeway, to one that the kernel takes, if there is one. */
+bool sb_runner_substitute(sb_runner *runner, const sb_known_kernel *kernel, sb_trial *trial,
+                          bool *found, sb_error *error);
 /* The next trial, if there is one, gets a fresh process. */
 void sb_runner_stop(sb_runner *runner);
 

@@ -152,6 +152,24 @@ bool sb_array_poison(const sb_open_device *device, sb_array *array, uint8_t byte
            sb_device_fill(device, sb_slice(whole, tail, whole->bytes - tail), byte, reply);
 }
 
+bool sb_array_scramble(const sb_open_device *device, const sb_array *array, uint64_t seed,
+                       uint64_t most_bytes, sb_reply *reply)
+{
+    /* The device repeats one uploaded tile. Its odd length keeps rows from lining up with it. */
+    uint64_t tile[8191];
+    const uint64_t bytes = SB_MIN(array->data.bytes, most_bytes);
+    uint64_t done = SB_MIN(bytes, sizeof tile);
+    for (uint64_t i = 0; 8 * i < done; i++)
+        tile[i] = sb_random_at(seed, i);
+    bool ok = sb_device_upload(device, sb_slice(&array->data, 0, done), tile, NULL, reply);
+    for (; ok && done < bytes; done *= 2) {
+        const uint64_t more = SB_MIN(done, bytes - done);
+        ok = sb_device_copy(device, sb_slice(&array->data, done, more),
+                            sb_slice(&array->data, 0, more), reply);
+    }
+    return ok;
+}
+
 bool sb_array_check_guards(const sb_open_device *device, const sb_array *array, sb_verdict *verdict,
                            sb_reply *reply)
 {

@@ -32,6 +32,9 @@ bool sb_array_is_unchanged(const sb_open_device *device, const sb_array *array, 
 /* Fills the guards, and up to `most_bytes` of the data, with one byte. It does not wait. */
 bool sb_array_poison(const sb_open_device *device, sb_array *array, uint8_t byte,
                      uint64_t most_bytes, sb_reply *reply);
+/* Covers up to `most_bytes` of the data with seeded noise. */
+bool sb_array_scramble(const sb_open_device *device, const sb_array *array, uint64_t seed,
+                       uint64_t most_bytes, sb_reply *reply);
 /* False only if the device fails. A damaged guard sets the verdict. */
 bool sb_array_check_guards(const sb_open_device *device, const sb_array *array, sb_verdict *verdict,
                            sb_reply *reply);

@@ -51,7 +51,7 @@ static bool matches_proven_output(const sb_launcher *launcher, bool *matches, sb
 {
     const sb_workload *workload = launcher->workload;
     *matches = workload->is_proven &&
-               covers(&workload->proven_traits, &launcher->call.traits, &workload->problem);
+               covers(&workload->proven_traits, &launcher->judged_by, &workload->problem);
     return (!*matches ||
             sb_array_is_unchanged(launcher->device, &workload->out_keys, matches, reply)) &&
            (!*matches ||
@@ -76,9 +76,9 @@ static bool check_output(sb_launcher *launcher, sb_reply *reply)
     const sb_answer answer = {&workload->problem, workload->host_offsets.values,
                               workload->keys.host, workload->out_keys.host,
                               workload->out_values.host};
-    workload->is_proven = sb_check(&answer, &launcher->call.traits, &launcher->verdict) &&
+    workload->is_proven = sb_check(&answer, &launcher->judged_by, &launcher->verdict) &&
                           !sb_has_host_pointers(device);
-    workload->proven_traits = launcher->call.traits;
+    workload->proven_traits = launcher->judged_by;
     return true;
 }
 

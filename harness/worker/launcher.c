@@ -8,16 +8,19 @@ static sb_call call_for(const sb_open_device *device, const sb_loaded_kernel *ke
                      .device = &device->info, .device_state = kernel->device_state};
 }
 
-static bool open_kernel(const sb_open_device *device, sb_loaded_kernel *kernel, sb_reply *reply)
+bool sb_open_kernel(const sb_open_device *device, sb_loaded_kernel *kernel, sb_call *call,
+                    sb_reply *reply)
 {
-    if (kernel->is_open || !kernel->table.open)
-        return kernel->is_open = true;
-
-    sb_enter_kernel("opening the kernel");
-    sb_call call = call_for(device, kernel);
-    kernel->is_open = sb_accept(reply, kernel->table.open(&call, &reply->message));
-    kernel->device_state = kernel->is_open ? call.device_state : NULL;
-    return kernel->is_open;
+    if (!kernel->is_open && kernel->table.open) {
+        sb_enter_kernel("opening the kernel");
+        *call = call_for(device, kernel);
+        if (!sb_accept(reply, kernel->table.open(call, &reply->message)))
+            return false;
+        kernel->device_state = call->device_state;
+    }
+    kernel->is_open = true;
+    *call = call_for(device, kernel);
+    return true;
 }
 
 void sb_close_kernel(const sb_open_device *device, sb_loaded_kernel *kernel)
@@ -32,7 +35,6 @@ static bool ask_kernel(sb_launcher *launcher, uint64_t *scratch_bytes, sb_reply 
 {
     const sb_kernel *table = &launcher->kernel->table;
     sb_call *call = &launcher->call;
-    *call = call_for(launcher->device, launcher->kernel);
     call->problem = &launcher->workload->problem;
     call->traits = table->traits;
 
@@ -42,6 +44,7 @@ static bool ask_kernel(sb_launcher *launcher, uint64_t *scratch_bytes, sb_reply 
         return false;
     if (call->problem->op == SB_OP_TOPK && (call->traits.flags & SB_IN_PLACE))
         call->traits.flags = (call->traits.flags & ~(uint32_t)SB_IN_PLACE) | SB_OVERWRITES_INPUT;
+    launcher->judged_by = launcher->against_contract ? (sb_traits){0} : call->traits;
     return !table->scratch_bytes ||
            sb_accept(reply, table->scratch_bytes(call, scratch_bytes, &reply->message));
 }
@@ -72,7 +75,7 @@ static bool allocate_buffers(sb_launcher *launcher, bool misaligned, uint64_t sc
     if (!sb_workload_place(launcher->device, workload,
                            misaligned ? SB_MAX(traits->alignment, 1) : 0, extra_bytes, reply))
         return false;
-    if (traits->nan_rule == SB_NAN_UNDEFINED && sb_workload_has_nan(workload))
+    if (launcher->judged_by.nan_rule == SB_NAN_UNDEFINED && sb_workload_has_nan(workload))
         return sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED,
                              "the input holds NaNs, which this kernel does not order");
 
@@ -111,7 +114,7 @@ bool sb_bind(sb_launcher *launcher, bool misaligned, sb_reply *reply)
 {
     const sb_kernel *table = &launcher->kernel->table;
     uint64_t scratch_bytes = 0;
-    if (!open_kernel(launcher->device, launcher->kernel, reply) ||
+    if (!sb_open_kernel(launcher->device, launcher->kernel, &launcher->call, reply) ||
         !ask_kernel(launcher, &scratch_bytes, reply) ||
         !allocate_buffers(launcher, misaligned, scratch_bytes, reply))
         return false;
@@ -160,23 +163,27 @@ static sb_status pass_on(const launch *current, bool ok, sb_message *message)
     return ok ? SB_OK : sb_fail(message, SB_ERROR, "%s", current->failure.message.text);
 }
 
+static bool poison_buffers(sb_launcher *launcher, sb_reply *reply)
+{
+    const sb_open_device *device = launcher->device;
+    /* Host memory costs nothing until it is touched, and kernels size scratch for their worst. */
+    const uint64_t most_scratch = sb_has_host_pointers(device) ? 4 * SB_MIB : UINT64_MAX;
+    const uint8_t poison = launcher->poison;
+    return sb_array_poison(device, &launcher->workload->out_keys, poison, UINT64_MAX, reply) &&
+           sb_array_poison(device, &launcher->workload->out_values, poison, UINT64_MAX, reply) &&
+           sb_array_poison(device, &launcher->scratch, poison, most_scratch, reply);
+}
+
 static sb_status set_up(void *context, sb_message *message)
 {
     launch *current = context;
     sb_launcher *launcher = current->launcher;
-    const sb_open_device *device = launcher->device;
     sb_reply *reply = &current->failure;
-    /* Host memory costs nothing until it is touched, and kernels size scratch for their worst. */
-    const uint64_t most_scratch = sb_has_host_pointers(device) ? 4 * SB_MIB : UINT64_MAX;
-    const uint8_t poison = launcher->poison;
-    return pass_on(
-        current,
-        sb_array_poison(device, &launcher->workload->out_keys, poison, UINT64_MAX, reply) &&
-            sb_array_poison(device, &launcher->workload->out_values, poison, UINT64_MAX, reply) &&
-            sb_array_poison(device, &launcher->scratch, poison, most_scratch, reply) &&
-            restore_input(launcher, reply) &&
-            (!launcher->flushes_cache || sb_device_flush(device, reply)),
-        message);
+    return pass_on(current,
+                   (launcher->is_poisoned || poison_buffers(launcher, reply)) &&
+                       restore_input(launcher, reply) &&
+                       (!launcher->flushes_cache || sb_device_flush(launcher->device, reply)),
+                   message);
 }
 
 static sb_status enqueue(void *context, sb_message *message)

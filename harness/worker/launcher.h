@@ -10,6 +10,8 @@ typedef struct sb_launcher {
     sb_workload *workload;
     sb_loaded_kernel *kernel;
     sb_call call;
+    bool against_contract;
+    sb_traits judged_by; /* the kernel's traits, or the contract's order in their place */
     bool is_prepared;
     sb_array scratch;
     sb_array spare_keys; /* what a kernel that overwrites its input is given instead */
@@ -17,12 +19,17 @@ typedef struct sb_launcher {
 
     /* For the next launch. */
     uint8_t poison;
+    bool is_poisoned; /* already, by the caller */
     bool flushes_cache;
     bool uses_blocker;
 
     bool blocker_expired;
     sb_verdict verdict;
 } sb_launcher;
+
+/* Opens the kernel if need be, and gives a call with no problem yet. */
+bool sb_open_kernel(const sb_open_device *device, sb_loaded_kernel *kernel, sb_call *call,
+                    sb_reply *reply);
 
 /* Takes the kernel from `open` to `prepare`. Unbind it whether or not this succeeds. */
 bool sb_bind(sb_launcher *launcher, bool misaligned, sb_reply *reply);

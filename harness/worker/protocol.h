@@ -42,20 +42,40 @@ typedef struct sb_output_files {
     sb_shape shape;
 } sb_output_files;
 
+/* What `verify` does in place of timing. */
+typedef struct sb_stress {
+    uint32_t launches;     /* each one is checked; 0 for a trial that is not under stress */
+    bool alternates_input; /* inputs A, B, A at the same addresses */
+    bool checks_time;      /* a cold launch must take about as long as reading the input */
+    bool against_contract; /* judge by sortbench's order, whatever the kernel declares */
+    bool explains;         /* show expected beside actual, which takes a reference sort */
+} sb_stress;
+
+/* How a case may be changed to suit a kernel, and still expose what it is meant to. */
+typedef struct sb_leeway {
+    uint32_t ops;    /* a bit for each sb_op; 0 for no leeway at all */
+    uint32_t dtypes; /* a bit for each sb_dtype */
+    bool in_direction;
+    bool in_shape; /* one row, a smaller k, or a power of two for n */
+} sb_leeway;
+
 /* One kernel on one case. */
 typedef struct sb_trial {
     sb_case subject;
     sb_settings settings;
     bool misaligned; /* each buffer starts one element, or one declared alignment, off */
     sb_output_files save;
+    sb_stress stress;
+    sb_leeway leeway;
 } sb_trial;
 
 typedef enum sb_request_kind {
-    SB_ASK_OFFERS,  /* of `plugin`; the body is sb_offered[] */
-    SB_ASK_DEVICES, /* of backend `name`; the body is sb_device_info[] */
-    SB_ASK_OPEN,    /* a device of backend `name`, for all the requests that follow */
-    SB_ASK_ROOF,    /* the body is an sb_roof */
-    SB_ASK_TRIAL    /* of kernel `name`; the body is an sb_measurement, then the samples */
+    SB_ASK_OFFERS,     /* of `plugin`; the body is sb_offered[] */
+    SB_ASK_DEVICES,    /* of backend `name`; the body is sb_device_info[] */
+    SB_ASK_OPEN,       /* a device of backend `name`, for all the requests that follow */
+    SB_ASK_ROOF,       /* the body is an sb_roof */
+    SB_ASK_SUBSTITUTE, /* the nearest case that kernel `name` takes; the body is an sb_case */
+    SB_ASK_TRIAL       /* of kernel `name`; the body is an sb_measurement, then the samples */
 } sb_request_kind;
 
 typedef struct sb_request {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "worker/launcher.h"
+#include "worker/substitute.h"
 #include "worker/trial.h"
 
 #include <fcntl.h>
@@ -88,12 +89,22 @@ static void serve_trial(worker_state *state, const sb_request *request, FILE *bo
         sb_serve_trial(&state->device, &state->workload, kernel, &request->trial, body, reply);
 }
 
+static void serve_substitute(worker_state *state, const sb_request *request, FILE *body,
+                             sb_reply *reply)
+{
+    sb_loaded_kernel *kernel =
+        sb_load_kernel(&state->plugins, request->plugin, request->name, reply);
+    sb_case substitute;
+    if (kernel && sb_find_substitute(&state->device, kernel, &request->trial, &substitute, reply))
+        fwrite(&substitute, sizeof substitute, 1, body);
+}
+
 static bool answer(worker_state *state, const sb_request *request)
 {
     static void (*const handlers[])(worker_state *, const sb_request *, FILE *, sb_reply *) = {
         [SB_ASK_OFFERS] = serve_offers, [SB_ASK_DEVICES] = serve_devices,
         [SB_ASK_OPEN] = serve_open,     [SB_ASK_ROOF] = serve_roof,
-        [SB_ASK_TRIAL] = serve_trial,
+        [SB_ASK_TRIAL] = serve_trial,   [SB_ASK_SUBSTITUTE] = serve_substitute,
     };
     sb_reply reply = {SB_OUTCOME_OK};
     char *bytes = NULL;

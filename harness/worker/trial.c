@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "input/payload.h"
 #include "worker/sampling.h"
+#include "worker/stress.h"
 
 #include <stdlib.h>
 
@@ -61,13 +62,20 @@ void sb_serve_trial(const sb_open_device *device, sb_workload *workload, sb_load
                     const sb_trial *trial, FILE *body, sb_reply *reply)
 {
     const sb_sampling *sampling = &trial->settings.sampling;
-    sb_launcher launcher = {.device = device, .workload = workload, .kernel = kernel};
+    sb_launcher launcher = {.device = device,
+                            .workload = workload,
+                            .kernel = kernel,
+                            .against_contract = trial->stress.against_contract};
     sb_measurement measurement = {0};
     double *samples = sb_allocate_zeroed(sampling->max_samples, sizeof *samples);
+    /* Shrinking rewrites one file again and again. */
+    if (trial->stress.launches && trial->subject.input.path)
+        sb_workload_release(device, workload);
     const bool ok =
         sb_workload_describe(device, workload, &trial->subject, trial->settings.seed, reply) &&
         sb_bind(&launcher, trial->misaligned, reply) &&
-        sb_sample(&launcher, sampling, samples, &measurement, reply) &&
+        (trial->stress.launches ? sb_run_stress(&launcher, &trial->stress, reply)
+                                : sb_sample(&launcher, sampling, samples, &measurement, reply)) &&
         (!(trial->save.values || trial->save.indices) ||
          save_outputs(workload, &trial->save, reply));
 

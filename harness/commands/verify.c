@@ -1,0 +1,168 @@
+/* sortbench verify: hunt for wrong results. */
+#include "commands/commands.h"
+
+#include "base/files.h"
+#include "base/table.h"
+#include "plugins/choose.h"
+#include "verify/report.h"
+#include "verify/setup.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static void print_plan(const sb_hunt *hunt)
+{
+    for (size_t backend = 0; backend < hunt->catalog.backend_count; backend++) {
+        if (!sb_hunts_on(hunt, backend))
+            continue;
+        const sb_suite suite = sb_plan_hunt(hunt, backend, hunt->settings.seed);
+        uint64_t items = 0;
+        for (size_t i = 0; i < suite.count; i++) {
+            sb_case_name name = sb_name_test(&suite.tests[i]);
+            printf("%-18s %s\n", sb_class_names[suite.tests[i].class],
+                   sb_make_printable(name.text));
+            items += suite.tests[i].subject.items;
+        }
+        printf("%zu case%s with %" PRIu64 " keys in all, on %s\n", suite.count,
+               sb_plural(suite.count), items, hunt->catalog.backends[backend].name);
+        free(suite.tests);
+    }
+}
+
+static bool any_passed(const sb_hunt *hunt, const char *glob)
+{
+    for (size_t i = 0; i < hunt->kernel_count; i++) {
+        if (hunt->findings[i].total.passed > 0 &&
+            sb_kernel_matches(glob, hunt->findings[i].kernel->name))
+            return true;
+    }
+    return false;
+}
+
+static bool conclude(const sb_hunt *hunt, const sb_values *globs, sb_error *error)
+{
+    size_t failed = 0;
+    for (size_t i = 0; i < hunt->kernel_count; i++)
+        failed += hunt->findings[i].total.failed > 0;
+    if (failed > 0)
+        return sb_raise(error, SB_EXIT_KERNEL_FAILED, "%zu kernel%s failed", failed,
+                        sb_plural(failed));
+    if (hunt->lost_devices > 0)
+        return sb_raise(error, SB_EXIT_MACHINE,
+                        "the kernels of %zu device%s were not fully verified", hunt->lost_devices,
+                        sb_plural(hunt->lost_devices));
+    for (size_t i = 0; i < globs->count; i++) {
+        if (!any_passed(hunt, globs->items[i].text))
+            return sb_raise(error, SB_EXIT_MACHINE,
+                            "nothing was verified for --kernel %s: no case could run",
+                            globs->items[i].text);
+    }
+    return any_passed(hunt, "*") ||
+           sb_raise(error, SB_EXIT_MACHINE, "nothing was verified: no case could run");
+}
+
+/* A store that was asked for must work. The default one is a convenience, which a replay skips. */
+static bool open_store(const sb_hunt *hunt, const sb_run_facts *facts, sb_store *store,
+                       int64_t *run_id, sb_error *error)
+{
+    const char *path = sb_flag_value(facts->arguments, "db", NULL);
+    if (!path && hunt->given_count > 0)
+        return true;
+    if (sb_store_open(path ? path : SB_DEFAULT_STORE, SB_STORE_WRITE, store, error) &&
+        sb_record_run(store, facts, run_id, error))
+        return true;
+    if (!path)
+        sb_note("%s; going on without a store", error->text);
+    return !path;
+}
+
+static bool keep_findings(const sb_hunt *hunt, const sb_arguments *arguments, sb_store *store,
+                          int64_t run_id, sb_error *error)
+{
+    const char *junit = sb_flag_value(arguments, "junit", NULL);
+    if (run_id && (!sb_store_findings(hunt, arguments, store, run_id, error) ||
+                   (hunt->lost_devices == 0 && !sb_record_finish(store, run_id, error))))
+        return false;
+    if (run_id)
+        printf("Run %" PRId64 " is in %s\n", run_id, store->path);
+    return !junit || sb_write_findings_junit(hunt, arguments, junit, error);
+}
+
+/* So that a bad path is met before the work, and not after it. */
+static bool check_junit_path(const sb_arguments *arguments, sb_error *error)
+{
+    const char *path = sb_flag_value(arguments, "junit", NULL);
+    sb_output_file file;
+    if (!path)
+        return true;
+    if (sb_same_file(path, sb_flag_value(arguments, "db", SB_DEFAULT_STORE)))
+        return sb_reject(error, "--junit would overwrite the store; name another file");
+    if (!sb_output_open(&file, path, error))
+        return false;
+    sb_output_abandon(&file);
+    return true;
+}
+
+static bool hunt_and_report(sb_hunt *hunt, const sb_arguments *arguments, const sb_config *config,
+                            sb_error *error)
+{
+    const sb_run_facts facts = {arguments, config, &hunt->settings, .shard = hunt->shard};
+    sb_store store = {0};
+    int64_t run_id = 0;
+    bool ok =
+        check_junit_path(arguments, error) && open_store(hunt, &facts, &store, &run_id, error);
+    if (ok) {
+        ok = sb_run_hunt(hunt, error);
+        sb_print_findings(hunt, arguments);
+    }
+    ok = ok && keep_findings(hunt, arguments, &store, run_id, error) &&
+         conclude(hunt, &arguments->options.of[SB_OPTION_KERNELS], error);
+    sb_store_close(&store);
+    return ok;
+}
+
+static bool verify(const sb_arguments *arguments, sb_error *error)
+{
+    sb_config config;
+    sb_hunt hunt = {0};
+    bool ok = sb_load_config(NULL, &arguments->options, &config, error) &&
+              sb_set_up_hunt(arguments, &config, &hunt, error);
+    if (ok && sb_flag_given(arguments, "dry-run"))
+        print_plan(&hunt);
+    else if (ok)
+        ok = hunt_and_report(&hunt, arguments, &config, error);
+    sb_hunt_free(&hunt);
+    sb_config_free(&config);
+    return ok;
+}
+
+static const sb_flag flags[] = {
+    {"level", "LEVEL", "quick (default), full, or huge, which goes past 2^32 keys"},
+    {"case|cases", "NAME", "only this case, this fault class, or the cases that match a glob"},
+    {"time", "TIME", "after the level, go on with fresh seeds until this much has passed"},
+    {"against-contract", NULL, "judge by sortbench's order, not by the kernel's own traits"},
+    {"fail-fast", NULL, "leave a kernel at its first failure"},
+    {"shard", "I/N", "run only part I of N of the cases, counting from 0"},
+    {"shrink-time", "TIME",
+     "the most to spend on shrinking a kernel's failures (default 20s; or 0)"},
+    {"failures", "DIR", "where the inputs of failures are saved (default failures)"},
+    {"junit", "FILE", "also write the verdicts as JUnit XML"},
+    {"dry-run", NULL, "list the cases, and run nothing"},
+    SB_FLAG_PLUGIN,
+    SB_FLAG_DEVICE,
+    SB_FLAG_DB,
+    SB_FLAG_LABEL,
+    SB_FLAG_COMMIT,
+    {0},
+};
+
+const sb_command sb_verify_command = {
+    .name = "verify",
+    .operands = "",
+    .summary = "Hunt for wrong results, with cases that aim at each known kind of bug",
+    .example = "sortbench verify --plugin ./mine.so --level full",
+    .flags = flags,
+    .options =
+        SB_OPTION(SB_OPTION_KERNELS) | SB_OPTION(SB_OPTION_SEED) | SB_OPTION(SB_OPTION_TIMEOUT),
+    .run = verify,
+};

@@ -1,0 +1,51 @@
+#include "verify/bench.h"
+
+#include <stdlib.h>
+
+/* A first launch may compile for long. Once a kernel has hung, there is less reason to wait. */
+static double timeout_for(const sb_bench *bench, const sb_findings *findings, const sb_test *test)
+{
+    if (bench->timeout_seconds > 0 || !findings->has_hung)
+        return bench->timeout_seconds;
+    return 2 + 4 * findings->slowest_pass + (double)test->subject.items / 0x1p20;
+}
+
+bool sb_try_test(sb_bench *bench, const sb_findings *findings, const sb_test *test,
+                 sb_result *result, sb_error *error)
+{
+    sb_runner *runner = &bench->runner;
+    const uint32_t size = test->conditions.subgroup_size;
+    if (size &&
+        (size & (size - 1) || !(size & sb_chosen_device(runner->backend)->subgroup_sizes))) {
+        *result = (sb_result){SB_OUTCOME_UNSUPPORTED};
+        sb_fail(&result->message, SB_UNSUPPORTED, "the device offers no subgroups of %u", size);
+        return true;
+    }
+    if (runner->subgroup_size != size)
+        sb_runner_stop(runner);
+    runner->subgroup_size = size;
+
+    sb_trial trial = sb_trial_of(test);
+    trial.settings.timeout_seconds = timeout_for(bench, findings, test);
+    trial.stress.against_contract = bench->against_contract;
+    trial.stress.explains = bench->explains;
+    if (!sb_runner_start(runner, error) ||
+        !sb_runner_try(runner, findings->kernel, &trial, result, error))
+        return false;
+    free(result->samples);
+    result->samples = NULL;
+    return true;
+}
+
+bool sb_fit_test(sb_bench *bench, const sb_findings *findings, sb_test *test, bool *found,
+                 sb_error *error)
+{
+    sb_trial trial = sb_trial_of(test);
+    trial.settings.timeout_seconds = timeout_for(bench, findings, test);
+    *found = false;
+    if (test->leeway.ops &&
+        !sb_runner_substitute(&bench->runner, findings->kernel, &trial, found, error))
+        return false;
+    test->subject = trial.subject;
+    return true;
+}

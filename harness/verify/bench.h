@@ -1,0 +1,21 @@
+/* One device, ready to run any test on any of its kernels. */
+#ifndef SB_VERIFY_BENCH_H
+#define SB_VERIFY_BENCH_H
+
+#include "verify/findings.h"
+
+typedef struct sb_bench {
+    sb_runner runner;
+    double timeout_seconds; /* 0 fits it to the case and the kernel */
+    bool against_contract;
+    bool explains;
+} sb_bench;
+
+/* False only for what must end the work on this device. The result holds nothing to free. */
+bool sb_try_test(sb_bench *bench, const sb_findings *findings, const sb_test *test,
+                 sb_result *result, sb_error *error);
+/* Changes the test, within its leeway, to one that the kernel takes, if there is one. */
+bool sb_fit_test(sb_bench *bench, const sb_findings *findings, sb_test *test, bool *found,
+                 sb_error *error);
+
+#endif

@@ -1,0 +1,71 @@
+#include "verify/findings.h"
+
+#include "base/memory.h"
+
+enum { MOST_SETBACKS = 3 };
+
+sb_failure sb_failure_of(const sb_test *test, const sb_result *result)
+{
+    return (sb_failure){*test, result->outcome, result->measurement.fault,
+                        sb_intern(result->message.text)};
+}
+
+bool sb_same_kind(const sb_failure *left, const sb_failure *right)
+{
+    return left->outcome == right->outcome &&
+           SB_MAX(left->fault, SB_FAULT_KEYS) == SB_MAX(right->fault, SB_FAULT_KEYS);
+}
+
+static bool add_failure(sb_findings *findings, const sb_test *test, const sb_result *result)
+{
+    const sb_failure kind = {.outcome = result->outcome, .fault = result->measurement.fault};
+    bool is_first = true;
+    for (size_t i = 0; i < findings->cause_count; i++) {
+        sb_cause *cause = &findings->causes[i];
+        if (!sb_same_kind(&cause->example, &kind))
+            continue;
+        is_first = false;
+        if (cause->example.test.class == test->class) {
+            cause->count++;
+            return false;
+        }
+    }
+    SB_APPEND(findings->causes, findings->cause_count,
+              (sb_cause){sb_failure_of(test, result), 1, 1U << test->class});
+    return is_first;
+}
+
+static void count_outcome(sb_counts *counts, sb_outcome outcome)
+{
+    counts->passed += outcome == SB_OUTCOME_OK;
+    counts->unsupported += outcome == SB_OUTCOME_UNSUPPORTED;
+    counts->failed += sb_is_kernel_failure(outcome);
+}
+
+bool sb_count_result(sb_findings *findings, const sb_test *test, const sb_result *result,
+                     double seconds)
+{
+    const sb_outcome outcome = result->outcome;
+    sb_class_findings *class = &findings->of[test->class];
+    count_outcome(&findings->total, outcome);
+    count_outcome(&class->counts, outcome);
+    class->seconds += seconds;
+    if (outcome == SB_OUTCOME_OK)
+        findings->slowest_pass = SB_MAX(findings->slowest_pass, seconds);
+    if (outcome == SB_OUTCOME_UNSUPPORTED && !class->why_unsupported)
+        class->why_unsupported = sb_intern(result->message.text);
+    if (!sb_is_kernel_failure(outcome))
+        return false;
+
+    if (outcome != SB_OUTCOME_WRONG || result->measurement.fault == SB_FAULT_BOUNDS)
+        class->setbacks += outcome == SB_OUTCOME_HANG ? MOST_SETBACKS : 1;
+    findings->has_hung |= outcome == SB_OUTCOME_HANG;
+    if ((outcome == SB_OUTCOME_CRASH || outcome == SB_OUTCOME_HANG) && test->class != SB_CRASH_HANG)
+        findings->of[SB_CRASH_HANG].counts.failed++;
+    return add_failure(findings, test, result);
+}
+
+bool sb_has_given_up(const sb_findings *findings, sb_class class)
+{
+    return findings->of[class].setbacks >= MOST_SETBACKS;
+}

@@ -1,0 +1,58 @@
+/* What is known about one kernel: counts by fault class, and its failures grouped by cause. */
+#ifndef SB_VERIFY_FINDINGS_H
+#define SB_VERIFY_FINDINGS_H
+
+#include "plugins/runner.h"
+#include "verify/test.h"
+
+typedef struct sb_counts {
+    uint64_t passed;
+    uint64_t failed;
+    uint64_t unsupported;
+    uint64_t not_run;
+} sb_counts;
+
+typedef struct sb_class_findings {
+    sb_counts counts;
+    double seconds;
+    uint32_t setbacks; /* crashes and hangs, weighted by the time that they cost */
+    const char *why_unsupported;
+} sb_class_findings;
+
+typedef struct sb_failure {
+    sb_test test;
+    sb_outcome outcome;
+    sb_fault fault;
+    const char *message; /* interned */
+} sb_failure;
+
+/* At first, one kind of failure in one class. Shrinking shows which of these are the same. */
+typedef struct sb_cause {
+    sb_failure example;
+    uint64_t count;
+    uint32_t classes;   /* a bit for each */
+    uint32_t signature; /* what the shrunk example still needs in order to fail */
+    const char *remark; /* or NULL */
+} sb_cause;
+
+typedef struct sb_findings {
+    const sb_known_kernel *kernel;
+    sb_counts total;
+    sb_class_findings of[SB_CLASS_COUNT];
+    sb_cause *causes;
+    size_t cause_count;
+    bool has_hung;
+    double slowest_pass; /* in seconds */
+} sb_findings;
+
+sb_failure sb_failure_of(const sb_test *test, const sb_result *result);
+/* Which of the checker's rules a wrong output breaks first is chance, so those are all one kind. */
+bool sb_same_kind(const sb_failure *left, const sb_failure *right);
+
+/* True for the kernel's first failure of this kind. */
+bool sb_count_result(sb_findings *findings, const sb_test *test, const sb_result *result,
+                     double seconds);
+/* Each crash or hang costs a new worker, so a class is given up after a few. */
+bool sb_has_given_up(const sb_findings *findings, sb_class class);
+
+#endif

@@ -1,0 +1,228 @@
+#include "verify/hunt.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/names.h"
+#include "base/random.h"
+#include "base/table.h"
+#include "run/progress.h"
+#include "verify/diagnose.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+bool sb_filter_matches(const char *glob, const sb_test *test)
+{
+    return sb_same_name(glob, sb_class_names[test->class]) ||
+           fnmatch(glob, sb_name_test(test).text, FNM_CASEFOLD) == 0;
+}
+
+static bool is_wanted(const sb_hunt *hunt, const sb_test *test)
+{
+    bool matches = hunt->filters.count == 0;
+    for (size_t i = 0; !matches && i < hunt->filters.count; i++)
+        matches = sb_filter_matches(hunt->filters.items[i], test);
+    return matches && (hunt->shard.count == 1 ||
+                       sb_digest_text(test->seed, sb_name_test(test).text) % hunt->shard.count ==
+                           hunt->shard.index);
+}
+
+sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
+{
+    sb_suite suite = {hunt->depth, seed, sb_chosen_device(&hunt->catalog.backends[backend])};
+    const bool wants_suite = hunt->given_count == 0 || hunt->filters.count > 0;
+    if (wants_suite)
+        sb_add_common_tests(&suite);
+    for (size_t i = 0; wants_suite && i < hunt->kernel_count; i++) {
+        const sb_known_kernel *kernel = hunt->findings[i].kernel;
+        for (const uint64_t *next = kernel->offered.thresholds; kernel->backend == backend && *next;
+             next++)
+            sb_add_threshold_tests(&suite, *next);
+    }
+
+    size_t kept = 0;
+    for (size_t i = 0; i < suite.count; i++) {
+        if (is_wanted(hunt, &suite.tests[i]))
+            suite.tests[kept++] = suite.tests[i];
+    }
+    suite.count = kept;
+    for (size_t i = 0; i < hunt->given_count; i++) {
+        SB_APPEND(suite.tests, suite.count, hunt->given[i]);
+        suite.tests[suite.count - 1].seed = seed;
+    }
+    sb_order_suite(&suite);
+    return suite;
+}
+
+bool sb_hunts_on(const sb_hunt *hunt, size_t backend)
+{
+    for (size_t i = 0; i < hunt->kernel_count; i++) {
+        if (hunt->findings[i].kernel->backend == backend)
+            return true;
+    }
+    return false;
+}
+
+typedef struct device_hunt {
+    sb_hunt *hunt;
+    size_t backend;
+    sb_bench bench;
+    sb_progress progress;
+    sb_result *refusals; /* by kernel, for the test in hand */
+    bool has_tried;      /* anything, in this round */
+} device_hunt;
+
+static bool applies_to(const sb_test *test, const sb_known_kernel *kernel)
+{
+    const uint64_t *next = kernel->offered.thresholds;
+    while (*next && *next != test->threshold)
+        next++;
+    return *next == test->threshold;
+}
+
+static void count_result(device_hunt *state, sb_findings *findings, const sb_test *test,
+                         const sb_result *result, double started)
+{
+    if (!sb_count_result(findings, test, result, sb_seconds_now() - started))
+        return;
+    sb_case_name name = sb_name_test(test);
+    sb_progress_clear(&state->progress);
+    sb_note("%s: first %s result at '%s', seed %" PRIu64, findings->kernel->name,
+            sb_outcome_names[result->outcome], sb_make_printable(name.text), test->seed);
+}
+
+static bool try_as_it_is(device_hunt *state, sb_findings *findings, const sb_test *test,
+                         sb_result *result, sb_error *error)
+{
+    *result = (sb_result){SB_OUTCOME_OK};
+    if (findings->kernel->backend != state->backend || !applies_to(test, findings->kernel))
+        return true;
+    if (sb_has_given_up(findings, test->class) ||
+        (state->hunt->stops_at_failure && findings->total.failed > 0)) {
+        findings->of[test->class].counts.not_run++;
+        findings->total.not_run++;
+        return true;
+    }
+
+    const double started = sb_seconds_now();
+    state->has_tried = true;
+    sb_progress_show(&state->progress, findings->kernel->name, sb_name_test(test).text);
+    if (!sb_try_test(&state->bench, findings, test, result, error))
+        return false;
+    if (result->outcome != SB_OUTCOME_UNSUPPORTED)
+        count_result(state, findings, test, result, started);
+    return true;
+}
+
+static bool try_substitute(device_hunt *state, sb_findings *findings, sb_test test,
+                           sb_result *result, sb_error *error)
+{
+    const double started = sb_seconds_now();
+    bool found = false;
+    if (!sb_fit_test(&state->bench, findings, &test, &found, error) ||
+        (found && !sb_try_test(&state->bench, findings, &test, result, error)))
+        return false;
+    count_result(state, findings, &test, result, started);
+    return true;
+}
+
+/* Substitutes come last, so that the kernels before them share one input and one proof. */
+static bool run_test(device_hunt *state, const sb_test *test, sb_error *error)
+{
+    const sb_hunt *hunt = state->hunt;
+    for (size_t i = 0; i < hunt->kernel_count; i++) {
+        if (!try_as_it_is(state, &hunt->findings[i], test, &state->refusals[i], error))
+            return false;
+    }
+    for (size_t i = 0; i < hunt->kernel_count; i++) {
+        if (state->refusals[i].outcome == SB_OUTCOME_UNSUPPORTED &&
+            !try_substitute(state, &hunt->findings[i], *test, &state->refusals[i], error))
+            return false;
+    }
+    return true;
+}
+
+static double cost_of(const sb_test *test)
+{
+    /* Setting up a test takes about as long as this many keys. */
+    const double fixed_items = 2e4;
+    return fixed_items + (double)test->subject.items * sb_trial_of(test).stress.launches;
+}
+
+static bool run_round(device_hunt *state, uint64_t seed, double deadline, sb_error *error)
+{
+    const sb_suite suite = sb_plan_hunt(state->hunt, state->backend, seed);
+    state->progress = (sb_progress){0};
+    state->has_tried = false;
+    for (size_t i = 0; i < suite.count; i++)
+        sb_progress_expect(&state->progress, cost_of(&suite.tests[i]));
+
+    bool ok = true;
+    for (size_t i = 0; ok && i < suite.count && sb_seconds_now() < deadline; i++) {
+        ok = run_test(state, &suite.tests[i], error);
+        sb_progress_advance(&state->progress, cost_of(&suite.tests[i]));
+    }
+    sb_progress_clear(&state->progress);
+    free(suite.tests);
+    return ok;
+}
+
+/* The first round is always finished. */
+static bool hunt_on_device(sb_hunt *hunt, size_t backend, double deadline, sb_error *error)
+{
+    device_hunt state = {hunt,
+                         backend,
+                         {{&hunt->catalog.backends[backend]},
+                          hunt->settings.timeout_seconds,
+                          hunt->against_contract},
+                         .refusals = sb_allocate_zeroed(hunt->kernel_count, sizeof(sb_result))};
+    bool ok = run_round(&state, hunt->settings.seed, INFINITY, error);
+    for (uint64_t round = 1; ok && state.has_tried && sb_seconds_now() < deadline; round++)
+        ok = run_round(&state, sb_random_at(hunt->settings.seed, round) >> 32, deadline, error);
+
+    for (size_t i = 0; i < hunt->kernel_count; i++) {
+        sb_findings *findings = &hunt->findings[i];
+        if (findings->kernel->backend != backend)
+            continue;
+        ok = ok && sb_diagnose(&state.bench, findings, hunt->shrink_seconds, hunt->failures_folder,
+                               error);
+        if (!ok)
+            sb_merge_by_kind(findings);
+    }
+    sb_runner_stop(&state.bench.runner);
+    free(state.refusals);
+    return ok;
+}
+
+bool sb_run_hunt(sb_hunt *hunt, sb_error *error)
+{
+    const double end = sb_seconds_now() + hunt->seconds;
+    size_t devices_left = 0;
+    for (size_t backend = 0; backend < hunt->catalog.backend_count; backend++)
+        devices_left += sb_hunts_on(hunt, backend);
+
+    for (size_t backend = 0; devices_left > 0; backend++) {
+        if (!sb_hunts_on(hunt, backend))
+            continue;
+        const double now = sb_seconds_now();
+        if (hunt_on_device(hunt, backend, now + (end - now) / (double)devices_left--, error))
+            continue;
+        if (error->code != SB_EXIT_MACHINE)
+            return false;
+        sb_note("%s", error->text);
+        hunt->lost_devices++;
+    }
+    return true;
+}
+
+void sb_hunt_free(sb_hunt *hunt)
+{
+    for (size_t i = 0; i < hunt->kernel_count; i++)
+        free(hunt->findings[i].causes);
+    free(hunt->findings);
+    free(hunt->filters.items);
+    free(hunt->given);
+    sb_catalog_free(&hunt->catalog);
+}

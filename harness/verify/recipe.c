@@ -1,0 +1,143 @@
+#include "verify/recipe.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint64_t sb_recipe_word(const sb_suite *suite, const sb_recipe *recipe, sb_extents shape)
+{
+    const uint64_t parts[] = {recipe->class, recipe->ops, recipe->dtypes, recipe->flags,
+                              shape.rows,    shape.n,     shape.k,        shape.inner};
+    uint64_t word = sb_digest_text(suite->seed, recipe->dists);
+    for (size_t i = 0; i < SB_COUNT(parts); i++)
+        word = sb_random_at(word, parts[i]);
+    return sb_digest_text(word, recipe->segments ? recipe->segments : "");
+}
+
+static uint32_t draw_member(uint32_t set, uint64_t *state)
+{
+    for (uint64_t skip = sb_below(sb_random_next(state), (uint64_t)__builtin_popcount(set));
+         skip > 0; skip--)
+        set &= set - 1;
+    return (uint32_t)__builtin_ctz(set);
+}
+
+static bool one_in(uint64_t chances, uint64_t *state)
+{
+    return sb_below(sb_random_next(state), chances) == 0;
+}
+
+/* Leans to the dtypes that most kernels are tuned for. */
+static sb_dtype draw_dtype(uint32_t dtypes, uint64_t *state)
+{
+    const uint32_t common = dtypes & (1 << SB_F32 | 1 << SB_U32 | 1 << SB_BF16);
+    return draw_member(common && one_in(3, state) ? common : dtypes, state);
+}
+
+/* Draws whatever the test's leeway leaves open. */
+static void add_drawn(sb_suite *suite, sb_test test, uint64_t *state)
+{
+    sb_case *subject = &test.subject;
+    subject->op = draw_member(test.leeway.ops, state);
+    subject->dtype = draw_dtype(test.leeway.dtypes, state);
+    if (test.leeway.in_direction)
+        subject->descending = one_in(2, state);
+    subject->sorted = subject->op != SB_OP_TOPK || !one_in(5, state);
+    subject->k = subject->op == SB_OP_TOPK ? subject->k : 0;
+
+    /* In a very large test, width would only cost time. */
+    const uint32_t width = one_in(3, state) && subject->items < (1 << 28) ? 8 : 4;
+    const uint32_t least_index_bytes = sb_default_index_bytes(subject);
+    subject->index_bytes = least_index_bytes ? SB_MAX(least_index_bytes, width) : 0;
+    subject->payload_bytes = subject->op == SB_OP_PAIRS ? width : 0;
+    SB_APPEND(suite->tests, suite->count, test);
+}
+
+/* Takes the next part off a set: its first member if each is wanted, or else all that is left. */
+static uint32_t take_part(uint32_t *set, bool wants_each)
+{
+    const uint32_t part = wants_each ? *set & -*set : *set;
+    *set &= ~part;
+    return part;
+}
+
+static void cross_axes(sb_suite *suite, const sb_recipe *recipe, uint32_t ops, sb_test test,
+                       uint64_t *state)
+{
+    while (ops) {
+        test.leeway.ops = take_part(&ops, recipe->flags & SB_EACH_OP);
+        for (uint32_t dtypes = recipe->dtypes; dtypes;) {
+            test.leeway.dtypes = take_part(&dtypes, recipe->flags & SB_EACH_DTYPE);
+            test.subject.descending = true;
+            add_drawn(suite, test, state);
+            test.subject.descending = false;
+            if (recipe->flags & SB_EACH_DIRECTION)
+                add_drawn(suite, test, state);
+        }
+    }
+}
+
+void sb_add_tests(sb_suite *suite, const sb_recipe *recipe, sb_extents shape)
+{
+    const uint64_t inner = SB_MAX(shape.inner, 1);
+    uint64_t state = sb_recipe_word(suite, recipe, shape);
+    sb_test test = {
+        .class = recipe->class,
+        .subject = {.rows = shape.rows,
+                    .n = shape.n,
+                    .inner = inner,
+                    .items = shape.rows * shape.n * inner,
+                    .k = recipe->segments ? shape.k : SB_MIN(shape.k, shape.n),
+                    .segments.name = sb_intern(recipe->segments)},
+        .seed = suite->seed,
+        .conditions = recipe->conditions,
+        .leeway = {.in_direction = !(recipe->flags & (SB_EACH_DIRECTION | SB_DESCENDING)),
+                   .in_shape = !(recipe->flags & SB_EXACT_SHAPE)},
+    };
+    for (const char *next = recipe->dists; *next; next += strspn(next, " ")) {
+        const size_t length = strcspn(next, " ");
+        test.subject.dist = sb_intern_format("%.*s", (int)length, next);
+        cross_axes(suite, recipe, recipe->ops & SB_SORTS, test, &state);
+        cross_axes(suite, recipe, recipe->ops & SB_TOPK, test, &state);
+        next += length;
+    }
+}
+
+void sb_add_common_tests(sb_suite *suite)
+{
+    sb_add_key_tests(suite);
+    sb_add_shape_tests(suite);
+}
+
+/* A change of subgroup size reopens the device, so it comes first. */
+static int compare_tests(const void *left_pointer, const void *right_pointer)
+{
+    const sb_test *left = left_pointer;
+    const sb_test *right = right_pointer;
+    const uint64_t keys[][2] = {
+        {left->conditions.subgroup_size, right->conditions.subgroup_size},
+        {left->subject.items, right->subject.items},
+        {left->class, right->class},
+        {left->threshold, right->threshold},
+    };
+    for (size_t i = 0; i < SB_COUNT(keys); i++) {
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    }
+    return strcmp(sb_name_test(left).text, sb_name_test(right).text);
+}
+
+void sb_order_suite(sb_suite *suite)
+{
+    if (suite->count == 0)
+        return;
+    qsort(suite->tests, suite->count, sizeof *suite->tests, compare_tests);
+    size_t kept = 1;
+    for (size_t i = 1; i < suite->count; i++) {
+        if (compare_tests(&suite->tests[kept - 1], &suite->tests[i]) != 0)
+            suite->tests[kept++] = suite->tests[i];
+    }
+    suite->count = kept;
+}

@@ -1,0 +1,283 @@
+#include "verify/shrink.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+enum {
+    MOST_SPELLED_ITEMS = 1 << 22,
+    MOST_PIECES = 32,   /* that a long axis is split into, to look for one that can go */
+    CONFIRMATIONS = 3,  /* failures in a row that show a fault to be steady */
+    RACE_REPEATS = 100, /* for one that is not */
+};
+
+static bool may_go_on(const sb_shrinker *shrinker)
+{
+    return !shrinker->is_broken && sb_seconds_now() < shrinker->deadline;
+}
+
+static bool fails(sb_shrinker *shrinker, sb_specimen *candidate, sb_failure *failure)
+{
+    sb_result result;
+    if (!may_go_on(shrinker))
+        return false;
+    shrinker->is_broken =
+        (candidate->keys && !sb_save_specimen(candidate, shrinker->draft_stem, shrinker->error)) ||
+        !sb_try_test(shrinker->bench, shrinker->findings, &candidate->test, &result,
+                     shrinker->error);
+    if (shrinker->is_broken || !sb_is_kernel_failure(result.outcome))
+        return false;
+    *failure = sb_failure_of(&candidate->test, &result);
+    return sb_same_kind(failure, &shrinker->failure);
+}
+
+/* Takes the candidate over, and keeps it if it fails `times` times in a row. */
+static bool confirm(sb_shrinker *shrinker, sb_specimen candidate, int times)
+{
+    sb_failure failure;
+    while (times > 0 && fails(shrinker, &candidate, &failure))
+        times--;
+    sb_specimen_free(times == 0 ? &shrinker->best : &candidate);
+    if (times > 0)
+        return false;
+    shrinker->best = candidate;
+    shrinker->failure = failure;
+    return true;
+}
+
+static bool attempt(sb_shrinker *shrinker, sb_specimen candidate)
+{
+    return confirm(shrinker, candidate, 1);
+}
+
+static bool try_conditions(sb_shrinker *shrinker, sb_conditions conditions, int times)
+{
+    sb_specimen candidate = sb_copy_specimen(&shrinker->best);
+    candidate.test.conditions = conditions;
+    return confirm(shrinker, candidate, times);
+}
+
+/* False if the failure does not come again, even with many repeats. */
+static bool settle_conditions(sb_shrinker *shrinker)
+{
+    const int times = shrinker->failure.outcome == SB_OUTCOME_HANG ? 1 : CONFIRMATIONS;
+    const sb_conditions given = shrinker->best.test.conditions;
+    const sb_conditions ever_more[] = {
+        {0},
+        {.misaligned = given.misaligned,
+         .is_timed = given.is_timed,
+         .subgroup_size = given.subgroup_size},
+        {given.misaligned, given.reuses, given.is_timed, 0, given.subgroup_size},
+    };
+    for (size_t i = 0; i < SB_COUNT(ever_more); i++) {
+        if (try_conditions(shrinker, ever_more[i], times))
+            return true;
+    }
+    sb_conditions repeated = given;
+    repeated.repeats = SB_MAX(given.repeats, RACE_REPEATS);
+    return try_conditions(shrinker, (sb_conditions){.repeats = repeated.repeats}, 1) ||
+           try_conditions(shrinker, repeated, 1);
+}
+
+static void drop_options(sb_shrinker *shrinker)
+{
+    const sb_case *best = &shrinker->best.test.subject;
+    if (best->segments.name && !best->input.name) {
+        sb_specimen dense = sb_copy_specimen(&shrinker->best);
+        dense.test.subject.segments = (sb_named_file){0};
+        dense.test.subject.items = best->rows * best->n;
+        dense.test.subject.k = SB_MIN(best->k, best->n);
+        attempt(shrinker, dense);
+    }
+    sb_specimen plain = sb_copy_specimen(&shrinker->best);
+    plain.test.subject.sorted = true;
+    plain.test.subject.index_bytes = sb_default_index_bytes(best);
+    plain.test.subject.payload_bytes = best->op == SB_OP_PAIRS ? 4 : 0;
+    if (sb_same_case(&plain.test.subject, best))
+        sb_specimen_free(&plain);
+    else
+        attempt(shrinker, plain);
+}
+
+static uint64_t *size_in(sb_specimen *specimen, size_t field)
+{
+    return (uint64_t *)((char *)&specimen->test.subject + field);
+}
+
+static bool try_size(sb_shrinker *shrinker, size_t field, uint64_t size)
+{
+    sb_specimen candidate = sb_copy_specimen(&shrinker->best);
+    sb_case *subject = &candidate.test.subject;
+    *size_in(&candidate, field) = size;
+    if (field != offsetof(sb_case, k))
+        subject->items = subject->rows * subject->n * subject->inner;
+    if (!subject->segments.name)
+        subject->k = SB_MIN(subject->k, subject->n);
+    return attempt(shrinker, candidate);
+}
+
+/* Climbs through the powers of two and their successors until it fails, then bisects. */
+static void shrink_size(sb_shrinker *shrinker, size_t field)
+{
+    const uint64_t *failing = size_in(&shrinker->best, field);
+    uint64_t passing = 0;
+    for (uint64_t size = 1; size < *failing && !try_size(shrinker, field, size);) {
+        passing = size;
+        size = size & (size - 1) ? 2 * (size - 1) : size + 1;
+    }
+    while (passing + 1 < *failing && may_go_on(shrinker)) {
+        const uint64_t middle = passing + (*failing - passing) / 2;
+        if (!try_size(shrinker, field, middle))
+            passing = middle;
+    }
+}
+
+/* Tries to do without each half, then each quarter, and so on. */
+static bool cut_along(sb_shrinker *shrinker, sb_axis axis)
+{
+    const uint64_t before = sb_extent_along(&shrinker->best, axis);
+    uint64_t extent = before;
+    for (uint64_t piece = extent / 2; piece > 0 && piece * MOST_PIECES >= extent; piece /= 2) {
+        for (uint64_t first = 0; first < extent && piece < extent && may_go_on(shrinker);) {
+            sb_specimen candidate = sb_copy_specimen(&shrinker->best);
+            sb_cut_specimen(&candidate, axis, first, SB_MIN(first + piece, extent));
+            if (!attempt(shrinker, candidate))
+                first += piece;
+            extent = sb_extent_along(&shrinker->best, axis);
+        }
+    }
+    return extent < before;
+}
+
+static bool try_filling(sb_shrinker *shrinker, uint64_t first, uint64_t end, double value)
+{
+    const sb_type *type = &sb_types[shrinker->best.test.subject.dtype];
+    const uint64_t key = sb_key_from_double(type, value);
+    while (first < end && sb_load(shrinker->best.keys, first, type->bytes) == key)
+        first++;
+    if (first == end || !may_go_on(shrinker))
+        return true;
+
+    sb_specimen candidate = sb_copy_specimen(&shrinker->best);
+    for (uint64_t i = first; i < end; i++)
+        sb_put(candidate.keys, i, type->bytes, key);
+    return attempt(shrinker, candidate);
+}
+
+/* Whatever is odd about the keys after this is part of the cause. */
+static void simplify_keys(sb_shrinker *shrinker)
+{
+    static const double simplest_first[] = {1, 2, 3, 0, -1, -2};
+    const uint64_t items = shrinker->best.test.subject.items;
+    sb_specimen ranked = sb_copy_specimen(&shrinker->best);
+    sb_rank_keys(&ranked, false);
+    attempt(shrinker, ranked);
+
+    for (uint64_t piece = items; piece > 1 && piece * MOST_PIECES >= items; piece /= 2) {
+        for (uint64_t first = 0; first < items; first += piece)
+            try_filling(shrinker, first, SB_MIN(first + piece, items), 1);
+    }
+    for (uint64_t place = 0; items <= MOST_PIECES && place < items; place++) {
+        size_t choice = 0;
+        while (choice < SB_COUNT(simplest_first) &&
+               !try_filling(shrinker, place, place + 1, simplest_first[choice]))
+            choice++;
+    }
+}
+
+static bool cut_all_axes(sb_shrinker *shrinker)
+{
+    const uint64_t items_before = shrinker->best.test.subject.items;
+    for (bool progressed = true; progressed;) {
+        shrink_size(shrinker, offsetof(sb_case, k));
+        progressed = false;
+        for (sb_axis axis = SB_ALONG_ROWS; axis <= SB_ALONG_N; axis++)
+            progressed |= cut_along(shrinker, axis);
+    }
+    return shrinker->best.test.subject.items < items_before;
+}
+
+static void shrink_spelled_out(sb_shrinker *shrinker)
+{
+    cut_all_axes(shrinker);
+    do {
+        simplify_keys(shrinker);
+    } while (cut_all_axes(shrinker));
+}
+
+typedef enum oddity { ORDINARY, TIED, EXTREME, NEGATIVE_ZERO, SUBNORMAL, NOT_A_NUMBER } oddity;
+
+static oddity oddity_of(const sb_type *type, uint64_t key)
+{
+    const uint64_t magnitude = key & ~sb_sign_bit(type);
+    if (sb_is_nan(type, key))
+        return NOT_A_NUMBER;
+    if (type->kind == SB_KEY_FLOAT && key != 0 && magnitude >> type->mantissa_bits == 0)
+        return magnitude ? SUBNORMAL : NEGATIVE_ZERO;
+    return key == sb_lowest_key(type) || key == sb_highest_key(type) ? EXTREME : ORDINARY;
+}
+
+static bool needs_ties(sb_shrinker *shrinker)
+{
+    const sb_specimen *best = &shrinker->best;
+    const uint32_t bytes = sb_types[best->test.subject.dtype].bytes;
+    bool has_ties = false;
+    for (uint64_t i = 0; i < best->test.subject.items; i++) {
+        for (uint64_t earlier = 0; earlier < i; earlier++)
+            has_ties |= sb_load(best->keys, i, bytes) == sb_load(best->keys, earlier, bytes);
+    }
+    sb_failure failure;
+    sb_specimen distinct = sb_copy_specimen(best);
+    sb_rank_keys(&distinct, true);
+    const bool needed = has_ties && !fails(shrinker, &distinct, &failure);
+    sb_specimen_free(&distinct);
+    return needed;
+}
+
+static oddity oddest_key(sb_shrinker *shrinker)
+{
+    const sb_specimen *best = &shrinker->best;
+    const sb_type *type = &sb_types[best->test.subject.dtype];
+    oddity oddest = ORDINARY;
+    for (uint64_t i = 0; i < best->test.subject.items; i++)
+        oddest = SB_MAX(oddest, oddity_of(type, sb_load(best->keys, i, type->bytes)));
+    return oddest == ORDINARY && needs_ties(shrinker) ? TIED : oddest;
+}
+
+static uint32_t signature_of(sb_shrinker *shrinker)
+{
+    const sb_test *test = &shrinker->best.test;
+    const sb_conditions *conditions = &test->conditions;
+    const bool is_small = shrinker->best.keys && test->subject.items <= MOST_PIECES;
+    const bool needs[] = {conditions->misaligned,      conditions->reuses,
+                          conditions->repeats > 0,     conditions->subgroup_size > 0,
+                          test->subject.segments.name, test->subject.inner > 1};
+    /* A condition that the failure needs tells more than its keys do. */
+    uint32_t signature = 0;
+    for (size_t i = 0; i < SB_COUNT(needs); i++)
+        signature |= (uint32_t)needs[i] << (8 + i);
+    if (signature == 0)
+        signature = is_small ? 2 + oddest_key(shrinker) : 1;
+    return signature;
+}
+
+bool sb_shrink(sb_shrinker *shrinker, uint32_t *signature)
+{
+    static const size_t sizes[] = {offsetof(sb_case, rows), offsetof(sb_case, inner),
+                                   offsetof(sb_case, n), offsetof(sb_case, k)};
+    shrinker->best = (sb_specimen){shrinker->failure.test};
+    const sb_case *best = &shrinker->best.test.subject;
+    *signature = 0;
+    if (!settle_conditions(shrinker))
+        return !shrinker->is_broken;
+
+    drop_options(shrinker);
+    for (size_t i = 0; !best->input.name && !best->segments.path && i < SB_COUNT(sizes); i++)
+        shrink_size(shrinker, sizes[i]);
+    if (best->items <= MOST_SPELLED_ITEMS && best->rows <= MOST_SPELLED_ITEMS &&
+        !shrinker->is_broken) {
+        shrinker->is_broken = !sb_spell_out(&shrinker->best, shrinker->error);
+        shrink_spelled_out(shrinker);
+    }
+    *signature = signature_of(shrinker);
+    return !shrinker->is_broken;
+}

@@ -1,0 +1,23 @@
+/* The seeded suite of tests. It knows a kernel only by the thresholds that it declares. */
+#ifndef SB_VERIFY_SUITE_H
+#define SB_VERIFY_SUITE_H
+
+#include "verify/test.h"
+
+/* Each level holds all of the one before. */
+typedef enum sb_depth { SB_QUICK, SB_FULL, SB_HUGE } sb_depth;
+
+typedef struct sb_suite {
+    sb_depth depth;
+    uint64_t seed;
+    const sb_device_info *device;
+    sb_test *tests; /* the owner frees them */
+    size_t count;
+} sb_suite;
+
+void sb_add_common_tests(sb_suite *suite);
+void sb_add_threshold_tests(sb_suite *suite, uint64_t threshold);
+/* Small tests first, since their failures are the easiest to read. Repeated ones are dropped. */
+void sb_order_suite(sb_suite *suite);
+
+#endif

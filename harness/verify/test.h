@@ -1,0 +1,33 @@
+/* A test is a case and the conditions that it runs under. Its name and seed are enough to replay
+ * it. */
+#ifndef SB_VERIFY_TEST_H
+#define SB_VERIFY_TEST_H
+
+#include "verify/classes.h"
+#include "worker/protocol.h"
+
+typedef struct sb_conditions {
+    bool misaligned;
+    bool reuses; /* inputs A, B, A at the same addresses */
+    bool is_timed;
+    uint32_t repeats;       /* 0 for a single launch */
+    uint32_t subgroup_size; /* 0 for the device's own */
+} sb_conditions;
+
+typedef struct sb_test {
+    sb_class class;
+    sb_case subject;
+    uint64_t seed;
+    sb_conditions conditions;
+    sb_leeway leeway;
+    uint64_t threshold; /* if set, the test is only for kernels that declare it */
+} sb_test;
+
+/* The case's name, then its conditions: "sort u32 3x1001 asc uniform +misaligned +repeats=8". */
+sb_case_name sb_name_test(const sb_test *test);
+/* Reads such a name back. It leaves the seed 0. */
+bool sb_parse_test(const char *name, sb_test *test, sb_error *error);
+
+sb_trial sb_trial_of(const sb_test *test);
+
+#endif

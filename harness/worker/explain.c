@@ -1,0 +1,131 @@
+#include "worker/explain.h"
+
+#include "base/memory.h"
+#include "check/order.h"
+#include "input/payload.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { LONGEST_EXPLAINED = 1 << 22, LONGEST_LISTED = 16 };
+
+typedef sb_ranked_entry entry;
+
+typedef struct comparison {
+    const sb_problem *problem;
+    entry *expected; /* the whole lane, in order */
+    entry *actual;
+    uint64_t places;
+    bool ties_count;
+} comparison;
+
+static entry *read_input(const sb_workload *workload, const sb_lane *lane, const sb_order *order)
+{
+    entry *entries = sb_allocate_zeroed(lane->length, sizeof *entries);
+    for (uint64_t i = 0; i < lane->length; i++) {
+        const uint64_t key =
+            sb_load(workload->keys.host, lane->start + i * lane->stride, order->bytes);
+        entries[i] = (entry){sb_standing(order, key), (int64_t)i, key};
+    }
+    return entries;
+}
+
+static int64_t read_index(const sb_workload *workload, const sb_lane *lane, uint64_t element)
+{
+    const sb_problem *problem = &workload->problem;
+    const uint32_t bytes = problem->payload_bytes + problem->index_bytes;
+    if (bytes == 0)
+        return 0;
+    const uint64_t value = sb_load(workload->out_values.host, element, bytes);
+    return problem->op == SB_OP_PAIRS ? (int64_t)sb_payload_index(value, bytes, lane)
+                                      : sb_sign_extended(value, bytes);
+}
+
+static entry *read_output(const sb_workload *workload, const sb_lane *lane, const sb_order *order,
+                          uint64_t places)
+{
+    entry *entries = sb_allocate_zeroed(places, sizeof *entries);
+    for (uint64_t place = 0; place < places; place++) {
+        const uint64_t element = lane->output_start + place * lane->stride;
+        const uint64_t key = sb_load(workload->out_keys.host, element, order->bytes);
+        entries[place] = (entry){sb_standing(order, key), read_index(workload, lane, element), key};
+    }
+    return entries;
+}
+
+static bool differs(const comparison *both, uint64_t place)
+{
+    const entry *expected = &both->expected[place];
+    const entry *actual = &both->actual[place];
+    return expected->standing != actual->standing ||
+           (both->ties_count && (expected->index != actual->index || expected->key != actual->key));
+}
+
+static const char *entry_text(const sb_problem *problem, const entry *item)
+{
+    const sb_short_text value = sb_key_text(&sb_types[problem->dtype], item->key);
+    if (problem->op == SB_OP_SORT)
+        return sb_intern(value.text);
+    return sb_intern_format("%sindex %" PRId64 " (value %s)",
+                            problem->op == SB_OP_PAIRS ? "the payload of " : "", item->index,
+                            value.text);
+}
+
+static void add_first_difference(const comparison *both, bool was_put_in_order, sb_message *message)
+{
+    uint64_t place = 0;
+    while (place < both->places && !differs(both, place))
+        place++;
+    if (place < both->places)
+        sb_append_text(message->text, sizeof message->text,
+                       "\nplace %" PRIu64 "%s: expected %s, got %s", place,
+                       was_put_in_order ? " once in order" : "",
+                       entry_text(both->problem, &both->expected[place]),
+                       entry_text(both->problem, &both->actual[place]));
+}
+
+static void add_list(const sb_problem *problem, const char *title, const entry *entries,
+                     uint64_t count, bool with_indices, sb_message *message)
+{
+    sb_append_text(message->text, sizeof message->text, "\n%-9s", title);
+    for (uint64_t i = 0; i < count; i++) {
+        sb_append_text(message->text, sizeof message->text, " %s",
+                       sb_key_text(&sb_types[problem->dtype], entries[i].key).text);
+        if (with_indices)
+            sb_append_text(message->text, sizeof message->text, "@%" PRId64, entries[i].index);
+    }
+}
+
+void sb_explain_output(const sb_launcher *launcher, sb_message *message)
+{
+    const sb_workload *workload = launcher->workload;
+    const sb_problem *problem = &workload->problem;
+    const sb_traits *traits = &launcher->judged_by;
+    if (launcher->verdict.fault > SB_FAULT_KEYS)
+        return;
+    const sb_lane lane = sb_lane_at(problem, workload->host_offsets.values, launcher->verdict.lane);
+    if (lane.length > LONGEST_EXPLAINED)
+        return;
+
+    const sb_order order = sb_order_of(problem, traits);
+    const uint64_t places = SB_MIN(lane.length, lane.output_length);
+    const bool has_indices = problem->op != SB_OP_SORT;
+    const bool is_listed = lane.length <= LONGEST_LISTED;
+    const bool is_unsorted =
+        problem->op == SB_OP_TOPK && (!problem->sorted || (traits->flags & SB_TOPK_UNSORTED));
+    const comparison both = {problem, read_input(workload, &lane, &order),
+                             read_output(workload, &lane, &order, places), places,
+                             has_indices && traits->tie_rule == SB_TIES_STABLE};
+    if (is_listed)
+        add_list(problem, "input", both.expected, lane.length, false, message);
+    qsort(both.expected, lane.length, sizeof(entry), sb_compare_entries);
+    if (is_listed) {
+        add_list(problem, "expected", both.expected, places, has_indices, message);
+        add_list(problem, "got", both.actual, places, has_indices, message);
+    }
+    if (is_unsorted)
+        qsort(both.actual, places, sizeof(entry), sb_compare_entries);
+    add_first_difference(&both, is_unsorted, message);
+    free(both.expected);
+    free(both.actual);
+}
