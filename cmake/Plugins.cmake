@@ -3,6 +3,9 @@
 add_library(sortbench_plugin_header INTERFACE)
 target_include_directories(sortbench_plugin_header INTERFACE ${PROJECT_SOURCE_DIR}/harness/include)
 
+# What a machine with no NVIDIA GPU can run, which builds in a fraction of the time.
+add_custom_target(without-cuda-kernels DEPENDS sortbench)
+
 # sortbench_add_plugin(NAME SOURCES...) leaves lib/sortbench/NAME.so, which exports one symbol.
 function(sortbench_add_plugin name)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/plugin.map)
@@ -14,6 +17,9 @@ function(sortbench_add_plugin name)
     PREFIX ""
     LINK_DEPENDS ${exports}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sortbench)
+  if(NOT name MATCHES "^(kernels-cuda|peer-cub)$")
+    add_dependencies(without-cuda-kernels ${name})
+  endif()
 endfunction()
 
 function(sortbench_leave_out what remedy)

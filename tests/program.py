@@ -83,7 +83,16 @@ class Program:
         np.save(self.folder / "in.npy", keys)
         outputs = ["--values", "values.npy"] + ["--indices", "indices.npy"] * (op != "sort")
         self(
-            "apply", "--kernel", kernel, "--op", op, "--input", "in.npy", *outputs, *words, **options
+            "apply",
+            "--kernel",
+            kernel,
+            "--op",
+            op,
+            "--input",
+            "in.npy",
+            *outputs,
+            *words,
+            **options,
         )
         indices = None if op == "sort" else np.load(self.folder / "indices.npy")
         return np.load(self.folder / "values.npy"), indices

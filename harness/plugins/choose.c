@@ -17,9 +17,16 @@ static bool glob_matches(const char *glob, const char *text)
     return fnmatch(glob, text, FNM_CASEFOLD) == 0;
 }
 
-bool sb_kernel_matches(const char *glob, const char *name)
+static bool means_peers(const char *glob)
+{
+    return sb_same_name(glob, "peers");
+}
+
+bool sb_kernel_matches(const char *glob, const char *name, bool is_peer)
 {
     const char *slash = strchr(name, '/');
+    if (means_peers(glob))
+        return is_peer;
     if (strcasecmp(glob, name) == 0 || glob_matches(glob, name))
         return true;
     return slash && !strchr(glob, '/') &&
@@ -34,14 +41,25 @@ static void note_unavailable(const sb_known_backend *backend)
             return;
     }
     SB_APPEND(noted.items, noted.count, backend->name);
-    sb_note("skipping %s: %s", backend->name, backend->why_unavailable);
+    sb_note("skipping %s: %s", backend->name,
+            backend->why_unavailable ? backend->why_unavailable : "its kernels are not built");
+}
+
+static bool has_kernels(const sb_catalog *catalog, size_t backend)
+{
+    for (size_t i = 0; i < catalog->kernel_count; i++) {
+        if (catalog->kernels[i].backend == backend)
+            return true;
+    }
+    return false;
 }
 
 static bool names_missing_backend(const sb_catalog *catalog, const char *glob)
 {
     for (size_t i = 0; i < catalog->backend_count; i++) {
         const sb_known_backend *backend = &catalog->backends[i];
-        if (!backend->plugin && sb_same_name(before_slash(glob), backend->name)) {
+        if ((!backend->plugin || !has_kernels(catalog, i)) &&
+            sb_same_name(before_slash(glob), backend->name)) {
             note_unavailable(backend);
             return true;
         }
@@ -68,9 +86,10 @@ bool sb_match_kernels(const sb_catalog *catalog, const sb_values *globs, bool *c
         chosen[i] = true;
     for (size_t g = 0; g < globs->count; g++) {
         const char *glob = globs->items[g].text;
-        bool found = false;
+        bool found = means_peers(glob); /* a build need not have any */
         for (size_t i = 0; i < catalog->kernel_count; i++) {
-            if (sb_kernel_matches(glob, catalog->kernels[i].name))
+            const sb_known_kernel *kernel = &catalog->kernels[i];
+            if (sb_kernel_matches(glob, kernel->name, kernel->offered.is_peer))
                 found = chosen[i] = true;
         }
         if (!found && !names_missing_backend(catalog, glob) && !reject_glob(catalog, glob, error))

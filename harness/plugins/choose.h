@@ -4,8 +4,9 @@
 
 #include "plugins/catalog.h"
 
-/* Ignores letter case. A glob with no slash may match either half of the name. */
-bool sb_kernel_matches(const char *glob, const char *name);
+/* Ignores letter case. A glob with no slash may match either half of the name, and
+ * `peers` matches every peer. */
+bool sb_kernel_matches(const char *glob, const char *name, bool is_peer);
 
 /*
  * Sets chosen[i] for each kernel that matches, or for all if there are no globs. A glob that

@@ -10,12 +10,13 @@ static void kernel_matches(sqlite3_context *context, int count, sqlite3_value **
     (void)count;
     const char *glob = (const char *)sqlite3_value_text(values[0]);
     const char *name = (const char *)sqlite3_value_text(values[1]);
-    sqlite3_result_int(context, glob && name && sb_kernel_matches(glob, name));
+    sqlite3_result_int(context,
+                       glob && name && sb_kernel_matches(glob, name, sqlite3_value_int(values[2])));
 }
 
 static bool create_selection(sb_store *store, sb_error *error)
 {
-    sqlite3_create_function(store->database, "kernel_matches", 2,
+    sqlite3_create_function(store->database, "kernel_matches", 3,
                             SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, kernel_matches, NULL, NULL);
     return sb_store_script(store, "PRAGMA temp_store = MEMORY", error) &&
            sb_store_script(store, sb_sql_create_selection, error);

@@ -32,7 +32,8 @@ FROM results
 WHERE run_id IN wanted_runs
     AND case_id NOT IN unwanted_cases
     AND (NOT EXISTS (SELECT 1 FROM wanted WHERE axis = 'kernel') OR kernel IN (
-        SELECT name FROM kernels, wanted WHERE axis = 'kernel' AND kernel_matches(value, name)))
+        SELECT name FROM kernels, wanted
+        WHERE axis = 'kernel' AND kernel_matches(value, name, peer)))
     AND (NOT EXISTS (SELECT 1 FROM wanted WHERE axis = 'device') OR device IN (
         SELECT name FROM devices, wanted WHERE axis = 'device' AND instr(lower(name), lower(value))));
 

@@ -1,0 +1,144 @@
+"""What a kernel does to its worker costs one row, and what kills the program loses no result."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from program import EXECUTABLE, ONE_SAMPLE, plugin
+
+# The misbehaving kernels fail at n = 13.
+SWEEP = ("--plugin", plugin("misbehaving"), "--op", "sort", "--dtype", "u32", "--n", "12,13,14")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "status", "cause"),
+    [
+        ("crashes", "crash", "signal 11"),
+        ("exits", "crash", "exited with code 0"),
+        ("hangs", "hang", "no answer"),
+        ("fails", "error", "it did not work"),
+        ("loses-device", "crash", "the device is lost"),
+        ("loses-a-key", "wrong", "more often than in the output"),
+        ("overruns", "wrong", "past the end of the output keys"),
+        ("spoils-input", "wrong", "changed the input keys"),
+        ("slacks-off", "wrong", "key"),
+        ("caches", "wrong", "more often than in the output"),
+    ],
+)
+def test_a_failure_is_one_row_with_no_time(sortbench, kernel, status, cause):
+    timeout = ["--timeout", "2s"] * (status == "hang")
+    sortbench.run(
+        *SWEEP, *ONE_SAMPLE, "--kernel", f"bad/{kernel},cpu/reference", *timeout, expect=3
+    )
+
+    results = sortbench.results()
+    (failed,) = [row for row in results if row["status"] != "ok"]
+    assert len(results) == 6
+    assert (failed["kernel"], failed["n"], failed["status"]) == (f"bad/{kernel}", 13, status)
+    assert cause in failed["message"]
+    assert (failed["median_ns"], failed["min_ns"], failed["samples"]) == (None, None, 0)
+    assert not sortbench.query("SELECT * FROM samples WHERE result_id = ?", failed["result_id"])
+
+
+def test_declared_traits_are_honoured_and_chatter_stays_out_of_the_table(sortbench):
+    done = sortbench.run(*SWEEP, "--max-samples", "3", "--kernel", "good/*")
+    assert [row["status"] for row in sortbench.results()] == ["ok"] * 15
+    assert "chatter" in done.stderr
+    assert "chatter" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("--kernel", "cpu/reference", "--op", "sort", "--n", "2^45"),
+        (
+            "--kernel",
+            "cpu/reference",
+            "--op",
+            "sort",
+            "--rows",
+            "2^45",
+            "--n",
+            "1",
+            "--segments",
+            "uniform",
+        ),
+        (*SWEEP, "--kernel", "bad/greedy"),
+    ],
+)
+def test_a_case_that_is_too_big_is_unsupported_with_both_sizes(sortbench, words):
+    sortbench.run(*words, expect=4)
+    row = sortbench.results()[0]
+    assert row["status"] == "unsupported"
+    assert row["message"].count("iB") == 2
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_alive(process_id):
+    try:
+        return Path(f"/proc/{process_id}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def stored_count(sortbench):
+    if not Path(f"{sortbench.db}-wal").exists():
+        return 0
+    return len(sortbench.results())
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_run_keeps_its_results_and_resumes(sortbench, signal_number):
+    words = ("--db", sortbench.db, *SWEEP, *ONE_SAMPLE, "--kernel", "bad/hangs")
+    program = sortbench.start("run", *words, stderr=subprocess.PIPE, text=True)
+    wait_until(lambda: stored_count(sortbench) == 1)
+    workers = Path(f"/proc/{program.pid}/task/{program.pid}/children").read_text().split()
+    assert workers
+
+    program.send_signal(signal_number)
+    message = program.communicate()[1]
+    wait_until(lambda: not any(is_alive(worker) for worker in workers))
+    if signal_number != signal.SIGKILL:
+        assert program.returncode == 130
+        assert "--resume" in message
+    assert "unfinished" in sortbench("show", "--db", sortbench.db).stdout
+    assert sortbench.query("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+    (before,) = sortbench.results()
+
+    sortbench("run", *words, "--resume", env={"MISBEHAVING_NO_HANG": "1"})
+    results = sortbench.results()
+    assert [(row["run_id"], row["n"]) for row in results] == [(1, 12), (1, 13), (1, 14)]
+    assert results[0] == before
+
+
+def test_resume_repeats_nothing_and_remembers_failures(sortbench):
+    words = (*SWEEP, *ONE_SAMPLE, "--kernel", "bad/fails", "--resume")
+    sortbench.run(*words, expect=3)
+    before = sortbench.results()
+    sortbench.run(*words, expect=3)
+    assert sortbench.results() == before
+
+    sortbench.run(*words, "--seed", "2", expect=3)
+    assert {row["run_id"] for row in sortbench.results()} == {1, 2}
+
+
+def test_a_terminal_gets_a_progress_bar_with_the_time_left(sortbench):
+    words = ["run", *SWEEP, *ONE_SAMPLE, "--kernel", "cpu/reference"]
+    assert "left" not in sortbench(*words).stderr
+
+    screen, terminal = os.openpty()
+    subprocess.run([EXECUTABLE, *words], cwd=sortbench.folder, stderr=terminal, check=True)
+    shown = os.read(screen, 65536).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert "0/3" in shown
+    assert " left " in shown
