@@ -19,7 +19,7 @@ def numpy_type(dtype):
 
 
 def random_keys(random, dtype, shape):
-    """Random bits, drawn from a small pool with the awkward values in it so that ties are common."""
+    """Drawn from a small pool, so that ties are common, with the awkward values in it."""
     kind = numpy_type(dtype)
     bits = np.dtype(f"u{kind.itemsize}")
     top = 1 << (8 * kind.itemsize - 1)
@@ -49,7 +49,8 @@ def test_every_op_agrees_with_numpy(sortbench, kernel, dtype):
         keys = random_keys(random, dtype, shape)
         values, indices = sortbench.apply(
             kernel, op, keys,
-            *("--dtype", dtype, "--axis", axis, "--k", k, "--direction", ["asc", "desc"][descending]),
+            *("--dtype", dtype, "--axis", axis, "--k", k),
+            *("--direction", ["asc", "desc"][descending]),
             *("--index", ["i32", "i64"][wide], "--payload", [4, 8][wide]),
         )  # fmt: skip
 

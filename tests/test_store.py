@@ -10,7 +10,25 @@ from program import EXECUTABLE, ONE_SAMPLE
 
 SORT = ("--kernel", "cpu/reference", "--op", "sort")
 SMALL = (*SORT, "--n", "10", *ONE_SAMPLE)
-PUBLIC_COLUMNS = ["run_id", "label", "git_commit", "device", "kernel", "op", "dtype", "rows", "n", "inner", "k", "direction", "dist", "status", "message", "samples", "median_ns"]
+PUBLIC_COLUMNS = [
+    "run_id",
+    "label",
+    "git_commit",
+    "device",
+    "kernel",
+    "op",
+    "dtype",
+    "rows",
+    "n",
+    "inner",
+    "k",
+    "direction",
+    "dist",
+    "status",
+    "message",
+    "samples",
+    "median_ns",
+]
 
 
 def test_a_run_keeps_its_samples_and_what_repeats_it(sortbench):
