@@ -38,7 +38,8 @@ static staging take_staging(arena *scratch, const plan *work)
     const size_t columns = problem->inner > 1 ? work->tile_columns : 0;
     staging tile = {0};
     tile.from.keys = take_bytes(scratch, columns * problem->n * problem->key_bytes);
-    tile.from.values = take_bytes(scratch, columns * problem->n * problem->payload_bytes);
+    if (problem->payload_bytes)
+        tile.from.values = take_bytes(scratch, columns * problem->n * problem->payload_bytes);
     tile.to = take_items(scratch, &work->team, columns * problem->k);
     return tile;
 }
@@ -51,10 +52,10 @@ static size_t bytes_for_tile(const plan *work, size_t length)
         return 0;
     take_staging(&counter, work);
     if (problem->op == SB_OP_TOPK)
-        return counter.used +
+        return counter.next +
                select_scratch_bytes(&work->team, length, smaller(problem->k, length));
     take_spare(&counter, &work->team, length);
-    return counter.used;
+    return counter.next;
 }
 
 static const workspace *take_workspaces(arena *scratch, const sorter *team, size_t longest_row)
@@ -109,7 +110,7 @@ static plan make_plan(const sb_call *call, char *scratch)
                  threads, NULL},
         .tile_columns = choose_tile_columns(problem, threads),
         .longest_alone = choose_longest_alone(problem, threads),
-        .rest = {scratch, 0},
+        .rest = {(uintptr_t)scratch},
     };
     work.tiles_per_slab = (problem->inner + work.tile_columns - 1) / work.tile_columns;
     work.team.spaces = take_workspaces(&work.rest, &work.team, problem->n);
@@ -171,18 +172,18 @@ static void order_tile(const plan *work, const sorter *self, size_t tile, bool i
 
 static void order_short_rows(const plan *work, size_t tiles)
 {
-    if (work->team.threads == 1) {
+    const size_t tiles_per_deal = ITEMS_PER_DEAL / (work->call->problem->items / tiles + 1) + 1;
+    if (work->team.threads == 1 || tiles <= tiles_per_deal) {
+        const sorter alone = on_one_thread(&work->team, 0);
         for (size_t tile = 0; tile < tiles; tile++)
-            order_tile(work, &work->team, tile, false, work->rest);
+            order_tile(work, &alone, tile, false, work->rest);
         return;
     }
-    const size_t items_per_tile = work->call->problem->items / tiles + 1;
-#pragma omp parallel for num_threads(work->team.threads)                                           \
-    schedule(dynamic, ITEMS_PER_DEAL / items_per_tile + 1)
+#pragma omp parallel for num_threads(work->team.threads) schedule(dynamic, tiles_per_deal)
     for (size_t tile = 0; tile < tiles; tile++) {
         const size_t thread = (size_t)omp_get_thread_num();
         const sorter alone = on_one_thread(&work->team, thread);
-        const arena own = {work->rest.base, work->rest.used + thread * work->bytes_alone};
+        const arena own = {work->rest.next + thread * work->bytes_alone};
         order_tile(work, &alone, tile, false, own);
     }
 }
@@ -194,7 +195,7 @@ sb_status cpu_auto_scratch_bytes(const sb_call *call, uint64_t *bytes, sb_messag
     if (call->problem->output_items == 0)
         return SB_OK;
     const plan work = make_plan(call, NULL);
-    *bytes = work.rest.used +
+    *bytes = work.rest.next +
              larger(work.team.threads * work.bytes_alone, bytes_for_tile(&work, call->problem->n));
     return SB_OK;
 }

@@ -31,7 +31,7 @@ typedef struct rank_range {
 
 static inline uint64_t last_rank(size_t key_bytes)
 {
-    return UINT64_MAX >> (64 - 8 * key_bytes);
+    return key_bytes < sizeof(uint64_t) ? (UINT64_C(1) << 8 * key_bytes) - 1 : UINT64_MAX;
 }
 
 static inline key_order order_of(const sb_problem *problem)

@@ -148,13 +148,13 @@ size_t select_scratch_bytes(const sorter *self, size_t count, size_t k)
     take_items(&counter, self, candidates);
     take_spare(&counter, self, candidates);
     if (!group_size)
-        return counter.used;
+        return counter.next;
 
     /* A shorter row has smaller groups, and so at most twice as many. */
     const size_t groups = smaller(2 * (count / group_size) + 1, count / GROUP_UNIT);
     take_items(&counter, self, groups);
     take_items(&counter, self, k);
-    return counter.used + select_scratch_bytes(self, groups, k);
+    return counter.next + select_scratch_bytes(self, groups, k);
 }
 
 void select_items(const sorter *self, const char *keys, size_t count, size_t k, items to,

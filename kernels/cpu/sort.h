@@ -85,7 +85,7 @@ static inline items items_from(const sorter *self, items all, size_t first)
 static inline void copy_items(const sorter *self, items from, size_t count, items to)
 {
     memcpy(to.keys, from.keys, count * self->order.bytes);
-    if (from.values)
+    if (from.values && to.values)
         memcpy(to.values, from.values, count * self->value_bytes);
 }
 
