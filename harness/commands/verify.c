@@ -33,7 +33,8 @@ static bool any_passed(const sb_hunt *hunt, const char *glob)
 {
     for (size_t i = 0; i < hunt->kernel_count; i++) {
         if (hunt->findings[i].total.passed > 0 &&
-            sb_kernel_matches(glob, hunt->findings[i].kernel->name))
+            sb_kernel_matches(glob, hunt->findings[i].kernel->name,
+                              hunt->findings[i].kernel->offered.is_peer))
             return true;
     }
     return false;

@@ -23,11 +23,14 @@ typedef struct match_list {
     size_t count;
 } match_list;
 
-static bool is_wanted(const char *name, const sb_values *globs)
+static bool is_wanted(const match *meeting, const sb_values *globs)
 {
-    bool wanted = !name || globs->count == 0;
+    bool is_peer = false;
+    for (sb_side side = 0; side < SB_SIDE_COUNT; side++)
+        is_peer |= meeting->sides[side].kernel && meeting->sides[side].kernel->offered.is_peer;
+    bool wanted = !meeting->name || globs->count == 0;
     for (size_t i = 0; !wanted && i < globs->count; i++)
-        wanted = sb_kernel_matches(globs->items[i].text, name);
+        wanted = sb_kernel_matches(globs->items[i].text, meeting->name, is_peer);
     return wanted;
 }
 
@@ -158,7 +161,7 @@ static void add_comparisons(sb_gate *gate, const match_list *matches)
         const sb_values globs = sb_resolve_sweep(&gate->config, wanted.sweep).of[SB_OPTION_KERNELS];
         for (size_t number = 0; number < matches->count; number++)
             jobs[wanted.case_number * matches->count + number] |=
-                is_wanted(matches->items[number].name, &globs);
+                is_wanted(&matches->items[number], &globs);
     }
     for (size_t job = 0; job < plan->case_count * matches->count; job++) {
         if (jobs[job])

@@ -28,7 +28,7 @@ static const sb_point *fastest_named(sb_points points, const char *glob)
     const sb_point *best = NULL;
     for (size_t i = 0; i < points.count; i++) {
         const sb_point *point = points.items[i];
-        if (sb_beats(point, best) && sb_kernel_matches(glob, point->series))
+        if (sb_beats(point, best) && sb_kernel_matches(glob, point->series, point->is_peer))
             best = point;
     }
     return best;

@@ -79,7 +79,8 @@ static bool check_baseline(const sb_easel *easel, const char *baseline, sb_error
 {
     sb_suggestion suggestion = {.typed = baseline};
     for (size_t i = 0; i < easel->all_points.count; i++) {
-        if (sb_kernel_matches(baseline, easel->all_points.items[i]->series))
+        if (sb_kernel_matches(baseline, easel->all_points.items[i]->series,
+                              easel->all_points.items[i]->is_peer))
             return true;
     }
     sb_figure legend = {0};
