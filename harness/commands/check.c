@@ -90,27 +90,6 @@ static bool run_gate(sb_gate *gate, sb_error *error)
     return !gate->is_self || sb_estimate_sensitivity(gate, error);
 }
 
-#define REMARK(report, ...)                                                                        \
-    SB_APPEND((report)->remarks.items, (report)->remarks.count, sb_intern_format(__VA_ARGS__))
-
-static void remark_on_margin(sb_gate_report *report)
-{
-    double least = INFINITY;
-    double most = 0;
-    for (size_t i = 0; i < report->finding_count; i++) {
-        least = fmin(least, report->findings[i].margin);
-        most = fmax(most, report->findings[i].margin);
-    }
-    if (least == most)
-        REMARK(report, "Slower and faster mean by more than %g%%.", 100 * most);
-    else if (least < most)
-        REMARK(report, "Slower and faster mean by more than %g%% on a GPU, and %g%% on a CPU.",
-               100 * least, 100 * most);
-    if (sb_count_verdicts(report, SB_GATE_INCONCLUSIVE) > 0)
-        REMARK(report, "Inconclusive is too noisy or too near the margin to tell, and passes; more "
-                       "--pairs or a quieter machine would tell.");
-}
-
 static void remark_on_self(sb_gate_report *report)
 {
     double *detectable = sb_allocate_zeroed(report->finding_count, sizeof *detectable);
@@ -121,12 +100,13 @@ static void remark_on_self(sb_gate_report *report)
     }
     if (count > 0) {
         sb_sort_numbers(detectable, count);
-        REMARK(report, "False alarms: %zu of %zu case%s.",
-               sb_count_verdicts(report, SB_GATE_SLOWER), count, sb_plural(count));
-        REMARK(report,
-               "The smallest slowdown that this machine shows 9 times in 10 is about %.1f%% for "
-               "the median case, and from %.1f%% to %.1f%% over all.",
-               sb_median(detectable, count), detectable[0], detectable[count - 1]);
+        sb_add_remark(report, "False alarms: %zu of %zu case%s.",
+                      sb_count_verdicts(report, SB_GATE_SLOWER), count, sb_plural(count));
+        sb_add_remark(
+            report,
+            "The smallest slowdown that this machine shows 9 times in 10 is about %.1f%% for "
+            "the median case, and from %.1f%% to %.1f%% over all.",
+            sb_median(detectable, count), detectable[0], detectable[count - 1]);
     }
     free(detectable);
 }
@@ -140,11 +120,14 @@ static bool report_gate(const sb_gate *gate, const sb_arguments *arguments, int6
                       : sb_intern_format("the baseline %s", gate->contenders[SB_BASELINE].name))};
     for (size_t i = 0; i < gate->comparison_count; i++)
         SB_APPEND(report.findings, report.finding_count, gate->comparisons[i].finding);
-    remark_on_margin(&report);
+    sb_remark_on_margins(&report);
+    if (sb_count_verdicts(&report, SB_GATE_INCONCLUSIVE) > 0)
+        sb_add_remark(&report, "Inconclusive is too noisy or too near the margin to tell, and "
+                               "passes; more --pairs or a quieter machine would tell.");
     if (gate->is_self)
         remark_on_self(&report);
-    REMARK(&report, "Run %" PRId64 " is in %s", run_id,
-           sb_flag_value(arguments, "db", SB_DEFAULT_STORE));
+    sb_add_remark(&report, "Run %" PRId64 " is in %s", run_id,
+                  sb_flag_value(arguments, "db", SB_DEFAULT_STORE));
     const bool ok = sb_deliver_report(&report, arguments, error);
     sb_gate_report_free(&report);
     return ok;

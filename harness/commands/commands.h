@@ -11,6 +11,8 @@
     X(apply)                                                                                       \
     X(check)                                                                                       \
     X(show)                                                                                        \
+    X(compare)                                                                                     \
+    X(history)                                                                                     \
     X(plot)
 
 #define SB_DECLARE_COMMAND(name) extern const sb_command sb_##name##_command;

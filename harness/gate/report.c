@@ -16,6 +16,33 @@ static const char *const headings[] = {
     "verdict",       "case",   "kernel",    ">baseline", ">candidate", ">change",
     ">95% interval", ">pairs", ">can show", "note",      NULL};
 
+void sb_add_remark(sb_gate_report *report, const char *format, ...)
+{
+    sb_message remark;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(remark.text, sizeof remark.text, format, arguments);
+    va_end(arguments);
+    SB_APPEND(report->remarks.items, report->remarks.count,
+              sb_intern(sb_make_printable(remark.text)));
+}
+
+void sb_remark_on_margins(sb_gate_report *report)
+{
+    double least = INFINITY;
+    double most = 0;
+    for (size_t i = 0; i < report->finding_count; i++) {
+        least = fmin(least, report->findings[i].margin);
+        most = fmax(most, report->findings[i].margin);
+    }
+    if (least == most)
+        sb_add_remark(report, "Slower and faster mean by more than %g%%.", 100 * most);
+    else if (least < most)
+        sb_add_remark(report,
+                      "Slower and faster mean by more than %g%% on a GPU, and %g%% on a CPU.",
+                      100 * least, 100 * most);
+}
+
 size_t sb_count_verdicts(const sb_gate_report *report, sb_gate_verdict verdict)
 {
     size_t count = 0;

@@ -18,6 +18,8 @@ typedef struct sb_gate_report {
     bool is_only_advice; /* no verdict fails the command */
 } sb_gate_report;
 
+SB_PRINTF(2) void sb_add_remark(sb_gate_report *report, const char *format, ...);
+void sb_remark_on_margins(sb_gate_report *report);
 size_t sb_count_verdicts(const sb_gate_report *report, sb_gate_verdict verdict);
 
 /* Before any work: refuses a --markdown or --junit that cannot be written, or is an input. */

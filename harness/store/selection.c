@@ -100,3 +100,12 @@ bool sb_select(sb_store *store, const sb_arguments *arguments, const char *defau
             want_named_run(store, default_run, error)) &&
            want_values(store, arguments, error);
 }
+
+bool sb_select_in_turn(sb_store *store, const sb_arguments *arguments, int64_t run_id,
+                       bool is_first, sb_error *error)
+{
+    return (!is_first ||
+            (create_selection(store, error) && want_values(store, arguments, error))) &&
+           sb_store_execute(store, "DELETE FROM wanted_runs", NULL, error) &&
+           want_run(store, run_id, true, error);
+}

@@ -27,4 +27,9 @@ bool sb_select_run(sb_store *store, int64_t run_id, sb_error *error);
 bool sb_select(sb_store *store, const sb_arguments *arguments, const char *default_run,
                sb_error *error);
 
+/* Selects this run, with its other shards, in place of any others. The first call sets the filters.
+ */
+bool sb_select_in_turn(sb_store *store, const sb_arguments *arguments, int64_t run_id,
+                       bool is_first, sb_error *error);
+
 #endif

@@ -1,0 +1,141 @@
+/* sortbench compare: two stored runs, case by case. */
+#include "commands/commands.h"
+
+#include "base/memory.h"
+#include "gate/margin.h"
+#include "gate/report.h"
+#include "store/selection.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct run_comparison {
+    double margin; /* or SB_DEVICE_MARGIN */
+    bool is_forced;
+    sb_gate_report report;
+} run_comparison;
+
+static bool note_difference(sqlite3_stmt *row, void *context, sb_error *error)
+{
+    enum { WHAT, OLD, NEW, NEEDS_FORCE };
+    run_comparison *comparison = context;
+    const char *difference =
+        sb_intern_format("different %s (%s, then %s)", sb_column_text(row, WHAT),
+                         sb_column_text(row, OLD), sb_column_text(row, NEW));
+    if (sqlite3_column_int(row, NEEDS_FORCE) && !comparison->is_forced)
+        return sb_reject(error,
+                         "the runs have %s, so their times say little about the code; "
+                         "--force compares them anyway",
+                         difference);
+    sb_add_remark(&comparison->report, "The runs have %s.", difference);
+    return true;
+}
+
+static sb_outcome outcome_named(const char *status)
+{
+    for (sb_outcome outcome = 0; outcome < SB_OUTCOME_COUNT; outcome++) {
+        if (strcmp(status, sb_outcome_names[outcome]) == 0)
+            return outcome;
+    }
+    return SB_OUTCOME_UNSUPPORTED;
+}
+
+static void judge_times(const double nanoseconds[SB_SIDE_COUNT], sb_finding *finding)
+{
+    const double baseline = fmax(nanoseconds[SB_BASELINE], 1);
+    const double candidate = fmax(nanoseconds[SB_CANDIDATE], 1);
+    memcpy(finding->nanoseconds, nanoseconds, sizeof finding->nanoseconds);
+    finding->ratio = candidate / baseline;
+    finding->verdict = SB_GATE_SAME;
+    if (finding->ratio > 1 + finding->margin)
+        finding->verdict = SB_GATE_SLOWER;
+    else if (baseline / candidate > 1 + finding->margin)
+        finding->verdict = SB_GATE_FASTER;
+}
+
+static bool add_finding(sqlite3_stmt *row, void *context, sb_error *error)
+{
+    /* The last three have a column for each side. */
+    enum { CASE, KERNEL, IS_GPU, STATUS, MESSAGE = STATUS + 2, MEDIAN = MESSAGE + 2 };
+    (void)error;
+    run_comparison *comparison = context;
+    sb_outcome outcomes[SB_SIDE_COUNT];
+    const char *messages[SB_SIDE_COUNT];
+    double nanoseconds[SB_SIDE_COUNT];
+    for (int side = 0; side < SB_SIDE_COUNT; side++) {
+        outcomes[side] = outcome_named(sb_column_text(row, STATUS + side));
+        messages[side] = sb_column_is_null(row, STATUS + side)
+                             ? "not in the run"
+                             : sb_column_text(row, MESSAGE + side);
+        nanoseconds[side] = sqlite3_column_double(row, MEDIAN + side);
+    }
+    sb_finding finding =
+        sb_open_finding(sb_column_text(row, CASE), sb_column_text(row, KERNEL),
+                        sb_margin_for(comparison->margin, sqlite3_column_int(row, IS_GPU)));
+    if (!sb_judge_outcomes(outcomes, messages, &finding))
+        judge_times(nanoseconds, &finding);
+    SB_APPEND(comparison->report.findings, comparison->report.finding_count, finding);
+    return true;
+}
+
+static bool compare_runs(sb_store *store, const sb_arguments *arguments, run_comparison *comparison,
+                         sb_error *error)
+{
+    int64_t baseline = 0;
+    int64_t candidate = 0;
+    if (!sb_find_run(store, arguments->operands.items[SB_BASELINE], &baseline, error) ||
+        !sb_find_run(store, arguments->operands.items[SB_CANDIDATE], &candidate, error) ||
+        !sb_select_in_turn(store, arguments, baseline, true, error) ||
+        !sb_store_script(store, sb_sql_keep_baseline, error) ||
+        !sb_select_in_turn(store, arguments, candidate, false, error) ||
+        !sb_store_each(store, sb_sql_list_run_differences, NULL, note_difference, comparison,
+                       error) ||
+        !sb_store_each(store, sb_sql_compare_runs, NULL, add_finding, comparison, error))
+        return false;
+
+    sb_gate_report *report = &comparison->report;
+    report->title = sb_intern_format("Comparing run %" PRId64 " with the baseline run %" PRId64,
+                                     candidate, baseline);
+    sb_remark_on_margins(report);
+    sb_add_remark(report, "These runs are unpaired, which is weaker evidence: whatever changed on "
+                          "the machine between them looks like a change in the code. `sortbench "
+                          "check` pairs its timings.");
+    return sb_deliver_report(report, arguments, error);
+}
+
+static bool compare(const sb_arguments *arguments, sb_error *error)
+{
+    run_comparison comparison = {.is_forced = sb_flag_given(arguments, "force"),
+                                 .report.is_only_advice = !sb_flag_given(arguments, "fail-above")};
+    sb_store store = {0};
+    const bool ok = sb_read_margin(arguments, "fail-above", &comparison.margin, error) &&
+                    sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_READ,
+                                  &store, error) &&
+                    sb_check_report_files(arguments, NULL, error) &&
+                    compare_runs(&store, arguments, &comparison, error);
+    sb_store_close(&store);
+    sb_gate_report_free(&comparison.report);
+    return ok;
+}
+
+static const sb_flag flags[] = {
+    SB_FLAG_DB,
+    SB_FLAG_DEVICE_FILTER,
+    {"fail-above", "PERCENT", "fail if a case is this much slower, or is wrong or missing"},
+    {"force", NULL, "compare runs from different devices or cache modes"},
+    SB_FLAG_GATE_MARKDOWN,
+    SB_FLAG_GATE_JUNIT,
+    {0},
+};
+
+const sb_command sb_compare_command = {
+    .name = "compare",
+    .operands = "BASELINE_RUN RUN",
+    .summary = "Compare two stored runs, by id, label or commit",
+    .example = "sortbench compare before after --fail-above 10",
+    .flags = flags,
+    .options = SB_FILTER_OPTIONS,
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = compare,
+};

@@ -1,0 +1,1 @@
+CREATE TEMP TABLE baseline AS SELECT * FROM selected;
