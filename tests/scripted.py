@@ -15,7 +15,9 @@ def scripted_build(folder, steps, device="gpu Scripted GPU"):
     lines = []
     for key, value in steps.items():
         kernel, n = key if isinstance(key, tuple) else ("sort", key)
-        lines.append(" ".join(map(str, [kernel, n, *(value if isinstance(value, list) else [value])])))
+        lines.append(
+            " ".join(map(str, [kernel, n, *(value if isinstance(value, list) else [value])]))
+        )
     (folder / "scripted.so.script").write_text("\n".join([f"device {device}", *sorted(lines)]))
     return folder
 

@@ -80,7 +80,9 @@ def test_suspects_are_decided_on_new_pairs_alone(check):
 
 def test_drift_that_both_sides_share_hides_nothing(check):
     drift = [1000 * 3**step for step in range(8)]
-    _, rows = check({10: drift, 11: drift}, {10: drift, 11: [1.1 * t for t in drift]}, *QUICK, expect=1)
+    _, rows = check(
+        {10: drift, 11: drift}, {10: drift, 11: [1.1 * t for t in drift]}, *QUICK, expect=1
+    )
     assert verdicts(rows) == ["same", "slower"]
 
 
@@ -256,7 +258,9 @@ def test_a_folder_of_kernels_borrows_the_installed_backend(sortbench):
 def test_self_reports_false_alarms_and_what_the_machine_can_show(sortbench):
     noisy = np.random.default_rng(1).lognormal(10, 0.1, 36).tolist()
     folder = scripted_build(sortbench.folder / "only", {10: 1000, 11: noisy})
-    done = sortbench("check", "--self", *SORT, "--n", "10,11", "--candidate", folder, "--db", sortbench.db)
+    done = sortbench(
+        "check", "--self", *SORT, "--n", "10,11", "--candidate", folder, "--db", sortbench.db
+    )
     assert "False alarms: 0 of 2 cases" in done.stdout
     quiet, loud = (row["detectable"] for row in latest(sortbench))
     assert quiet == pytest.approx(0.03)
@@ -267,7 +271,9 @@ def test_self_reports_false_alarms_and_what_the_machine_can_show(sortbench):
 def test_self_fails_when_either_side_is_wrong(sortbench):
     for steps in (["wrong", *[1000] * 40], [1000, "wrong", *[1000] * 40]):
         folder = scripted_build(sortbench.folder / "only", {100: steps, 101: 1000})
-        sortbench("check", "--self", *SORT, "--n", "100,101", "--candidate", folder, *QUICK, expect=3)
+        sortbench(
+            "check", "--self", *SORT, "--n", "100,101", "--candidate", folder, *QUICK, expect=3
+        )
 
 
 def test_markdown_and_junit(check, sortbench):
@@ -279,7 +285,10 @@ def test_markdown_and_junit(check, sortbench):
     )
     markdown = (sortbench.folder / "out/gate.md").read_text()
     assert markdown.startswith("### sortbench: the gate failed: 1 crashed, 1 slower\n")
-    assert "| slower | sort u32 1x11 asc uniform | scripted/sort | 1.00 us | 1.50 us | +50.0% |" in markdown
+    assert (
+        "| slower | sort u32 1x11 asc uniform | scripted/sort | 1.00 us | 1.50 us | +50.0% |"
+        in markdown
+    )
     assert r"&lt;b&gt;as&lt;/b&gt; \| \`scripted\` &amp; @&#8203;nobody |" in markdown
     assert markdown.index("| slower") < markdown.index("<details>") < markdown.index("| same")
 

@@ -24,7 +24,7 @@ jobs:
       - name: Install the dependencies
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          scripts/setup
+          scripts/setup test
       - run: scripts/test
 
   gate:
