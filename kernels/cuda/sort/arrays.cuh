@@ -97,13 +97,18 @@ struct WarpStripes {
     template <bool Quickly = true, class Action>
     __device__ void each_quickly(Action action) const
     {
-        if (Quickly && warp_is_full()) {
-#pragma unroll
-            for (int item = 0; item < Items; item++)
-                action(item, first + item * kLanes);
-        } else if (warp_has_items()) {
+        if (Quickly && warp_is_full())
+            all(action);
+        else if (warp_has_items())
             each(action);
-        }
+    }
+
+    template <class Action>
+    __device__ void all(Action action) const
+    {
+#pragma unroll
+        for (int item = 0; item < Items; item++)
+            action(item, first + item * kLanes);
     }
 };
 

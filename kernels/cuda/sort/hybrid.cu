@@ -21,6 +21,12 @@ struct PartDigits {
     uint32_t scale; // 0 to use the table
     const uint8_t *table;
 
+    __device__ uint32_t operator()(typename Order::Rank key) const
+    {
+        const uint32_t cell = cells.of(order.rank(key));
+        return scale ? cell * scale >> kScaleBits : table[cell];
+    }
+
     template <class Action>
     __device__ void with(Action action) const
     {

@@ -19,6 +19,11 @@ struct RadixDigits {
     KeyOrder<Key> order;
     int pass;
 
+    __device__ uint32_t operator()(Key key) const
+    {
+        return uint32_t(order.rank(key) >> pass * kDigitBits) % kDigits;
+    }
+
     template <class Action>
     __device__ void with(Action action) const
     {
@@ -26,7 +31,7 @@ struct RadixDigits {
         if (order.infinity == 0)
             action([&](Key key) { return uint32_t(Key(key ^ order.flip) >> shift) % kDigits; });
         else
-            action([&](Key key) { return uint32_t(order.rank(key) >> shift) % kDigits; });
+            action(*this);
     }
 };
 

@@ -1,8 +1,8 @@
 // Moves one tile's items to their places by digit. The tile is first ordered by digit in shared
 // memory, so that its writes come in runs. A block has at least kDigits threads.
 //
-// `digits.with(action)` calls `action(digit_of)`, so that the choice of digit function is made
-// outside the loops.
+// `digits(key)` gives a key's digit. `digits.with(action)` calls `action(digit_of)` with a quicker
+// function, whose choices are made once for a whole loop.
 #pragma once
 
 #include "kernels/cuda/sort/arrays.cuh"
@@ -144,14 +144,12 @@ public:
     __device__ void store(const Digits &digits, const Arrays &to, uint64_t start) const
     {
         Key *keys = in_global<Key>(to.keys) + start;
-        digits.with([&](auto digit_of) {
-            stripes_.each_quickly([&](int, int place) {
-                const Key key = sorted_keys_[place];
-                const int64_t shift = header_.shifts[digit_of(key)];
-                (keys + shift)[place] = key;
-                if constexpr (kHasValues)
-                    (in_global<Value>(to.values) + start + shift)[place] = sorted_values_[place];
-            });
+        each_with(digits, [&](auto digit_of, int, int place) {
+            const Key key = sorted_keys_[place];
+            const int64_t shift = header_.shifts[digit_of(key)];
+            (keys + shift)[place] = key;
+            if constexpr (kHasValues)
+                (in_global<Value>(to.values) + start + shift)[place] = sorted_values_[place];
         });
     }
 
@@ -177,6 +175,17 @@ private:
         return __byte_perm(digits_[item / 4], 0, 0x4440 + item % 4);
     }
 
+    template <class Digits, class Action>
+    __device__ void each_with(const Digits &digits, Action action) const
+    {
+        if (stripes_.warp_is_full())
+            digits.with([&](auto digit_of) {
+                stripes_.all([&](int item, int place) { action(digit_of, item, place); });
+            });
+        else if (stripes_.warp_has_items())
+            stripes_.each([&](int item, int place) { action(digits, item, place); });
+    }
+
     // Items past the end keep the last digit, so that they rank behind all others.
     template <class Digits>
     __device__ void count_digits(const Digits &digits, uint32_t *counts)
@@ -184,14 +193,12 @@ private:
 #pragma unroll
         for (uint32_t &four : digits_)
             four = kAllBits<uint32_t>;
-        digits.with([&](auto digit_of) {
-            stripes_.each_quickly([&](int item, int) {
-                const uint32_t mine = digit_of(keys_[item]);
-                const int nibble = 4 * (item % 4);
-                const uint32_t insert = (0x3210 & ~(0xf << nibble)) | 4 << nibble;
-                digits_[item / 4] = __byte_perm(digits_[item / 4], mine, insert);
-                atomicAdd(&counts[mine], 1);
-            });
+        each_with(digits, [&](auto digit_of, int item, int) {
+            const uint32_t mine = digit_of(keys_[item]);
+            const int nibble = 4 * (item % 4);
+            const uint32_t insert = (0x3210 & ~(0xf << nibble)) | 4 << nibble;
+            digits_[item / 4] = __byte_perm(digits_[item / 4], mine, insert);
+            atomicAdd(&counts[mine], 1);
         });
         __syncthreads();
     }
