@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 
 #include "base/table.h"
+#include "run/profile.h"
 #include "run/sweep.h"
 #include "show/show.h"
 #include "store/selection.h"
@@ -99,6 +100,8 @@ static bool run_schedule(const sb_arguments *arguments, sb_schedule *schedule, s
         print_plan(schedule);
         return true;
     }
+    if (sb_flag_given(arguments, "profile"))
+        return sb_profile(schedule, error);
 
     sb_store store;
     const bool ok = sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_WRITE,
@@ -132,6 +135,7 @@ static const sb_flag flags[] = {
     SB_FLAG_DEVICE,
     {"resume", NULL, "finish the latest run of this same sweep, or start it"},
     {"dry-run", NULL, "list the cases and kernels, and run nothing"},
+    {"profile", NULL, "launch one case once, with no flush or blocker, and store nothing"},
     {"shard", "I/N", "run only part I of N, counting from 0"},
     {0},
 };
