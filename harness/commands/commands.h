@@ -10,6 +10,8 @@
     X(verify)                                                                                      \
     X(apply)                                                                                       \
     X(check)                                                                                       \
+    X(submit)                                                                                      \
+    X(merge)                                                                                       \
     X(show)                                                                                        \
     X(compare)                                                                                     \
     X(history)                                                                                     \

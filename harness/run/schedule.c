@@ -10,8 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_SHARDS = 1000 };
-
 static bool assign_kernels(sb_schedule *schedule, const sb_strings *device_selectors,
                            sb_error *error)
 {
@@ -102,11 +100,11 @@ bool sb_parse_shard(const char *text, sb_shard *shard, sb_error *error)
     uint64_t count = 0;
     if (!slash ||
         !sb_parse_size(sb_intern_format("%.*s", (int)(slash - text), text), &index, error) ||
-        !sb_parse_size(slash + 1, &count, error) || index >= count || count > MOST_SHARDS)
+        !sb_parse_size(slash + 1, &count, error) || index >= count || count > SB_MOST_SHARDS)
         return sb_reject(error,
                          "--shard: '%.40s' is not I/N, where I counts from 0 to N - 1 and N is at "
                          "most %d",
-                         text, MOST_SHARDS);
+                         text, SB_MOST_SHARDS);
     *shard = (sb_shard){(uint32_t)index, (uint32_t)count};
     return true;
 }
@@ -135,7 +133,7 @@ void sb_keep_shard(sb_schedule *schedule, sb_shard shard)
         cases[number] = (costed_case){sb_case_cost(&schedule->plan.cases[number]), number};
     qsort(cases, count, sizeof *cases, dearest_first);
 
-    double loads[MOST_SHARDS] = {0};
+    double loads[SB_MOST_SHARDS] = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t lightest = 0;
         for (uint32_t other = 1; other < shard.count; other++) {

@@ -6,6 +6,8 @@
 #include "plugins/catalog.h"
 #include "store/record.h"
 
+enum { SB_MOST_SHARDS = 1000 };
+
 typedef struct sb_schedule {
     sb_config config;
     sb_settings settings;

@@ -13,22 +13,30 @@ typedef struct git_state {
     bool is_dirty;
 } git_state;
 
-static git_state read_git_state(const sb_arguments *arguments)
+const char *sb_describe_commit(const sb_arguments *arguments)
 {
-    git_state state = {sb_flag_value(arguments, "commit", NULL)};
-    if (state.commit)
-        return state;
+    const char *commit = sb_flag_value(arguments, "commit", NULL);
+    if (commit)
+        return commit;
 
     // NOLINTNEXTLINE(cert-env33-c): the command is a constant
     FILE *git = popen("git describe --always --dirty --abbrev=64 --exclude='*' 2>/dev/null", "re");
     char line[128];
-    if (git && fgets(line, sizeof line, git)) {
-        state.is_dirty = strstr(line, "-dirty") != NULL;
-        state.commit = sb_intern_format("%.*s", (int)strcspn(line, "-\n"), line);
-    }
+    if (git && fgets(line, sizeof line, git))
+        commit = sb_intern(sb_trim(line));
     if (git)
         pclose(git);
-    return state;
+    return commit;
+}
+
+static git_state read_git_state(const sb_arguments *arguments)
+{
+    static const char mark[] = "-dirty";
+    const char *commit = sb_describe_commit(arguments);
+    if (!commit || !sb_ends_with(commit, mark))
+        return (git_state){commit, false};
+    return (git_state){sb_intern_format("%.*s", (int)(strlen(commit) - strlen(mark)), commit),
+                       true};
 }
 
 bool sb_record_run(sb_store *store, const sb_run_facts *facts, int64_t *run_id, sb_error *error)

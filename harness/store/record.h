@@ -19,6 +19,9 @@ typedef struct sb_run_facts {
     sb_shard shard;          /* zero if it has no shards */
 } sb_run_facts;
 
+/* --commit, or else git's HEAD with "-dirty" after it if files have changed, or else NULL. */
+const char *sb_describe_commit(const sb_arguments *arguments);
+
 /* Adds the command line, the host and the git commit by itself. */
 bool sb_record_run(sb_store *store, const sb_run_facts *facts, int64_t *run_id, sb_error *error);
 /* The latest run of the same work at the same commit, or 0. */

@@ -1,0 +1,1 @@
+SELECT (SELECT count(*) FROM input.measurements) - (SELECT count(*) FROM measurement_ids);
