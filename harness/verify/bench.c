@@ -2,12 +2,21 @@
 
 #include <stdlib.h>
 
-/* A first launch may compile for long. Once a kernel has hung, there is less reason to wait. */
+/*
+ * A first launch may compile for long, and a software driver is slow at everything, so those get
+ * the usual deadline. Once a kernel has hung, there is less reason to wait for it.
+ */
 static double timeout_for(const sb_bench *bench, const sb_findings *findings, const sb_test *test)
 {
-    if (bench->timeout_seconds > 0 || !findings->has_hung)
+    const uint32_t kind = sb_chosen_device(bench->runner.backend)->kind;
+    const double allowance = 4 * findings->slowest_pass + (double)test->subject.items / 0x1p20;
+    if (bench->timeout_seconds > 0)
         return bench->timeout_seconds;
-    return 2 + 4 * findings->slowest_pass + (double)test->subject.items / 0x1p20;
+    if (findings->has_hung)
+        return 1 + allowance;
+    if (kind == SB_DEVICE_CPU)
+        return 10 + allowance;
+    return kind != SB_DEVICE_SOFTWARE && findings->total.passed > 0 ? 30 + allowance : 0;
 }
 
 bool sb_try_test(sb_bench *bench, const sb_findings *findings, const sb_test *test,

@@ -92,6 +92,10 @@ static bool choose_example(sb_shrinker *shrinker, sb_cause *cause, const char *f
     const sb_findings *findings = shrinker->findings;
     const sb_test original = cause->example.test;
     bool came_again = false;
+    /* Running it again would be slow, and would add nothing to show. */
+    if (shrinker->best.test.subject.items == original.subject.items &&
+        original.subject.items > SB_LONGEST_EXPLAINED)
+        return true;
     if (cause->signature && save_input(&shrinker->best, cause, folder, findings->kernel->name) &&
         !replay(shrinker->bench, findings, &shrinker->best.test, cause, &came_again,
                 shrinker->error))

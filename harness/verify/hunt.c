@@ -34,12 +34,12 @@ sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
     sb_suite suite = {hunt->depth, seed, sb_chosen_device(&hunt->catalog.backends[backend])};
     const bool wants_suite = hunt->given_count == 0 || hunt->filters.count > 0;
     if (wants_suite)
-        sb_add_common_tests(&suite);
+        sb_add_suite_tests(&suite, 0);
     for (size_t i = 0; wants_suite && i < hunt->kernel_count; i++) {
         const sb_known_kernel *kernel = hunt->findings[i].kernel;
         for (const uint64_t *next = kernel->offered.thresholds; kernel->backend == backend && *next;
              next++)
-            sb_add_threshold_tests(&suite, *next);
+            sb_add_suite_tests(&suite, *next);
     }
 
     size_t kept = 0;

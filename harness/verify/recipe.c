@@ -94,7 +94,8 @@ void sb_add_tests(sb_suite *suite, const sb_recipe *recipe, sb_extents shape)
         .seed = suite->seed,
         .conditions = recipe->conditions,
         .leeway = {.in_direction = !(recipe->flags & (SB_EACH_DIRECTION | SB_DESCENDING)),
-                   .in_shape = !(recipe->flags & SB_EXACT_SHAPE)},
+                   .in_rows = true,
+                   .in_n = !(recipe->flags & SB_EXACT_N)},
     };
     for (const char *next = recipe->dists; *next; next += strspn(next, " ")) {
         const size_t length = strcspn(next, " ");
@@ -105,10 +106,18 @@ void sb_add_tests(sb_suite *suite, const sb_recipe *recipe, sb_extents shape)
     }
 }
 
-void sb_add_common_tests(sb_suite *suite)
+void sb_add_suite_tests(sb_suite *suite, uint64_t threshold)
 {
-    sb_add_key_tests(suite);
-    sb_add_shape_tests(suite);
+    const sb_depth deepest = suite->depth;
+    for (sb_depth depth = SB_QUICK; depth <= deepest; depth++) {
+        suite->depth = depth;
+        if (threshold) {
+            sb_add_threshold_tests(suite, threshold);
+        } else {
+            sb_add_key_tests(suite);
+            sb_add_shape_tests(suite);
+        }
+    }
 }
 
 /* A change of subgroup size reopens the device, so it comes first. */

@@ -30,7 +30,7 @@ enum {
     SB_EACH_DIRECTION = 1 << 2,
     SB_EACH_AXIS = SB_EACH_OP | SB_EACH_DTYPE | SB_EACH_DIRECTION,
     SB_DESCENDING = 1 << 3,
-    SB_EXACT_SHAPE = 1 << 4 /* the shape is the point, so no kernel gets another in its place */
+    SB_EXACT_N = 1 << 4 /* n is the point, so no kernel gets another in its place */
 };
 
 typedef struct sb_recipe {
@@ -54,8 +54,9 @@ typedef struct sb_extents {
 uint64_t sb_recipe_word(const sb_suite *suite, const sb_recipe *recipe, sb_extents shape);
 void sb_add_tests(sb_suite *suite, const sb_recipe *recipe, sb_extents shape);
 
-/* The two halves of the suite: what the keys are, and how many. */
+/* The parts of one level: what the keys are, how many there are, and where a path changes. */
 void sb_add_key_tests(sb_suite *suite);
 void sb_add_shape_tests(sb_suite *suite);
+void sb_add_threshold_tests(sb_suite *suite, uint64_t threshold);
 
 #endif

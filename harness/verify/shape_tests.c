@@ -8,7 +8,7 @@
 
 #define POWER(exponent) ((uint64_t)1 << (exponent))
 
-static const sb_recipe tails = {SB_TAILS_THRESHOLDS, SB_ANY_OP, SB_ANY_DTYPE, SB_EXACT_SHAPE,
+static const sb_recipe tails = {SB_TAILS_THRESHOLDS, SB_ANY_OP, SB_ANY_DTYPE, SB_EXACT_N,
                                 "spread-winners"};
 
 static uint64_t by_depth(const sb_suite *suite, uint64_t quick, uint64_t full)
@@ -34,12 +34,10 @@ static void add_size(sb_suite *suite, uint64_t size, uint32_t dtypes)
     if (size <= by_depth(suite, POWER(12), POWER(16)) + 1)
         sb_add_tests(suite, &recipe, (sb_extents){3, size, size});
     if (size <= by_depth(suite, POWER(10), POWER(17)) + 1)
-        sb_add_tests(
-            suite, &recipe,
-            (sb_extents){
-                size, draw_size(1 + SB_MIN(POWER(19) / size, by_depth(suite, 200, 5000)), &state),
-                3});
+        sb_add_tests(suite, &recipe,
+                     (sb_extents){size, draw_size(1 + SB_MIN(POWER(19) / size, 500), &state), 3});
     recipe.ops = SB_TOPK;
+    state = sb_recipe_word(suite, &recipe, (sb_extents){size});
     if (size <= by_depth(suite, POWER(13), POWER(17)) + 1)
         sb_add_tests(suite, &recipe, (sb_extents){1, 2 * size + draw_size(50000, &state), size});
 }
@@ -73,7 +71,7 @@ static void add_tails(sb_suite *suite)
         sb_add_tests(suite, &tails, (sb_extents){1 + n % 3, n, draw_size(n, &state)});
     for (uint64_t size = 2; size <= by_depth(suite, POWER(17), POWER(22)); size *= 2)
         add_sizes_around(suite, size, SB_ANY_DTYPE);
-    for (uint64_t i = 0; i < by_depth(suite, 25, 80); i++) {
+    for (uint64_t i = 0; i < by_depth(suite, 25, 60); i++) {
         const uint64_t most_items = by_depth(suite, POWER(17), POWER(21));
         const uint64_t n = draw_size(most_items - 1, &state) | 1;
         const uint64_t inner = i % 3 ? 1 : draw_size(SB_MIN(most_items / n, 300), &state);
@@ -122,7 +120,7 @@ static void add_empty_inputs(sb_suite *suite)
 {
     static const sb_extents shapes[] = {{0, 0, 0}, {0, 100, 5}, {1, 0, 0}, {7, 0, 0}, {3, 0, 0, 4}};
     static const sb_extents ragged[] = {{0, 0, 2}, {4, 0, 2}, {40, 1, 3}, {3000, 2, 1}};
-    sb_recipe recipe = {SB_EMPTY_INPUT, SB_ANY_OP, SB_ANY_DTYPE, SB_EACH_OP | SB_EXACT_SHAPE,
+    sb_recipe recipe = {SB_EMPTY_INPUT, SB_ANY_OP, SB_ANY_DTYPE, SB_EACH_OP | SB_EXACT_N,
                         "uniform"};
     for (size_t i = 0; i < SB_COUNT(shapes); i++)
         sb_add_tests(suite, &recipe, shapes[i]);
@@ -190,7 +188,7 @@ static void add_limits(sb_suite *suite)
     for (size_t i = 0; i < SB_COUNT(limits); i++) {
         const size_t first = suite->count;
         sb_recipe recipe = {limits[i].class,  limits[i].ops & SB_TOPK,
-                            limits[i].dtypes, SB_EXACT_SHAPE,
+                            limits[i].dtypes, SB_EXACT_N,
                             "spread-winners", .segments = limits[i].segments};
         if (limits[i].depth > suite->depth)
             continue;
@@ -203,6 +201,7 @@ static void add_limits(sb_suite *suite)
         for (size_t added = first; added < suite->count; added++) {
             sb_leeway *leeway = &suite->tests[added].leeway;
             leeway->dtypes = SB_ANY_DTYPE;
+            leeway->in_rows = false;
             leeway->ops = leeway->ops == SB_TOPK ? SB_TOPK : SB_SORTS;
         }
     }

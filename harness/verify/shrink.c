@@ -2,6 +2,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "input/generate.h"
+
+#include <stdlib.h>
 
 enum {
     MOST_SPELLED_ITEMS = 1 << 22,
@@ -196,9 +199,35 @@ static bool cut_all_axes(sb_shrinker *shrinker)
     return shrinker->best.test.subject.items < items_before;
 }
 
+/* Reuse may have mattered only because input B is a bad one. */
+static void try_input_b_alone(sb_shrinker *shrinker)
+{
+    sb_specimen candidate = sb_copy_specimen(&shrinker->best);
+    candidate.test.conditions.reuses = false;
+    sb_switch_keys(candidate.test.subject.dtype, candidate.test.subject.items, candidate.keys);
+    confirm(shrinker, candidate, CONFIRMATIONS);
+}
+
+static void try_as_one_dense_row(sb_shrinker *shrinker)
+{
+    sb_specimen candidate = sb_copy_specimen(&shrinker->best);
+    sb_case *subject = &candidate.test.subject;
+    free(candidate.offsets.values);
+    candidate.offsets = (sb_offsets){0};
+    subject->segments = (sb_named_file){0};
+    subject->rows = 1;
+    subject->n = subject->items;
+    subject->k = SB_MIN(subject->k, subject->n);
+    attempt(shrinker, candidate);
+}
+
 static void shrink_spelled_out(sb_shrinker *shrinker)
 {
+    if (shrinker->best.test.conditions.reuses)
+        try_input_b_alone(shrinker);
     cut_all_axes(shrinker);
+    if (shrinker->best.offsets.values)
+        try_as_one_dense_row(shrinker);
     do {
         simplify_keys(shrinker);
     } while (cut_all_axes(shrinker));

@@ -15,8 +15,8 @@ typedef struct sb_suite {
     size_t count;
 } sb_suite;
 
-void sb_add_common_tests(sb_suite *suite);
-void sb_add_threshold_tests(sb_suite *suite, uint64_t threshold);
+/* Those for a declared threshold, or with 0, those for every kernel. */
+void sb_add_suite_tests(sb_suite *suite, uint64_t threshold);
 /* Small tests first, since their failures are the easiest to read. Repeated ones are dropped. */
 void sb_order_suite(sb_suite *suite);
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { LONGEST_EXPLAINED = 1 << 22, LONGEST_LISTED = 16 };
+enum { LONGEST_LISTED = 16 };
 
 typedef sb_ranked_entry entry;
 
@@ -104,13 +104,13 @@ void sb_explain_output(const sb_launcher *launcher, sb_message *message)
     if (launcher->verdict.fault > SB_FAULT_KEYS)
         return;
     const sb_lane lane = sb_lane_at(problem, workload->host_offsets.values, launcher->verdict.lane);
-    if (lane.length > LONGEST_EXPLAINED)
+    if (lane.length > SB_LONGEST_EXPLAINED)
         return;
 
     const sb_order order = sb_order_of(problem, traits);
     const uint64_t places = SB_MIN(lane.length, lane.output_length);
     const bool has_indices = problem->op != SB_OP_SORT;
-    const bool is_listed = lane.length <= LONGEST_LISTED;
+    const bool is_listed = lane.length > 0 && lane.length <= LONGEST_LISTED;
     const bool is_unsorted =
         problem->op == SB_OP_TOPK && (!problem->sorted || (traits->flags & SB_TOPK_UNSORTED));
     const comparison both = {problem, read_input(workload, &lane, &order),

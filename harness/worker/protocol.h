@@ -12,7 +12,7 @@
 #include "stats/summary.h"
 
 #define SB_WORKER_FLAG "--serve-as-worker"
-enum { SB_WORKER_CHANNEL = 3, SB_MOST_THRESHOLDS = 64 };
+enum { SB_WORKER_CHANNEL = 3, SB_MOST_THRESHOLDS = 64, SB_LONGEST_EXPLAINED = 1 << 22 };
 
 /* A worker that is launching reports at least this often, if the launches return. */
 #define SB_HEARTBEAT_SECONDS 0.2
@@ -51,12 +51,13 @@ typedef struct sb_stress {
     bool explains;         /* show expected beside actual, which takes a reference sort */
 } sb_stress;
 
-/* How a case may be changed to suit a kernel, and still expose what it is meant to. */
+/* How a case may be changed to suit a kernel, and still expose what it is meant to. k may fall. */
 typedef struct sb_leeway {
     uint32_t ops;    /* a bit for each sb_op; 0 for no leeway at all */
     uint32_t dtypes; /* a bit for each sb_dtype */
     bool in_direction;
-    bool in_shape; /* one row, a smaller k, or a power of two for n */
+    bool in_rows; /* down to one */
+    bool in_n;    /* up to a power of two */
 } sb_leeway;
 
 /* One kernel on one case. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "input/generate.h"
 #include "worker/explain.h"
 
 #include <math.h>
@@ -52,20 +53,11 @@ static bool fill_buffers(sb_launcher *launcher, const filling *fill, uint32_t la
             fill_array(device, &launcher->scratch, fill, 5 * seed, most_scratch, reply));
 }
 
-/* B is A backwards with each top bit flipped. So doing it twice gives A, and no NaN is made. */
 static bool switch_input(const sb_launcher *launcher, sb_reply *reply)
 {
     sb_workload *workload = launcher->workload;
-    const sb_type *type = &sb_types[workload->problem.dtype];
-    const uint64_t items = workload->problem.items;
-    void *keys = workload->keys.host;
     sb_enter_harness("changing the input");
-    for (uint64_t front = 0; front < (items + 1) / 2; front++) {
-        const uint64_t back = items - 1 - front;
-        const uint64_t key = sb_load(keys, front, type->bytes);
-        sb_put(keys, front, type->bytes, sb_load(keys, back, type->bytes) ^ sb_sign_bit(type));
-        sb_put(keys, back, type->bytes, key ^ sb_sign_bit(type));
-    }
+    sb_switch_keys(workload->problem.dtype, workload->problem.items, workload->keys.host);
     workload->is_proven = false;
     return sb_array_publish(launcher->device, &workload->keys, workload->keys.guard_word, NULL,
                             reply);

@@ -12,14 +12,15 @@ static uint32_t take_digit(uint32_t *number, uint32_t base)
 
 enum { SHAPES = 2 * 3 * 2, VARIANTS = 2 * 2 * 2 * SB_DTYPE_COUNT * (SB_OP_TOPK + 1) };
 
-static bool change_shape(sb_case *subject, uint32_t shape)
+static bool change_shape(sb_case *subject, const sb_leeway *leeway, uint32_t shape)
 {
     static const uint64_t most_k[] = {UINT64_MAX, 8, 1};
     const bool takes_one_row = take_digit(&shape, 2);
     const uint32_t k_choice = take_digit(&shape, 3);
     const bool takes_power_of_two = take_digit(&shape, 2);
-    if ((takes_one_row && subject->rows <= 1) || (k_choice && subject->k <= most_k[k_choice]) ||
-        (takes_power_of_two && (subject->n & (subject->n - 1)) == 0))
+    if ((takes_one_row && (!leeway->in_rows || subject->rows <= 1)) ||
+        (k_choice && subject->k <= most_k[k_choice]) ||
+        (takes_power_of_two && (!leeway->in_n || (subject->n & (subject->n - 1)) == 0)))
         return false;
 
     subject->rows = takes_one_row ? 1 : subject->rows;
@@ -69,9 +70,9 @@ bool sb_find_substitute(const sb_open_device *device, sb_loaded_kernel *kernel,
     if (is_supported(kernel, call, &trial->subject))
         return false;
 
-    for (uint32_t shape = 0; shape < (trial->leeway.in_shape ? SHAPES : 1); shape++) {
+    for (uint32_t shape = 0; shape < SHAPES; shape++) {
         sb_case shaped = trial->subject;
-        if (!change_shape(&shaped, shape))
+        if (!change_shape(&shaped, &trial->leeway, shape))
             continue;
         for (uint32_t variant = 0; variant < VARIANTS; variant++) {
             *substitute = shaped;
