@@ -30,6 +30,12 @@ def available_kernels():
     return {kernel["name"] for kernel in json.loads(listing) if kernel["available"]}
 
 
+def commit_number():
+    """Differs from commit to commit, so that CI works its way through a seeded suite."""
+    done = subprocess.run(["git", "rev-parse", "HEAD"], cwd=ROOT, capture_output=True, check=False)
+    return int(done.stdout[:7], 16) if done.returncode == 0 else 1
+
+
 def require_kernel(name):
     if name not in available_kernels():
         pytest.skip(f"{name} is not available on this machine")

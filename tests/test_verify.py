@@ -1,0 +1,180 @@
+"""`verify` as a command: its cases, its exit codes, and where its verdicts go."""
+
+import re
+import signal
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from program import commit_number, plugin
+
+FAULTY = ("--plugin", plugin("faulty"))
+DIFFERENT = ("--plugin", plugin("different"))
+REFERENCE = ("--kernel", "cpu/reference")
+ONE_CASE = ("--case", "sort u32 2x100 asc uniform")
+
+
+def verify(sortbench, *words, **options):
+    return sortbench("verify", "--db", sortbench.db, *words, **options)
+
+
+def listed(sortbench, *words):
+    lines = sortbench("verify", *REFERENCE, "--dry-run", *words).stdout.splitlines()[:-1]
+    return [tuple(line.split(maxsplit=1)) for line in lines]
+
+
+def conformance(sortbench):
+    return sortbench.query("SELECT * FROM conformance ORDER BY verdict_id")
+
+
+def test_the_seed_fixes_the_cases_and_each_level_holds_the_last(sortbench):
+    quick = listed(sortbench, "--seed", 5)
+    assert quick == listed(sortbench, "--seed", 5) != listed(sortbench, "--seed", 6)
+    assert len({fault_class for fault_class, _ in quick}) == 21
+    full = listed(sortbench, "--seed", 5, "--level", "full")
+    huge = listed(sortbench, "--seed", 5, "--level", "huge")
+    assert set(quick) < set(full) < set(huge)
+    lengths = [int(re.search(r" \d+x(\d+)", name)[1]) for _, name in huge]
+    assert max(lengths) > 2**32
+
+
+def test_shards_share_out_every_case_once(sortbench):
+    shards = [listed(sortbench, "--shard", f"{index}/3") for index in range(3)]
+    assert sorted(case for shard in shards for case in shard) == sorted(listed(sortbench))
+    assert all(len(shard) > 400 for shard in shards)
+
+
+def test_every_listed_name_reads_back_as_itself(sortbench):
+    names = {name for _, name in listed(sortbench, "--level", "huge")}
+    words = [word for name in names for word in ("--case", name)]
+    assert {name for _, name in listed(sortbench, *words)} == names
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("--kernel", "cpu/nothing*"), "unknown kernel"),
+        (("--level", "ful"), "full"),
+        (("--case", "nan-ordre"), "nan-order"),
+        (("--case", "topk f33 1x9 k=1"), "f32"),
+        (("--case", "topk f32 1x9"), "needs k"),
+        (("--case", "topk f32 1x9 k=10"), "k is more than n"),
+        (("--case", "sort f32 9"), "ROWSxN"),
+        (("--case", "sort f32 1x9 +misalinged"), "misaligned"),
+        (("--case", "sort f32 1x9 input=missing.npy"), "missing.npy"),
+        (("--case", "*no such*"), "no case of level quick"),
+        (("--time", "soon"), "--time"),
+        (("--shard", "3/3"), "--shard"),
+        (("--junit", "store.db"), "overwrite the store"),
+    ],
+)
+def test_bad_usage_is_refused_before_any_work(sortbench, words, message):
+    done = verify(sortbench, *REFERENCE, *words, expect=2)
+    assert message in done.stderr
+    assert not sortbench.db.exists()
+
+
+@pytest.mark.parametrize("globs", ["supports-nothing", "supports-nothing,cpu/reference"])
+def test_a_kernel_that_supports_nothing_is_not_a_success(sortbench, globs):
+    done = verify(sortbench, *FAULTY, "--kernel", globs, "--case", "empty-input", expect=4)
+    assert "nothing was verified for --kernel supports-nothing" in done.stderr
+    assert "takes only a device that is not here" in done.stdout
+
+
+def test_the_table_the_store_and_junit_agree(sortbench):
+    done = verify(
+        sortbench,
+        *(*FAULTY, "--kernel", "greedy-ties,cpu/reference", "--junit", "out/verify.xml"),
+        *("--case", "lost-payload", "--case", "topk * 5x* tied-kth"),
+        expect=3,
+    )
+    rows = {(row["kernel"], row["fault_class"]): row for row in conformance(sortbench)}
+    assert {key: row["status"] for key, row in rows.items()} == {
+        ("cpu/reference", "ties-at-k"): "passed",
+        ("cpu/reference", "lost-payload"): "passed",
+        ("faulty/greedy-ties", "ties-at-k"): "failed",
+        ("faulty/greedy-ties", "lost-payload"): "unsupported",
+    }
+    assert re.search(r"^ties-at-k +ok 2 +FAIL 2/2$", done.stdout, re.MULTILINE)
+    assert re.search(r"^lost-payload +ok \d+ +unsupported$", done.stdout, re.MULTILINE)
+    report = rows["faulty/greedy-ties", "ties-at-k"]["report"]
+    assert "replay: " in report
+    assert report in done.stdout
+
+    tests = ElementTree.parse(sortbench.folder / "out/verify.xml").getroot()
+    assert [tests.get(count) for count in ("tests", "failures", "skipped")] == ["4", "1", "1"]
+    assert tests.find(".//failure").text == report
+
+
+def test_the_default_store_is_made_but_never_needed(sortbench):
+    words = ("verify", *REFERENCE, "--case", "empty-input")
+    sortbench.write("results", "a file, where the store's folder would be")
+    assert "without a store" in sortbench(*words).stderr
+    sortbench(*words, "--db", "results/sortbench.db", expect=2)
+
+    (sortbench.folder / "results").unlink()
+    sortbench("verify", *REFERENCE, *ONE_CASE)
+    assert not (sortbench.folder / "results").exists()
+    sortbench(*words)
+    sortbench.db = sortbench.folder / "results/sortbench.db"
+    assert [row["status"] for row in conformance(sortbench)] == ["passed"]
+
+
+def test_a_plugin_alone_means_its_own_kernels(sortbench):
+    verify(sortbench, *DIFFERENT, *ONE_CASE)
+    assert {row["kernel"].split("/")[0] for row in conformance(sortbench)} == {"different"}
+
+
+def test_cases_are_fitted_to_a_kernel_that_takes_one_shape(sortbench):
+    verify(sortbench, *DIFFERENT, "--kernel", "one-shape", "--case", "* ?x??? *")
+    passed = {row["fault_class"] for row in conformance(sortbench) if row["passed"]}
+    assert {"nan-order", "ties-at-k", "races", "stale-state", "alignment-offsets"} <= passed
+
+
+def test_against_the_contract_shows_each_way_that_a_kernel_differs(sortbench):
+    cases = ("--case", "* 5x* nans:3", "--case", "* 5x* zeros")
+    words = (*DIFFERENT, "--kernel", "by-bits", *cases)
+    verify(sortbench, *words)
+    output = verify(sortbench, *words, "--against-contract", expect=3).stdout
+    inputs = re.findall(r"^  input {2,}(.*)", output, re.MULTILINE)
+    assert any("-NaN" in keys for keys in inputs)
+    assert any("-0" in keys.split() for keys in inputs)
+    assert output.count("--against-contract --case") == len(inputs)
+
+
+def test_time_goes_on_with_fresh_seeds(sortbench):
+    # Only some seeds give a negative NaN here.
+    case = ("--case", "argsort f32 1x2 asc nans:2", "--kernel", "nans-by-sign", *FAULTY)
+    seed = next(
+        s for s in range(20) if verify(sortbench, *case, "--seed", s, expect=None).returncode == 0
+    )
+    done = verify(sortbench, *case, "--seed", seed, "--time", "1m", "--fail-fast", expect=3)
+    assert int(re.search(r"--seed (\d+)", done.stdout)[1]) != seed
+
+
+def test_an_interrupt_still_shows_what_was_found(sortbench):
+    words = ("verify", *FAULTY, "--kernel", "reverses", "--time", "10m")
+    with sortbench.start(
+        *words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert "first wrong result" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        output, _ = process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert "replay: " in output
+
+
+@pytest.mark.unsanitized
+def test_cpu_auto_passes_quick(sortbench):
+    verify(sortbench, "--kernel", "cpu/auto")
+    rows = conformance(sortbench)
+    assert len(rows) == 21
+    assert all(row["passed"] > 0 and row["unsupported"] == 0 for row in rows)
+
+
+@pytest.mark.unsanitized
+def test_every_cpu_kernel_passes_a_share_of_quick(sortbench):
+    number = commit_number()
+    verify(sortbench, "--kernel", "cpu/*", "--seed", number, "--shard", f"{number % 12}/12")
+    passing = {row["kernel"] for row in conformance(sortbench) if row["passed"]}
+    assert {"cpu/auto", "cpu/reference", "cpu/scalar"} <= passing

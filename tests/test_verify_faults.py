@@ -1,0 +1,155 @@
+"""`verify` catches each deliberately faulty kernel, and blames no right one."""
+
+import re
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from program import plugin
+
+FAULTY = ("--plugin", plugin("faulty"))
+SEEDS = (1, 2, 3)
+
+# By the class of `quick` that must catch them: first those that need no more than 16 keys.
+FAULTS = {
+    "nan-order": (["nans-by-sign"], ["nans-by-path"]),
+    "zeros-subnormals": (["zeros-apart", "flushes-subnormals"], []),
+    "padding": (["finite-padding"], []),
+    "key-transform": (["through-double", "negates"], []),
+    "ties-at-k": (["greedy-ties"], []),
+    "lost-payload": (["payload-by-key"], []),
+    "descending-ties": (["reverses"], []),
+    "candidate-buffer": ([], ["cuts-candidates"]),
+    "thread-queue": ([], ["short-queues"]),
+    "tails-thresholds": ([], ["loses-tail", "between-paths"]),
+    "empty-input": (["empty-grid", "skips-empty-rows"], []),
+    "launch-limits": ([], ["clamps-grid"]),
+    "index-width": ([], ["index-16", "index-float"]),
+    "subgroup-size": (["assumes-32-lanes"], []),
+    "races": (["races"], []),
+    "stale-state": (["assumes-zeroed-scratch", "keeps-threshold"], []),
+    "out-of-bounds": (
+        ["writes-past-end", "reads-past-end", "overruns-scratch", "changes-input"],
+        [],
+    ),
+    "alignment-offsets": (["assumes-alignment", "ignores-first-offset", "writes-gaps"], []),
+    "crash-hang": (["crashes", "hangs"], []),
+    "outside-timer": (["caches-answer"], ["side-stream"]),
+}
+SMALL_FAULTS = [(name, kernel) for name, (small, _) in FAULTS.items() for kernel in small]
+ALL_FAULTS = {kernel for small, large in FAULTS.values() for kernel in small + large}
+# Their classes leave them no input on which to look right.
+ALWAYS_WRONG = {"assumes-zeroed-scratch", "overruns-scratch", "changes-input", "races"}
+SLOW_CLASSES = {"index-width", "nan-order"}
+
+
+def hunt(sortbench, kernels, *words, expect=3):
+    deadline = ("--timeout", "0.5s") if "hangs" in kernels else ()
+    globs = ",".join(f"faulty/{kernel}" for kernel in kernels)
+    return sortbench(
+        "verify", "--db", sortbench.db, *FAULTY, "--kernel", globs, *deadline, *words, expect=expect
+    ).stdout
+
+
+def for_each_seed(action):
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(action, SEEDS))
+
+
+def test_no_faulty_kernel_is_left_out(sortbench):
+    names = set(re.findall(r"faulty/(\S+)", sortbench("list", "kernels", *FAULTY).stdout))
+    assert names == ALL_FAULTS | {"offset-32", "supports-nothing"}
+
+
+def test_faulty_kernels_look_right_on_ordinary_input(sortbench):
+    cases = ("--case", "topk f32 4x1000 k=8 desc uniform", "--case", "sort u32 4x1000 asc uniform")
+    hunt(sortbench, sorted(ALL_FAULTS - ALWAYS_WRONG - {"hangs"} | {"offset-32"}), *cases, expect=0)
+
+
+@pytest.mark.parametrize(
+    "fault_class",
+    [
+        pytest.param(name, marks=[pytest.mark.unsanitized] * (name in SLOW_CLASSES))
+        for name in FAULTS
+    ],
+)
+def test_each_fault_is_caught_by_its_own_class_with_three_seeds(sortbench, fault_class):
+    kernels = [kernel for group in FAULTS[fault_class] for kernel in group]
+    words = ("--level", "quick", "--case", fault_class, "--fail-fast", "--shrink-time", 0)
+    for_each_seed(lambda seed: hunt(sortbench, kernels, *words, "--seed", seed))
+    caught = sortbench.query(
+        "SELECT kernel, seed FROM conformance WHERE fault_class = ? AND status = 'failed'",
+        fault_class,
+    )
+    assert {(row["kernel"], row["seed"]) for row in caught} == {
+        (f"faulty/{kernel}", seed) for kernel in kernels for seed in SEEDS
+    }
+
+
+@pytest.mark.unsanitized
+def test_an_offset_of_32_bits_is_caught_at_level_huge(sortbench):
+    words = ("--level", "huge", "--case", "topk * 1x10737*", "--shrink-time", 0)
+    output = hunt(sortbench, ["offset-32"], *words, expect=None)
+    if "of host memory" in output or "of device memory" in output:
+        pytest.skip("this machine has no room for 4 GiB of keys")
+    assert re.search(r"^index-width +FAIL", output, re.MULTILINE)
+
+
+def replay(sortbench, output):
+    (command,) = re.findall(r"^  replay: sortbench (.*)", output, re.MULTILINE)
+    return sortbench(*shlex.split(command), expect=3).stdout
+
+
+@pytest.mark.parametrize(("fault_class", "kernel"), SMALL_FAULTS)
+def test_a_fault_shrinks_to_16_keys_and_replays(sortbench, fault_class, kernel):
+    output = hunt(
+        sortbench, [kernel], "--case", fault_class, "--fail-fast", "--failures", "it's, here"
+    )
+    saved = re.search(r"input saved to (.*)", output)[1]
+    assert np.load(sortbench.folder / saved).size <= 16
+    assert replay(sortbench, output).splitlines()[0] == output.splitlines()[0]
+
+
+def test_a_fault_that_needs_a_long_row_shrinks_to_that_length(sortbench):
+    output = hunt(sortbench, ["loses-tail"], "--case", "topk f32 3x8193 k=40 desc spread-winners")
+    assert "topk f32 1x1025 k=1 desc" in output.splitlines()[0]
+    assert re.search(r"place 0: expected index 1024 \(value \S+\), got index \d+ \(value", output)
+    replay(sortbench, output)
+
+
+def test_a_failure_is_shown_beside_the_right_answer(sortbench):
+    np.save(sortbench.folder / "mine.npy", np.array([7, 5, 9, 5, 1], dtype=np.int32))
+    output = hunt(sortbench, ["reverses"], "--case", "argsort i32 1x5 desc input=mine.npy")
+    assert "  input     1 1\n  expected  1@0 1@1\n  got       1@1 1@0\n" in output
+
+
+@pytest.mark.parametrize("kernel", ["reverses", "greedy-ties", "crashes", "writes-past-end"])
+def test_failures_of_one_cause_are_shown_once_with_a_count(sortbench, kernel):
+    output = hunt(sortbench, [kernel], "--case", "* 5x?? *", "--case", "* 4x?? *")
+    (count,) = re.findall(r"(\d+) cases failed like this", output)
+    assert f"passed, {count} failed" in output
+
+
+def test_an_unwritable_folder_loses_no_failure(sortbench):
+    sortbench.write("failures", "a file, where the folder would be")
+    output = hunt(sortbench, ["reverses"], "--case", "descending-ties", "--fail-fast")
+    assert "input saved" not in output
+    replay(sortbench, output)
+
+
+@pytest.mark.parametrize(
+    "share",
+    [pytest.param("0/1", marks=pytest.mark.unsanitized, id="all"), pytest.param("0/20", id="some")],
+)
+def test_no_right_kernel_is_blamed_with_three_seeds(sortbench, share):
+    words = ("verify", "--db", sortbench.db, "--plugin", plugin("different"), "--shard", share)
+    for_each_seed(lambda seed: sortbench(*words, "--seed", seed, env={"OMP_NUM_THREADS": "1"}))
+    totals = sortbench.query("SELECT sum(passed) AS passed FROM conformance GROUP BY kernel, seed")
+    assert len(totals) == 5 * len(SEEDS)
+    assert all(total["passed"] > 0 for total in totals)
+
+
+def test_a_right_kernel_passes_where_memory_is_copied_and_subgroups_vary(sortbench):
+    classes = ("subgroup-size", "outside-timer", "empty-input", "* 3x* +*")
+    sortbench("verify", *FAULTY, "--kernel", "toy/right", *(f"--case={name}" for name in classes))
