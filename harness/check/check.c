@@ -47,7 +47,8 @@ static void check_lanes(const sb_judge *judge, sb_verdict *verdict)
     const uint64_t lanes = sb_lane_count(problem);
     const uint64_t threads = (uint64_t)omp_get_max_threads();
     /* A lane past this would leave the other threads waiting, and need too large a table. */
-    const uint64_t long_lane = SB_MAX(LEAST_PARALLEL_ITEMS, problem->items / (32 * threads));
+    const uint64_t long_lane =
+        SB_MAX(LEAST_PARALLEL_ITEMS, SB_MIN(problem->items / (32 * threads), 1 << 20));
 
 #pragma omp parallel for schedule(                                                                 \
     dynamic, 1 + lanes / (64 * threads)) if (problem->items > LEAST_PARALLEL_ITEMS && lanes > 1)

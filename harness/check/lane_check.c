@@ -246,9 +246,9 @@ static bool check_selection(lane_view *view, sb_verdict *verdict)
 static bool check_same_keys(const lane_view *view, sb_verdict *verdict)
 {
     const sb_answer *answer = &view->judge->answer;
+    const sb_sorted_lane keys = {answer->keys, answer->out_keys, view->lane, view->judge->order};
     uint64_t lost = 0;
-    return sb_same_keys(answer->keys, answer->out_keys, view->problem->key_bytes, &view->lane,
-                        view->in_parallel, &lost) ||
+    return sb_same_keys(&keys, view->in_parallel, &lost) ||
            sb_wrong(verdict, SB_FAULT_KEYS, "key %s is in the input more often than in the output",
                     key_text(view, lost).text);
 }

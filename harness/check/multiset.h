@@ -3,14 +3,29 @@
 #define SB_CHECK_MULTISET_H
 
 #include "cases/lanes.h"
+#include "check/order.h"
 
-#include <stdbool.h>
+typedef struct sb_sorted_lane {
+    const void *input;
+    const void *output; /* already known to be in order */
+    sb_lane lane;
+    sb_order order;
+} sb_sorted_lane;
+
+static inline uint64_t sb_lane_key(const sb_sorted_lane *keys, const void *array, uint64_t index)
+{
+    return sb_load(array, keys->lane.start + index * keys->lane.stride, keys->order.bytes);
+}
 
 /* If not, `lost` is a key that the output has too few of. */
-bool sb_same_keys(const void *input, const void *output, uint32_t key_bytes, const sb_lane *lane,
-                  bool in_parallel, uint64_t *lost);
+bool sb_same_keys(const sb_sorted_lane *keys, bool in_parallel, uint64_t *lost);
+/* The same, on all cores and within sb_same_keys_bytes. */
+bool sb_same_keys_by_pieces(const sb_sorted_lane *keys, uint64_t *lost);
 
-/* The most working memory for a lane of this length: a fifth of input and output, and 8 MiB. */
-uint64_t sb_same_keys_bytes(uint64_t length, uint32_t key_bytes);
+/* The working memory for a long lane: an eighth of input and output, and 16 MiB. */
+static inline uint64_t sb_same_keys_bytes(uint64_t length, uint32_t key_bytes)
+{
+    return length * key_bytes / 4 + ((uint64_t)16 << 20);
+}
 
 #endif

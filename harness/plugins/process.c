@@ -153,10 +153,20 @@ static bool take_frame(const sb_frame *frame, sb_step *step, sb_response *respon
     return true;
 }
 
+/* Shows where a run's own time goes. */
+static void trace_step(const sb_step *step, double *started)
+{
+    const double now = sb_seconds_now();
+    if (getenv("SORTBENCH_TRACE") && now - *started >= 1e-3)
+        fprintf(stderr, "trace: %9.3f s  %s\n", now - *started, step->doing);
+    *started = now;
+}
+
 static bool await_reply(const sb_process *process, sb_deadlines deadlines, sb_response *response,
                         sb_error *error)
 {
     sb_step step = {.doing = "starting"};
+    double step_started = sb_seconds_now();
     for (bool replied = false; !replied;) {
         const double seconds =
             step.is_kernel_code ? deadlines.kernel_seconds : deadlines.harness_seconds;
@@ -175,6 +185,7 @@ static bool await_reply(const sb_process *process, sb_deadlines deadlines, sb_re
             report_death(process, &step, &response->reply);
             return true;
         }
+        trace_step(&step, &step_started);
         replied = take_frame(&frame, &step, response);
         free(frame.bytes);
     }

@@ -167,11 +167,13 @@ TEST(right_outputs_pass_and_any_flipped_bit_fails)
     }
 }
 
-TEST(long_rows_are_checked_by_all_threads_in_several_passes)
+TEST(long_rows_are_checked_by_all_threads)
 {
     static const sb_case cases[] = {
-        {SB_OP_SORT, SB_U32, 1, 600000, 1, .dist = "uniform"},
-        {SB_OP_SORT, SB_I64, 1, 500000, 1, .dist = "zipf"},
+        {SB_OP_SORT, SB_U32, 1, 60000, 1, .dist = "uniform"},
+        {SB_OP_SORT, SB_I64, 1, 50000, 1, .dist = "zipf"},
+        {SB_OP_SORT, SB_F32, 1, 50000, 2, .descending = true, .dist = "special"},
+        {SB_OP_SORT, SB_F64, 1, 50000, 1, .dist = "few:2"},
         {SB_OP_SORT, SB_I16, 1, 70000, 2, .dist = "normal"},
         {SB_OP_ARGSORT, SB_U32, 1, 70000, 1, .index_bytes = 4, .dist = "few:3"},
     };
@@ -179,7 +181,7 @@ TEST(long_rows_are_checked_by_all_threads_in_several_passes)
         uint64_t random = i;
         example made = solve(cases[i], i);
         assert_int_equal(judge(&made, (sb_traits){0}), SB_FAULT_NONE);
-        assert_every_flip_is_caught(&made, &random, 2);
+        assert_every_flip_is_caught(&made, &random, 20);
         if (cases[i].op == SB_OP_SORT) {
             /* The output stays in order, so only counting can see this. */
             flip_bit(made.keys, 1234, made.problem.key_bytes, 0);
@@ -187,6 +189,31 @@ TEST(long_rows_are_checked_by_all_threads_in_several_passes)
         }
         discard(&made);
     }
+}
+
+/* Enough keys for several rounds, and enough NaNs with distinct bits for several shares. */
+TEST(one_changed_key_is_found_among_millions)
+{
+    enum { NUMBERS = 2500000, ALL = NUMBERS + 600000 };
+    const sb_case subject = {SB_OP_SORT, SB_F64, 1, ALL, 1, ALL};
+    example made = {sb_problem_of(&subject), .keys = sb_allocate_zeroed(ALL, 8),
+                    .out_keys = sb_allocate_zeroed(ALL, 8)};
+    uint64_t *input = made.keys;
+    for (uint64_t i = 0; i < ALL; i++) {
+        const uint64_t key =
+            i < NUMBERS ? 2 * i : sb_mix(i) | sb_infinity_bits(&sb_types[SB_F64]) | 2;
+        input[i * 7919 % ALL] = ((uint64_t *)made.out_keys)[i] = key;
+    }
+    assert_int_equal(judge(&made, (sb_traits){0}), SB_FAULT_NONE);
+
+    /* The first key of a piece, another number, and a NaN. */
+    static const uint64_t places[] = {4096, NUMBERS - 1, ALL - 1};
+    for (size_t i = 0; i < SB_COUNT(places); i++) {
+        input[places[i] * 7919 % ALL] ^= 1;
+        assert_int_equal(judge(&made, (sb_traits){0}), SB_FAULT_KEYS);
+        input[places[i] * 7919 % ALL] ^= 1;
+    }
+    discard(&made);
 }
 
 /* Judges these indices as the f32 top-k of `keys`. */
@@ -238,7 +265,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(right_outputs_pass_and_any_flipped_bit_fails),
-        cmocka_unit_test(long_rows_are_checked_by_all_threads_in_several_passes),
+        cmocka_unit_test(long_rows_are_checked_by_all_threads),
+        cmocka_unit_test(one_changed_key_is_found_among_millions),
         cmocka_unit_test(ties_and_order_are_judged_by_what_was_declared),
         cmocka_unit_test(nans_and_zeros_are_judged_by_what_was_declared),
     };
