@@ -23,6 +23,10 @@ foreach(name page lines dots bars cells)
   sortbench_embed(harness sb_plot_${name} ${PROJECT_SOURCE_DIR}/plots/${name}.gp)
 endforeach()
 
+foreach(ending html css js)
+  sortbench_embed(harness sb_report_${ending} report/page.${ending})
+endforeach()
+
 add_executable(sortbench main.c)
 target_link_libraries(sortbench PRIVATE harness)
 set_target_properties(sortbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -21,20 +21,21 @@ gap(text, i, n) = i <= n / 2 ? n : text[i:i] eq " " ? i : gap(text, i - 1, n)
 wrap(text, n) = strlen(text) <= n ? text : text[1:gap(text, n, n)] . "\n" . wrap(text[gap(text, n, n) + 1:], n)
 lines_in(text) = strstrt(text, "\n") ? 1 + lines_in(text[strstrt(text, "\n") + 1:]) : 1
 
+is_forest = kind eq "forest"
 has_rows = drawing eq "dots" || drawing eq "bars"
-most_letters = narrow ? 30 : 56
+most_letters = narrow || is_text ? 32 : 56
 row_letters = 0
 do for [i = 1:place_ticks] { row_letters = larger(row_letters, smaller(strlen(place_text[i]), most_letters)) }
 
 # One panel, with its margins.
 is_alone = panel_count == 1 && !narrow
-left = has_rows ? edge + 10 + letter * row_letters : is_text ? 88 : 78
+left = has_rows ? edge + 10 + letter * row_letters : is_text ? 72 : 78
 right = edge + 6
-below = 3 * line
-panel_width = is_text ? larger(784 - left - right, 400) : narrow ? larger(400 - left - right, 220) : is_alone ? 620 : panel_count == 2 ? 400 : 350
-panel_height = is_text ? 18 * line : is_alone || series_count > 7 ? 20 * line : 14 * line
+below = (is_text ? 4 : 3.4) * line
+panel_width = is_text ? larger(640 - left - right, 320) : narrow ? larger(400 - left - right, 220) : is_alone ? 540 : panel_count == 2 ? 400 : 350
+panel_height = is_text ? 22 * line : is_alone || series_count > 7 ? 20 * line : 14 * line
 if (has_rows) {
-    row_height = is_text ? line : drawing eq "bars" ? 24 : smaller(18 + 3 * series_count, 46)
+    row_height = is_text ? line : drawing eq "bars" || is_forest ? 24 : smaller(18 + 3 * series_count, 46)
     panel_height = row_height * place_ticks + (is_text ? line : 0)
 }
 if (drawing eq "cells") {
@@ -60,14 +61,14 @@ cell_height = above + panel_height + below
 # The title, the subtitle and the legend, from the top down.
 room = width - 2 * edge
 main_title = wrap(shorten(main_title, 240), floor(room / (is_text ? letter : 9.8)))
-subtitle = wrap(shorten(subtitle, 480), floor(room / (is_text ? letter : 6.4)))
+subtitle = wrap(shorten(subtitle, 480), floor(room / (is_text ? letter : 6.2)))
 title_top = is_text ? 0.5 * line : 22
 subtitle_top = title_top + lines_in(main_title) * (is_text ? line : 24)
 legend_top = subtitle_top + (lines_in(subtitle) + (is_text ? 1 : 0.5)) * line
 array legend_x[series_count]
 array legend_y[series_count]
 has_legend = drawing ne "bars"
-sample = drawing eq "lines" ? 40 : 16
+sample = drawing eq "lines" ? 40 : is_forest ? 24 : 16
 entry_width = 0
 do for [i = 1:series_count] {
     name[i] = shorten(name[i], narrow ? 44 : 72)
@@ -92,11 +93,12 @@ if (format eq "pdf") {
     set terminal pdfcairo size width / 96.0, height / 96.0 font "sans-serif,12" \
         fontscale 0.5625 linewidth 0.75 pointscale 0.7
 }
-if (is_text) { set terminal dumb size ceil(width / letter), ceil(height / line) nofeed noenhanced }
+if (is_text) { set terminal dumb size ceil(width / letter), height / line nofeed noenhanced }
 set output folder . stem . "." . format
 
 screen_x(x) = 1.0 * x / width
-screen_y(y) = 1 - 1.0 * y / height
+screen_y(y) = is_text ? 1 - (floor(y / line) - 0.25) / (height / line - 1) : 1 - 1.0 * y / height
+bold(size) = sprintf(format eq "svg" ? "sans-serif Bold,%d" : "sans-serif:Bold,%d", size)
 ink = 0x222222
 faint = 0x555555
 set dashtype 1 solid
@@ -111,7 +113,7 @@ do for [i = 1:series_count] {
 
 # Labels and arrows with tags from 1000 up are drawn once, with the first panel.
 set label 1000 main_title at screen screen_x(edge), screen_y(title_top) \
-    font "sans-serif:Bold,16" textcolor rgb ink noenhanced
+    font bold(16) textcolor rgb ink noenhanced
 set label 1001 subtitle at screen screen_x(edge), screen_y(subtitle_top) \
     font ",11.5" textcolor rgb faint noenhanced
 do for [i = 1:has_legend * series_count] {
@@ -122,7 +124,7 @@ do for [i = 1:has_legend * series_count] {
     if (!is_text && marker[i] >= 0) {
         set label 1001 + 2 * i "" at screen screen_x(legend_x[i] + sample / 2), y point linestyle i
     }
-    if (!is_text && dash[i] && drawing eq "lines") {
+    if (!is_text && dash[i] && (drawing eq "lines" || marker[i] < 0)) {
         set arrow 1000 + i from screen screen_x(legend_x[i]), y \
             to screen screen_x(legend_x[i] + sample), y nohead linestyle i
     }
@@ -144,9 +146,9 @@ open_panel = \
     'panel_top = header + (panel - 1) / columns * cell_height + above;' . \
     'set lmargin at screen screen_x(panel_left);' . \
     'set rmargin at screen screen_x(panel_left + panel_width);' . \
-    'set tmargin at screen screen_y(panel_top);' . \
-    'set bmargin at screen screen_y(panel_top + panel_height);' . \
-    'set label 999 heading[panel] font "sans-serif:Bold,12" textcolor rgb ink noenhanced ' . \
+    (is_text ? 'set tmargin panel_top / line; set bmargin (height - panel_top - panel_height) / line - 1;' : \
+    'set tmargin at screen screen_y(panel_top); set bmargin at screen screen_y(panel_top + panel_height);') . \
+    'set label 999 heading[panel] font bold(12) textcolor rgb ink noenhanced ' . \
     'at screen screen_x(panel_left), screen_y(panel_top - (heading_lines - 0.35) * line);' . \
     'first = first_curve[panel]; last = last_curve[panel]'
 close_panel = 'unset for [i = 1000:1001 + 2 * series_count] label i; unset for [i = 1:series_count] arrow 1000 + i'
@@ -176,7 +178,8 @@ if (has_rows) {
     if (value_is_log) { set logscale y }
     set xtics ("" place_least 1)
     set ytics ("" value_least 1)
-    set for [i = 1:place_ticks] xtics add (raised(place_text[i]) place_at[i])
+    tick_step = place_is_log || drawing eq "cells" ? 1 : ceil(place_ticks * (row_letters + 3) * letter / panel_width)
+    set for [i = 1:place_ticks:tick_step] xtics add (raised(place_text[i]) place_at[i])
     set for [i = 1:value_ticks] ytics add (raised(value_text[i]) value_at[i])
     if (!is_text) {
         set ylabel value_label textcolor rgb faint noenhanced

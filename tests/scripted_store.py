@@ -45,16 +45,29 @@ def case_id(store, case):
     name = " ".join([*words, f"input={case['input']}" if "input" in case else case["dist"]])
     known = store.execute("SELECT id FROM cases WHERE name = ?", [name]).fetchone()
     fixed = {"inner": 1, "sorted": 1, "threads": 0, "items": items, "moved_bytes": 8 * items}
-    return known[0] if known else insert(store, "cases", name=name, direction=direction, **fixed, **case)
+    return (
+        known[0]
+        if known
+        else insert(store, "cases", name=name, direction=direction, **fixed, **case)
+    )
 
 
 def add_result(store, keys, outcome):
     if isinstance(outcome, str):
-        insert(store, "measurements", **keys, status=outcome, message=f"it was {outcome}", samples=0)
+        insert(
+            store, "measurements", **keys, status=outcome, message=f"it was {outcome}", samples=0
+        )
         return
     samples = [outcome * (1 + step / 100) for step in range(-4, 5)]
-    times = {"median_ns": outcome, "min_ns": samples[0], "p10_ns": samples[1], "p90_ns": samples[-2]}
-    result = insert(store, "measurements", **keys, **times, status="ok", message="", samples=9, noise=0.01)
+    times = {
+        "median_ns": outcome,
+        "min_ns": samples[0],
+        "p10_ns": samples[1],
+        "p90_ns": samples[-2],
+    }
+    result = insert(
+        store, "measurements", **keys, **times, status="ok", message="", samples=9, noise=0.01
+    )
     insert(store, "sample_lists", measurement_id=result, nanoseconds=json.dumps(samples))
 
 
@@ -74,7 +87,9 @@ def add_run(sortbench, kernels, all_cases, outcome=plausible_time, device=DEVICE
         run = insert(store, "runs", **usual | facts)
         place = insert(store, "devices", run_id=run, name=device, **hardware)
         ids = {
-            name: insert(store, "kernels", device_id=place, name=name, plugin="p", peer="peer" in name)
+            name: insert(
+                store, "kernels", device_id=place, name=name, plugin="p", peer="peer" in name
+            )
             for name in kernels
         }
         for case in all_cases:
@@ -82,3 +97,41 @@ def add_run(sortbench, kernels, all_cases, outcome=plausible_time, device=DEVICE
             for name in kernels:
                 add_result(store, keys | {"kernel_id": ids[name]}, outcome(name, case))
     return run
+
+
+def add_gate(sortbench, run, kernel, verdicts):
+    """Gives the store's first cases these verdicts, each a name and a ratio."""
+    with contextlib.closing(sqlite3.connect(sortbench.db)) as store, store:
+        (device,) = store.execute("SELECT name FROM devices WHERE run_id = ?", [run]).fetchone()
+        insert(store, "gates", run_id=run, baseline=kernel, candidate=kernel, alpha=0.01)
+        usual = {"run_id": run, "device": device, "kernel": kernel, "baseline_kernel": kernel}
+        usual |= {"message": "", "margin": 0.03, "pairs": 9}
+        for case, (verdict, ratio) in enumerate(verdicts, start=1):
+            ends = {"ratio_low": ratio - 0.01, "ratio_high": ratio + 0.01} if ratio else {}
+            insert(
+                store, "gate_verdicts", case_id=case, verdict=verdict, ratio=ratio, **usual | ends
+            )
+
+
+# Each would run a command, break out of its quotes or become markup if it were not kept as text.
+HOSTILE_NAMES = [
+    "`touch pwned`",
+    '"; system("touch pwned"); "',
+    "'; system('touch pwned'); '",
+    "@main_title $1 %s %n \\",
+    "a_b^c {/Symbol x} \\U+0041 &#x ]]>",
+    "two\nlines\r!touch pwned",
+    "</td></script><script>document.title='pwned'</script>",
+    "=cmd|' /C calc'!A0",
+    "größe 排序",
+]
+
+
+def add_hostile_runs(sortbench, name):
+    """Puts the name in every place where a user's text can be, in runs that suit every figure."""
+    all_cases = cases(op="topk", n=[256, 1024, 4096], k=[1, 8], input=[name, "b", "c"])
+    all_cases += cases(input=name)
+    facts = {"label": name, "name": name, "git_commit": name, "command": name, "host": name}
+    for device in [name, name, "other"]:
+        add_run(sortbench, [name, f"{name}-peer"], all_cases, device=device, **facts)
+    sortbench.query("UPDATE measurements SET message = ?", name)

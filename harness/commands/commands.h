@@ -15,7 +15,9 @@
     X(show)                                                                                        \
     X(compare)                                                                                     \
     X(history)                                                                                     \
-    X(plot)
+    X(plot)                                                                                        \
+    X(report)                                                                                      \
+    X(export)
 
 #define SB_DECLARE_COMMAND(name) extern const sb_command sb_##name##_command;
 SB_COMMANDS(SB_DECLARE_COMMAND)

@@ -7,6 +7,7 @@
 #include "config/sizes.h"
 #include "plot/gallery.h"
 #include "plot/script.h"
+#include "show/holdings.h"
 #include "store/selection.h"
 
 #include <stdlib.h>
@@ -69,7 +70,11 @@ static bool print_file(const char *path, sb_error *error)
     size_t length = 0;
     if (!sb_read_file(path, 16 * SB_MIB, &text, &length, error))
         return false;
-    puts(text);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        for (length = strlen(line); length > 0 && line[length - 1] == ' ';)
+            length--;
+        printf("%.*s\n", (int)length, line);
+    }
     free(text);
     return true;
 }
@@ -114,7 +119,8 @@ static bool plot_easel(sb_easel *easel, const plot_order *order, const char *fol
     if (!sb_draw_figures(easel, &order->request, error))
         return false;
     if (easel->figures.count == 0)
-        return sb_reject(error,
+        return sb_require_selected(easel->store, error) &&
+               sb_reject(error,
                          "nothing to draw: this takes %s. `sortbench show` lists the results",
                          needs[order->request.kind]);
     const size_t left_out = sb_limit_figures(&easel->figures, order->limit);

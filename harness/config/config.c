@@ -20,6 +20,9 @@ void sb_config_free(sb_config *config)
     for (size_t i = 0; i < config->sweep_count; i++)
         sb_option_set_free(&config->sweeps[i]);
     sb_option_set_free(&config->defaults);
+    for (size_t i = 0; i < config->figure_count; i++)
+        sb_option_set_free(&config->figures[i].filters);
+    free(config->figures);
     free(config->sweeps);
     free(config->text);
     *config = (sb_config){0};

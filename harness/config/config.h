@@ -2,7 +2,7 @@
 #ifndef SB_CONFIG_CONFIG_H
 #define SB_CONFIG_CONFIG_H
 
-#include "config/options.h"
+#include "config/figures.h"
 
 typedef struct sb_config {
     const char *name;       /* NULL if it has none */
@@ -10,6 +10,8 @@ typedef struct sb_config {
     sb_option_set defaults; /* and the settings */
     sb_option_set *sweeps;
     size_t sweep_count;
+    sb_figure_request *figures;
+    size_t figure_count;
     const sb_option_set *flags;
 } sb_config;
 

@@ -3,7 +3,7 @@
 #include "base/names.h"
 #include "base/text.h"
 
-enum { KIND, X, BASELINE, TITLE, SCALE };
+enum { KIND = SB_FIGURE_KEY_KIND, X, BASELINE, TITLE, SCALE };
 const char *const sb_figure_keys[] = {
     [KIND] = "kind", [X] = "x", [BASELINE] = "baseline", [TITLE] = "title", [SCALE] = "scale", NULL,
 };
@@ -29,6 +29,7 @@ bool sb_set_figure_key(sb_figure_request *request, size_t key, const char *text,
     size_t chosen = 0;
     if (choices[key] && !sb_choose(text, choices[key], sb_figure_keys[key], &chosen, error))
         return false;
+    request->kind_is_given |= key == KIND;
     if (key == KIND)
         request->kind = (sb_figure_kind)chosen;
     else if (key == X)

@@ -20,6 +20,7 @@ typedef enum sb_figure_kind {
 /* Strings are interned, and NULL where not given. */
 typedef struct sb_figure_request {
     sb_figure_kind kind;
+    bool kind_is_given;
     const char *x;
     const char *baseline;
     const char *title;
@@ -29,6 +30,7 @@ typedef struct sb_figure_request {
 
 /* The keys that a request has besides its filters. Ends in NULL. */
 extern const char *const sb_figure_keys[];
+enum { SB_FIGURE_KEY_KIND };
 
 /* `key` is a place in sb_figure_keys. */
 bool sb_set_figure_key(sb_figure_request *request, size_t key, const char *text, sb_error *error);

@@ -49,6 +49,10 @@ typedef enum sb_option_id {
 #define SB_SWEEP_OPTIONS (SB_OPTION(SB_FIRST_SETTING) - 1)
 #define SB_SETTING_OPTIONS (SB_OPTION(SB_OPTION_COUNT) - SB_OPTION(SB_FIRST_SETTING))
 
+/* The options that filter stored results. */
+#define SB_FILTER_OPTIONS                                                                          \
+    (SB_SWEEP_OPTIONS & ~(SB_OPTION(SB_OPTION_AXIS) | SB_OPTION(SB_OPTION_SHAPE)))
+
 /* Strings are interned. */
 typedef struct sb_value {
     uint64_t number;

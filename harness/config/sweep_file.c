@@ -155,12 +155,61 @@ static bool read_option_sets(sweep_reader *reader, const yaml_node_t *node, opti
     return true;
 }
 
-enum { NAME, DESCRIPTION, DEFAULTS, SWEEPS, SECTION_COUNT };
-static const char *const sections[] = {[NAME] = "name",
-                                       [DESCRIPTION] = "description",
-                                       [DEFAULTS] = "defaults",
-                                       [SWEEPS] = "sweeps",
-                                       NULL};
+static bool read_figure_key(sweep_reader *reader, const yaml_node_pair_t *pair,
+                            sb_figure_request *figure)
+{
+    const option_scope scope = {SB_FROM_SWEEP, SB_FILTER_OPTIONS, sb_figure_keys};
+    const char *name = text_of(node_at(reader, pair->key));
+    const yaml_node_t *value = node_at(reader, pair->value);
+    size_t key = 0;
+    if (!name || !sb_choose(name, sb_figure_keys, "key", &key, reader->error))
+        return read_option(reader, pair, &scope, &figure->filters);
+    if (!text_of(value))
+        return sb_reject(reader->error, "%s: %s takes one value", place_of(reader, value), name);
+    return sb_set_figure_key(figure, key, text_of(value), reader->error) ||
+           sb_raise_at(reader->error, "%s", place_of(reader, value));
+}
+
+/* A kind's name, or keys and values. */
+static bool read_figure(sweep_reader *reader, const yaml_node_t *node, sb_config *config)
+{
+    enum { MOST_FIGURES = 1000 };
+    const char *place = place_of(reader, node);
+    if (node->type == YAML_SEQUENCE_NODE)
+        return sb_reject(reader->error, "%s: expected a figure, such as {kind: speedup, x: k}",
+                         place);
+    if (config->figure_count == MOST_FIGURES)
+        return sb_reject(reader->error, "%s: over the limit of %d figures", place, MOST_FIGURES);
+
+    SB_APPEND(config->figures, config->figure_count, (sb_figure_request){.filters.place = place});
+    sb_figure_request *figure = &config->figures[config->figure_count - 1];
+    if (text_of(node))
+        return sb_set_figure_key(figure, SB_FIGURE_KEY_KIND, text_of(node), reader->error) ||
+               sb_raise_at(reader->error, "%s", place);
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++) {
+        if (!read_figure_key(reader, pair, figure))
+            return false;
+    }
+    return true;
+}
+
+static bool read_figures(sweep_reader *reader, const yaml_node_t *node, sb_config *config)
+{
+    if (node->type != YAML_SEQUENCE_NODE)
+        return read_figure(reader, node, config);
+    for (const yaml_node_item_t *item = node->data.sequence.items.start;
+         item < node->data.sequence.items.top; item++) {
+        if (!read_figure(reader, node_at(reader, *item), config))
+            return false;
+    }
+    return true;
+}
+
+enum { NAME, DESCRIPTION, DEFAULTS, SWEEPS, FIGURES, SECTION_COUNT };
+static const char *const sections[] = {
+    [NAME] = "name",     [DESCRIPTION] = "description", [DEFAULTS] = "defaults",
+    [SWEEPS] = "sweeps", [FIGURES] = "figures",         NULL};
 
 static bool read_section(sweep_reader *reader, size_t section, const yaml_node_t *node,
                          sb_config *config)
@@ -173,6 +222,8 @@ static bool read_section(sweep_reader *reader, size_t section, const yaml_node_t
     if (section == SWEEPS)
         return read_option_sets(reader, node, (option_scope){SB_FROM_SWEEP, SB_SWEEP_OPTIONS},
                                 &config->sweeps, &config->sweep_count);
+    if (section == FIGURES)
+        return read_figures(reader, node, config);
     if (section == NAME)
         config->name = sb_intern(text_of(node));
     return text_of(node) || sb_reject(reader->error, "%s: %s must be text", place_of(reader, node),
@@ -216,6 +267,25 @@ bool sb_read_sweep_file(const char *path, sb_config *config, sb_error *error)
     if (!sb_load_yaml(path, &reader.document, &config->text, error))
         return false;
     const bool ok = read_root(&reader, config);
+    yaml_document_delete(&reader.document);
+    return ok;
+}
+
+bool sb_read_stored_figures(const char *name, const char *text, sb_config *config, sb_error *error)
+{
+    sweep_reader reader = {.path = name, .values_left = 2 * (size_t)SB_MOST_CASES, .error = error};
+    if (!sb_parse_yaml(name, text, &reader.document, error))
+        return false;
+    const yaml_node_t *root = yaml_document_get_root_node(&reader.document);
+    bool ok = true;
+    if (root && root->type == YAML_MAPPING_NODE) {
+        for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
+             ok && pair < root->data.mapping.pairs.top; pair++) {
+            const char *key = text_of(node_at(&reader, pair->key));
+            if (key && sb_same_name(key, sections[FIGURES]))
+                ok = read_section(&reader, FIGURES, node_at(&reader, pair->value), config);
+        }
+    }
     yaml_document_delete(&reader.document);
     return ok;
 }

@@ -6,4 +6,7 @@
 
 bool sb_read_sweep_file(const char *path, sb_config *config, sb_error *error);
 
+/* Reads only `figures`, from the text that a store keeps. `name` is for messages. */
+bool sb_read_stored_figures(const char *name, const char *text, sb_config *config, sb_error *error);
+
 #endif

@@ -106,19 +106,31 @@ static char *as_utf8(const yaml_source *source)
     return text;
 }
 
+static bool load_source(yaml_source *source, yaml_document_t *document, sb_error *error)
+{
+    yaml_parser_t parser;
+    start_parser(&parser, source);
+    const bool ok = check_outline(source, error) &&
+                    (yaml_parser_load(&parser, document) || reject_syntax(&parser, source, error));
+    yaml_parser_delete(&parser);
+    return ok;
+}
+
+bool sb_parse_yaml(const char *name, const char *text, yaml_document_t *document, sb_error *error)
+{
+    yaml_source source = {name, (char *)text, strlen(text)};
+    return load_source(&source, document, error);
+}
+
 bool sb_load_yaml(const char *path, yaml_document_t *document, char **text, sb_error *error)
 {
     yaml_source source = {.path = path};
     if (!sb_read_file(path, SB_MIB, &source.bytes, &source.length, error))
         return false;
 
-    yaml_parser_t parser;
-    start_parser(&parser, &source);
-    const bool ok = check_outline(&source, error) &&
-                    (yaml_parser_load(&parser, document) || reject_syntax(&parser, &source, error));
+    const bool ok = load_source(&source, document, error);
     if (ok)
         *text = as_utf8(&source);
-    yaml_parser_delete(&parser);
     free(source.bytes);
     return ok;
 }

@@ -8,5 +8,6 @@
 
 /* On success the caller deletes the document and frees `text`, which is the file as UTF-8. */
 bool sb_load_yaml(const char *path, yaml_document_t *document, char **text, sb_error *error);
+bool sb_parse_yaml(const char *name, const char *text, yaml_document_t *document, sb_error *error);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { CASE, KERNEL, DEVICE, CACHE, IS_GPU, RUN, COMMIT, LABEL, STARTED_AT, IS_DIRTY, MEDIAN };
+enum { CASE, KERNEL, DEVICE, CACHE, IS_GPU, RUN, COMMIT, LABEL, STARTED_AT, IS_DIRTY, MEDIAN, ID };
 
 typedef struct series_reader {
     double asked_margin;
@@ -59,10 +59,10 @@ static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
         reader->margin = sb_margin_for(reader->asked_margin, sqlite3_column_int(row, IS_GPU));
     }
     SB_APPEND(series->points, series->point_count,
-              (sb_series_point){sqlite3_column_int64(row, RUN), text_at(row, COMMIT),
-                                text_at(row, LABEL), text_at(row, STARTED_AT),
-                                sqlite3_column_int(row, IS_DIRTY),
-                                sqlite3_column_double(row, MEDIAN)});
+              (sb_series_point){
+                  sqlite3_column_int64(row, RUN), text_at(row, COMMIT), text_at(row, LABEL),
+                  text_at(row, STARTED_AT), sqlite3_column_int(row, IS_DIRTY),
+                  sqlite3_column_double(row, MEDIAN), .result_id = sqlite3_column_int64(row, ID)});
     return true;
 }
 

@@ -15,6 +15,7 @@ typedef struct sb_series_point {
     double median_ns;
     double level_ns; /* the median of the runs from the last shift to the next */
     bool is_shift;   /* the first run at a new level */
+    int64_t result_id;
 } sb_series_point;
 
 /* One kernel on one case, device and cache mode. Its points are the `ok` results, oldest first. */

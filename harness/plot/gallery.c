@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "config/sweep_file.h"
 #include "plot/kinds.h"
 #include "plugins/choose.h"
-#include "show/holdings.h"
 #include "store/selection.h"
 
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static bool load_unfiltered(sb_easel *easel, const sb_arguments *arguments, sb_e
     const bool by_run = sb_flag_values(arguments, "run")->count + arguments->operands.count > 1;
     return sb_store_script(easel->store, sb_sql_set_filters_aside, error) &&
            sb_select_newest(easel->store, by_run, error) &&
-           sb_load_points(easel->store, sb_sql_load_points, &easel->all_points, error) &&
+           sb_load_points(easel->store, false, &easel->all_points, error) &&
            sb_store_script(easel->store, sb_sql_restore_filters, error);
 }
 
@@ -64,7 +64,7 @@ bool sb_set_up_easel(sb_store *store, const sb_arguments *arguments, sb_easel *e
         !sift(store, easel->all_points, NULL, &easel->points, error))
         return false;
     sb_sort_points(easel->all_points, SB_CASE_AXES & ~SB_AXIS(SB_BY_DEVICE));
-    return sb_require_selected(store, error);
+    return true;
 }
 
 void sb_easel_free(sb_easel *easel)
@@ -94,9 +94,7 @@ static bool check_baseline(const sb_easel *easel, const char *baseline, sb_error
 
 static void draw_request(sb_easel *easel, const sb_figure_request *request, sb_points points)
 {
-    sb_points copy = {0};
-    for (size_t i = 0; i < points.count; i++)
-        SB_APPEND(copy.items, copy.count, points.items[i]);
+    const sb_points copy = sb_copy_points(points);
     easel->request = *request;
     sb_choose_views(easel, copy);
     for (sb_figure_kind kind = 0; kind < SB_FIGURE_KIND_COUNT; kind++) {
@@ -110,10 +108,88 @@ static void draw_request(sb_easel *easel, const sb_figure_request *request, sb_p
     free(copy.items);
 }
 
+static bool draw_from_store(sb_easel *easel, const sb_figure_request *request, sb_error *error)
+{
+    const sb_figure_kind kind = request->kind;
+    const bool is_any = kind == SB_FIGURE_AUTO && !request->x;
+    easel->request = *request;
+    return (!(is_any || kind == SB_FIGURE_FOREST) || sb_draw_forest(easel, error)) &&
+           (!(is_any || kind == SB_FIGURE_HISTORY) || sb_draw_history(easel, error));
+}
+
+static bool draw_listed(sb_easel *easel, const sb_figure_request *listed, sb_points points,
+                        sb_error *error)
+{
+    const size_t count_before = easel->figures.count;
+    sb_points kept = {0};
+    const bool ok = sb_store_script(easel->store, "DELETE FROM wanted", error) &&
+                    sb_want_options(easel->store, &listed->filters, error) &&
+                    sb_store_script(easel->store, sb_sql_narrow_filters, error) &&
+                    sift(easel->store, points, NULL, &kept, error) &&
+                    draw_from_store(easel, listed, error) &&
+                    sb_store_script(easel->store, sb_sql_restore_filters, error);
+    draw_request(easel, listed, kept);
+    free(kept.items);
+    if (ok && easel->figures.count == count_before)
+        sb_note("%s: no result suits this figure", listed->filters.place);
+    return ok;
+}
+
+static void remove_points(sb_points *points, sb_points removed)
+{
+    size_t kept = 0;
+    for (size_t i = 0, next = 0; i < points->count; i++) {
+        if (next < removed.count && points->items[i] == removed.items[next])
+            next++;
+        else
+            points->items[kept++] = points->items[i];
+    }
+    points->count = kept;
+}
+
+/* Draws the figures that a sweep file lists, if any, and takes its runs' points from `rest`. */
+static bool draw_sweep_file(sb_easel *easel, const char *text, sb_points *rest, sb_error *error)
+{
+    sb_config config = {0};
+    sb_points points = {0};
+    bool ok = sb_read_stored_figures("the stored sweep file", text, &config, error) &&
+              (config.figure_count == 0 || sift(easel->store, *rest, text, &points, error));
+    for (size_t i = 0; ok && points.count > 0 && i < config.figure_count; i++)
+        ok = draw_listed(easel, &config.figures[i], points, error);
+    remove_points(rest, points);
+    free(points.items);
+    sb_config_free(&config);
+    return ok;
+}
+
+static bool add_text(sqlite3_stmt *row, void *context, sb_error *error)
+{
+    (void)error;
+    sb_strings *texts = context;
+    SB_APPEND(texts->items, texts->count, sb_intern(sb_column_text(row, 0)));
+    return true;
+}
+
 bool sb_draw_figures(sb_easel *easel, const sb_figure_request *request, sb_error *error)
 {
-    if (request->baseline && !check_baseline(easel, request->baseline, error))
+    if (request->baseline && easel->points.count > 0 &&
+        !check_baseline(easel, request->baseline, error))
         return false;
-    draw_request(easel, request, easel->points);
-    return true;
+    const bool is_empty = !request->kind_is_given && !request->x && !request->baseline &&
+                          !request->title && !request->is_linear;
+    sb_points rest = sb_copy_points(easel->points);
+    sb_strings texts = {0};
+    bool ok = !is_empty ||
+              sb_store_each(easel->store, sb_sql_list_sweep_files, NULL, add_text, &texts, error);
+    for (size_t i = 0; ok && i < texts.count; i++)
+        ok = draw_sweep_file(easel, texts.items[i], &rest, error);
+    /* A filter may have left nothing of what the files list. */
+    const sb_points unlisted = easel->figures.count == 0 ? easel->points : rest;
+    if (ok && (unlisted.count > 0 || easel->figures.count == 0)) {
+        draw_request(easel, request, unlisted);
+        ok = draw_from_store(easel, request, error);
+    }
+    free(texts.items);
+    free(rest.items);
+    return ok;
 }

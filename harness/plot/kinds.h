@@ -19,6 +19,9 @@ void sb_draw_devices(sb_easel *easel, sb_points points);
 void sb_draw_bars(sb_easel *easel, sb_points points);
 void sb_draw_distributions(sb_easel *easel, sb_points points);
 void sb_draw_winners(sb_easel *easel, sb_points points);
+/* These two read the view `selected`. */
+bool sb_draw_forest(sb_easel *easel, sb_error *error);
+bool sb_draw_history(sb_easel *easel, sb_error *error);
 
 /* The request's baseline or else the fastest peer, in the same case. NULL if it has no time. */
 const sb_point *sb_baseline_of(const sb_easel *easel, const sb_point *point);

@@ -39,7 +39,7 @@ void sb_list_kernels(sb_easel *easel, const sb_layout *layout, sb_points all, sb
     qsort(figure->series, figure->series_count, sizeof *figure->series, compare_styles);
 }
 
-static bool keep_text(sqlite3_stmt *row, void *text, sb_error *error)
+bool sb_keep_text(sqlite3_stmt *row, void *text, sb_error *error)
 {
     (void)error;
     *(const char **)text = sb_intern(sb_column_text(row, 0));
@@ -55,7 +55,7 @@ static const char *origin_of(sb_store *store, sb_points points)
     const char *origin = "";
     sb_error error;
     if (!sb_store_each(store, sb_sql_describe_origin, SB_BINDINGS(SB_TEXT(":run_ids", list)),
-                       keep_text, &origin, &error))
+                       sb_keep_text, &origin, &error))
         sb_note("%s", error.text);
     free(list);
     json_decref(run_ids);
@@ -151,6 +151,9 @@ void sb_lay_out(sb_easel *easel, const sb_layout *layout, sb_points points)
     sb_sort_points(points, layout->held);
     panel_list panels = {0};
     for (sb_points panel; sb_next_group(&points, layout->held, &panel);) {
+        /* At a fixed total, sorting by rows has left n falling. */
+        if (layout->held & SB_AXIS(SB_BY_ITEMS))
+            sb_sort_points(panel, SB_AXIS(SB_BY_DEVICE) | SB_AXIS(layout->across));
         if (layout->wants_panel(easel, layout, panel))
             SB_APPEND(panels.items, panels.count, panel);
     }

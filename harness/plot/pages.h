@@ -12,6 +12,7 @@ typedef struct sb_easel {
     sb_styles styles;
     sb_points all_points; /* by case: a baseline may be one that the filters leave out */
     sb_points points;     /* those of them that the filters keep, by result id */
+    sb_strings run_names; /* for history, oldest first */
     sb_figure_request request;
     sb_figures figures;
 } sb_easel;
@@ -41,6 +42,8 @@ void sb_lay_out(sb_easel *easel, const sb_layout *layout, sb_points points);
 /* A `start` that lists the kernels in the legend: ours by name, then the peers. */
 void sb_list_kernels(sb_easel *easel, const sb_layout *layout, sb_points all, sb_figure *figure);
 sb_style sb_style_of_point(sb_easel *easel, const sb_point *point);
+/* A row handler that interns the first column into a `const char *`. */
+bool sb_keep_text(sqlite3_stmt *row, void *text, sb_error *error);
 /* The point's throughput and its spread. */
 sb_dot sb_rate_dot(const sb_point *point, double place);
 

@@ -36,7 +36,7 @@ bool sb_select_newest(sb_store *store, bool by_run, sb_error *error)
                             error);
 }
 
-static double positive_column(sqlite3_stmt *row, int column)
+double sb_positive_column(sqlite3_stmt *row, int column)
 {
     const double value = sqlite3_column_double(row, column);
     return value > 0 ? value : NAN;
@@ -54,10 +54,10 @@ static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
         .series = sb_intern(sb_column_text(row, SERIES)),
         .failure = strcmp(status, "ok") == 0 ? NULL : sb_intern(status),
         .is_peer = sqlite3_column_int(row, PEER),
-        .median_ns = positive_column(row, MEDIAN),
-        .p10_ns = positive_column(row, P10),
-        .p90_ns = positive_column(row, P90),
-        .roof_keys_per_second = positive_column(row, ROOF),
+        .median_ns = sb_positive_column(row, MEDIAN),
+        .p10_ns = sb_positive_column(row, P10),
+        .p90_ns = sb_positive_column(row, P90),
+        .roof_keys_per_second = sb_positive_column(row, ROOF),
     };
     for (int axis = 0; axis < SB_BY_COUNT; axis++) {
         if (is_size(axis))
@@ -70,10 +70,12 @@ static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
     return true;
 }
 
-bool sb_load_points(sb_store *store, const char *sql, sb_points *points, sb_error *error)
+bool sb_load_points(sb_store *store, bool every_run, sb_points *points, sb_error *error)
 {
     *points = (sb_points){0};
-    return sb_store_each(store, sql, NULL, add_point, points, error);
+    return sb_store_each(store, sb_sql_load_points,
+                         SB_BINDINGS(SB_INTEGER(":every_run", every_run)), add_point, points,
+                         error);
 }
 
 void sb_points_free(sb_points *points)
@@ -82,6 +84,14 @@ void sb_points_free(sb_points *points)
         free(points->items[i]);
     free(points->items);
     *points = (sb_points){0};
+}
+
+sb_points sb_copy_points(sb_points points)
+{
+    const sb_points copy = {sb_allocate_zeroed(points.count + 1, sizeof(sb_point *)), points.count};
+    for (size_t i = 0; i < points.count; i++)
+        copy.items[i] = points.items[i];
+    return copy;
 }
 
 int sb_compare_on(const sb_point *left, const sb_point *right, sb_axes axes)

@@ -49,9 +49,16 @@ typedef struct sb_point {
     double p10_ns;
     double p90_ns;
     double roof_keys_per_second;
-    int view; /* scratch, for choosing the figure that shows this point best */
+
+    /* The figure that shows this point best, as sb_choose_views found it. */
+    int view;
     size_t view_length;
     bool is_line_end;
+
+    /* For history. */
+    size_t run_order;
+    double level_ns;
+    bool is_shift;
 } sb_point;
 
 typedef struct sb_points {
@@ -61,9 +68,14 @@ typedef struct sb_points {
 
 /* Creates the view `newest` over the selection. `by_run` keeps each run's results apart. */
 bool sb_select_newest(sb_store *store, bool by_run, sb_error *error);
-/* `sql` has the columns of load_points.sql. Free the points whether or not this succeeds. */
-bool sb_load_points(sb_store *store, const char *sql, sb_points *points, sb_error *error);
+/* Those of `newest`, or of `selected`, by result id. Free the points whether or not this succeeds.
+ */
+bool sb_load_points(sb_store *store, bool every_run, sb_points *points, sb_error *error);
+/* NAN for NULL, and for what a log scale cannot show. */
+double sb_positive_column(sqlite3_stmt *row, int column);
 void sb_points_free(sb_points *points);
+/* Another list of the same points, to reorder. Free only its `items`. */
+sb_points sb_copy_points(sb_points points);
 
 /* By the `held` axes, then by the others, then by series. */
 void sb_sort_points(sb_points points, sb_axes held);

@@ -78,8 +78,6 @@ static const char *value_text(double value, sb_unit unit)
     static const char *const time_units[] = {" ns", " µs", " ms", " s"};
     if (unit == SB_RATIO)
         return sb_intern_format("%g×", value);
-    if (unit == SB_PERCENT)
-        return value == 0 ? "0" : sb_intern_format("%+g%%", value);
 
     const size_t count = unit == SB_RATE ? SB_COUNT(rate_units) : SB_COUNT(time_units);
     size_t power = 0;
@@ -92,7 +90,10 @@ static void add_even_ticks(sb_scale *scale, double least, sb_unit unit)
 {
     const double rough = (scale->most - least) / 6;
     const double decade = pow(10, floor(log10(rough)));
-    const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+    const double step = decade * (rough > 7 * decade     ? 10
+                                  : rough > 3 * decade   ? 5
+                                  : rough > 1.4 * decade ? 2
+                                                         : 1);
     for (int64_t i = (int64_t)ceil(least / step); (double)i * step <= scale->most; i++)
         add_tick(scale, (double)i * step, value_text((double)i * step, unit));
 }
@@ -150,16 +151,14 @@ void sb_fit_values(sb_figure *figure, sb_unit unit, double reserve)
     const double padding = 0.06;
     sb_scale *scale = &figure->values;
     extent range = extent_of_values(figure, scale->is_log || unit != SB_RATE);
-    const bool starts_at_zero = !scale->is_log && unit != SB_PERCENT;
     if (scale->is_log) {
         const double slack = fmax(0, 0.25 - log2(range.most / range.least)) / 2;
         range = (extent){log2(range.least) - slack, log2(range.most) + slack};
     } else {
-        widen(&range, 0);
-        widen(&range, range.least == range.most ? 1 : 0);
+        range.least = 0;
     }
 
-    const double below = starts_at_zero ? 0 : padding;
+    const double below = scale->is_log ? padding : 0;
     set_range(scale, range.least, range.most, below, padding);
     const double least_ticked = scale->least;
     if (scale->is_log && scale->most / least_ticked > 3)

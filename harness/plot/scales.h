@@ -4,7 +4,7 @@
 
 #include "plot/figure.h"
 
-typedef enum sb_unit { SB_RATE, SB_RATIO, SB_NANOSECONDS, SB_PERCENT } sb_unit;
+typedef enum sb_unit { SB_RATE, SB_RATIO, SB_NANOSECONDS } sb_unit;
 
 /* A size of 0 has no place on a log scale, so it is drawn here. */
 #define SB_PLACE_OF_ZERO 0.5

@@ -120,6 +120,7 @@ static void write_commands(FILE *stream, const sb_figure *figure, sb_format_id f
     fprintf(stream, "if (!exists(\"format\")) { format = \"%s\" }  # svg, png, pdf or txt\n",
             sb_main_spelling(sb_format_spellings[format]));
     write_text(stream, "stem", figure->name);
+    write_text(stream, "kind", figure->kind);
     write_text(stream, "drawing", drawing_names[figure->drawing]);
     write_text(stream, "main_title", figure->title);
     write_text(stream, "subtitle", figure->subtitle);

@@ -7,7 +7,7 @@
 typedef enum sb_dash { SB_NO_LINE, SB_SOLID, SB_DASHED, SB_DOTTED } sb_dash;
 
 /* gnuplot's point types. */
-enum { SB_NO_MARKER = -1, SB_CROSS = 2, SB_SQUARE = 5, SB_DISC = 7, SB_DIAMOND = 13 };
+enum { SB_NO_MARKER = -1, SB_CROSS = 2, SB_SQUARE = 5, SB_RING = 6, SB_DISC = 7, SB_DIAMOND = 13 };
 
 typedef struct sb_style {
     const char *name; /* interned */

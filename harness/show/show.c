@@ -1,5 +1,6 @@
 #include "show/show.h"
 
+#include "base/markdown.h"
 #include "base/memory.h"
 #include "base/table.h"
 #include "worker/protocol.h"
@@ -14,24 +15,6 @@ bool sb_add_row_to_table(sqlite3_stmt *row, void *table, sb_error *error)
     for (int column = 0; column < sqlite3_column_count(row); column++)
         sb_table_cell(table, "%s", sb_column_text(row, column));
     return true;
-}
-
-static bool print_query(sb_store *store, const char *sql, const char *const *headings,
-                        sb_error *error)
-{
-    sb_table table = {headings};
-    const bool ok = sb_store_each(store, sql, NULL, sb_add_row_to_table, &table, error);
-    sb_table_print(&table, stdout);
-    sb_table_free(&table);
-    return ok;
-}
-
-bool sb_show_runs(sb_store *store, sb_error *error)
-{
-    static const char *const headings[] = {">run",          "kind",   "label", "name",
-                                           "started (UTC)", "commit", "host",  "shard",
-                                           ">results",      "state",  NULL};
-    return print_query(store, sb_sql_show_runs, headings, error);
 }
 
 enum { RUN, CASE, KERNEL, STATUS, MEDIAN, NOISE, RATE, ROOF_SHARE, SPEED_UP, MESSAGE };
@@ -93,25 +76,64 @@ static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
     return true;
 }
 
-static void print_notes_and_counts(const result_listing *listing)
+/* How a listing is written: in columns for a terminal, or as Markdown. */
+typedef struct listing_style {
+    void (*print_table)(const sb_table *table, FILE *stream);
+    void (*print_text)(const char *text, FILE *stream);
+    const char *bullet;
+    const char *after_notes;
+} listing_style;
+
+static void print_plain_text(const char *text, FILE *stream)
+{
+    char *printable = sb_make_printable(sb_format("%s", text));
+    fputs(printable, stream);
+    free(printable);
+}
+
+static const listing_style plain = {sb_table_print, print_plain_text, "", ""};
+static const listing_style markdown = {sb_markdown_table, sb_markdown_text, "- ", "\n"};
+
+static void print_notes_and_counts(const result_listing *listing, const listing_style *style,
+                                   FILE *stream)
 {
     const char *message;
     json_t *number;
-    putchar('\n');
+    putc('\n', stream);
     json_object_foreach (listing->note_numbers, message, number) {
-        char *printable = sb_make_printable(sb_format("%s", message));
-        printf("[%lld] %s\n", json_integer_value(number), printable);
-        free(printable);
+        fprintf(stream, "%s[%lld] ", style->bullet, json_integer_value(number));
+        style->print_text(message, stream);
+        putc('\n', stream);
     }
-    printf("%zu ok", listing->counts[SB_OUTCOME_OK]);
+    if (json_object_size(listing->note_numbers) > 0)
+        fputs(style->after_notes, stream);
+    fprintf(stream, "%zu ok", listing->counts[SB_OUTCOME_OK]);
     for (size_t outcome = SB_OUTCOME_OK + 1; outcome < SB_OUTCOME_COUNT; outcome++) {
         if (listing->counts[outcome] > 0)
-            printf(", %zu %s", listing->counts[outcome], sb_outcome_names[outcome]);
+            fprintf(stream, ", %zu %s", listing->counts[outcome], sb_outcome_names[outcome]);
     }
-    putchar('\n');
+    putc('\n', stream);
 }
 
-bool sb_show_results(sb_store *store, sb_error *error)
+static bool print_query(sb_store *store, const char *sql, const char *const *headings,
+                        const listing_style *style, FILE *stream, sb_error *error)
+{
+    sb_table table = {headings};
+    const bool ok = sb_store_each(store, sql, NULL, sb_add_row_to_table, &table, error);
+    style->print_table(&table, stream);
+    sb_table_free(&table);
+    return ok;
+}
+
+static bool list_runs(sb_store *store, const listing_style *style, FILE *stream, sb_error *error)
+{
+    static const char *const headings[] = {">run",          "kind",   "label", "name",
+                                           "started (UTC)", "commit", "host",  "shard",
+                                           ">results",      "state",  NULL};
+    return print_query(store, sb_sql_show_runs, headings, style, stream, error);
+}
+
+static bool list_results(sb_store *store, const listing_style *style, FILE *stream, sb_error *error)
 {
     static const char *const device_headings[] = {"backend", "device", ">read",
                                                   ">copy",   "driver", NULL};
@@ -120,13 +142,31 @@ bool sb_show_results(sb_store *store, sb_error *error)
                                            ">vs peer", "note",   NULL};
     result_listing listing = {{headings}, json_object()};
     const bool ok = sb_store_each(store, sb_sql_show_results, NULL, add_result, &listing, error) &&
-                    print_query(store, sb_sql_show_devices, device_headings, error);
+                    print_query(store, sb_sql_show_devices, device_headings, style, stream, error);
     if (ok) {
-        putchar('\n');
-        sb_table_print(&listing.table, stdout);
-        print_notes_and_counts(&listing);
+        putc('\n', stream);
+        style->print_table(&listing.table, stream);
+        print_notes_and_counts(&listing, style, stream);
     }
     sb_table_free(&listing.table);
     json_decref(listing.note_numbers);
     return ok;
+}
+
+bool sb_show_runs(sb_store *store, sb_error *error)
+{
+    return list_runs(store, &plain, stdout, error);
+}
+
+bool sb_show_results(sb_store *store, sb_error *error)
+{
+    return list_results(store, &plain, stdout, error);
+}
+
+bool sb_show_markdown(sb_store *store, FILE *stream, sb_error *error)
+{
+    if (!list_runs(store, &markdown, stream, error))
+        return false;
+    putc('\n', stream);
+    return list_results(store, &markdown, stream, error);
 }

@@ -72,9 +72,14 @@ static bool want_values(sb_store *store, const sb_arguments *arguments, sb_error
     bool ok = true;
     for (size_t i = 0; ok && i < devices->count; i++)
         ok = want_value(store, "device", (sb_value){.text = devices->items[i]}, error);
+    return ok && sb_want_options(store, &arguments->options, error);
+}
 
+bool sb_want_options(sb_store *store, const sb_option_set *options, sb_error *error)
+{
+    bool ok = true;
     for (size_t id = 0; id < SB_FIRST_SETTING; id++) {
-        const sb_values *values = &arguments->options.of[id];
+        const sb_values *values = &options->of[id];
         for (size_t i = 0; ok && i < values->count; i++) {
             sb_value value = values->items[i];
             if (id == SB_OPTION_SEGMENTS && !value.text)

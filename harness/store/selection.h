@@ -5,10 +5,6 @@
 #include "cli/command.h"
 #include "store/store.h"
 
-/* The options that filter stored results. */
-#define SB_FILTER_OPTIONS                                                                          \
-    (SB_SWEEP_OPTIONS & ~(SB_OPTION(SB_OPTION_AXIS) | SB_OPTION(SB_OPTION_SHAPE)))
-
 // clang-format off
 #define SB_FLAG_RUN {"run", "RUN", "a run's id, label or commit, or `all`"}
 #define SB_FLAG_DEVICE_FILTER {"device", "NAME", "only devices with this in their name"}
@@ -31,5 +27,8 @@ bool sb_select(sb_store *store, const sb_arguments *arguments, const char *defau
  */
 bool sb_select_in_turn(sb_store *store, const sb_arguments *arguments, int64_t run_id,
                        bool is_first, sb_error *error);
+
+/* Adds axis values and kernels to those that the selection keeps. */
+bool sb_want_options(sb_store *store, const sb_option_set *options, sb_error *error);
 
 #endif

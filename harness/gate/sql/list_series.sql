@@ -9,7 +9,8 @@ SELECT
     runs.label,
     runs.started_at,
     runs.git_dirty,
-    median_ns
+    median_ns,
+    result_id
 FROM selected
 JOIN runs ON runs.id = run_id
 WHERE status = 'ok'

@@ -4,6 +4,30 @@
 CREATE TEMP TABLE newest_ids (id INTEGER PRIMARY KEY, series TEXT NOT NULL);
 
 CREATE TEMP VIEW newest AS
-SELECT results.*, series
-FROM newest_ids
-JOIN results ON result_id = newest_ids.id;
+SELECT selected.*, series
+FROM selected
+JOIN newest_ids ON result_id = newest_ids.id;
+
+-- The same filters, for verdicts.
+CREATE TEMP VIEW unwanted_kernels AS
+SELECT name
+FROM kernels
+WHERE EXISTS (SELECT 1 FROM wanted WHERE axis = 'kernel')
+    AND NOT EXISTS (SELECT 1 FROM wanted WHERE axis = 'kernel' AND kernel_matches(value, name, peer));
+
+CREATE TEMP VIEW unwanted_devices AS
+SELECT name
+FROM devices
+WHERE EXISTS (SELECT 1 FROM wanted WHERE axis = 'device')
+    AND NOT EXISTS (SELECT 1 FROM wanted WHERE axis = 'device' AND instr(lower(name), lower(value)));
+
+CREATE TEMP VIEW newest_gate AS
+SELECT *
+FROM gate_results
+WHERE run_id = (
+        SELECT run_id FROM gate_results
+        WHERE run_id IN wanted_runs ORDER BY started_at DESC, run_id DESC LIMIT 1)
+    AND verdict != 'skipped'
+    AND case_id NOT IN unwanted_cases
+    AND kernel NOT IN unwanted_kernels
+    AND device NOT IN unwanted_devices;

@@ -18,13 +18,14 @@ SELECT
     ifnull(k, -1),
     result_id,
     run_id,
-    series,
+    iif(:every_run, kernel, series),
     peer,
     status,
     median_ns,
     p10_ns,
     p90_ns,
     keys_per_second / roof_share
-FROM newest
-WHERE status != 'unsupported'
+FROM selected
+LEFT JOIN newest_ids ON newest_ids.id = result_id
+WHERE status != 'unsupported' AND (:every_run OR series IS NOT NULL)
 ORDER BY result_id;

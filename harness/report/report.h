@@ -1,0 +1,33 @@
+/* The sections of the report. Each fills the slot of its name in page.html. */
+#ifndef SB_REPORT_REPORT_H
+#define SB_REPORT_REPORT_H
+
+#include "plot/pages.h"
+
+#include <stdio.h>
+
+typedef struct sb_report {
+    sb_easel *easel;
+    FILE *stream;
+    const char *title;
+    size_t figures_left_out;
+    sb_error figure_error; /* the page is still written without its figures */
+} sb_report;
+
+bool sb_write_report(sb_report *report, sb_error *error);
+
+bool sb_report_findings(sb_report *report, sb_error *error);
+bool sb_report_figures(sb_report *report, sb_error *error);
+bool sb_report_results(sb_report *report, sb_error *error);
+bool sb_report_conformance(sb_report *report, sb_error *error);
+bool sb_report_runs(sb_report *report, sb_error *error);
+
+/* Text, escaped for an element or a quoted attribute. */
+void sb_html_text(FILE *stream, const char *text);
+/* Writes the markup, with each %s replaced by the next string, escaped. */
+SB_PRINTF(2) void sb_html(FILE *stream, const char *markup, ...);
+/* A query's rows under its column names. `before` is markup, written only if there are rows. */
+bool sb_html_query(sb_report *report, const char *before, const char *sql,
+                   const sb_binding *bindings, sb_error *error);
+
+#endif
