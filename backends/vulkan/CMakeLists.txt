@@ -21,6 +21,6 @@ add_library(vulkan-calls STATIC calls.c)
 target_include_directories(vulkan-calls PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(vulkan-calls PUBLIC portable-host Vulkan::Headers)
 
-sortbench_add_plugin(backend-vulkan backend.c commands.c device.c discovery.c memory.c read.c)
+sortbench_add_plugin(backend-vulkan backend.c commands.c device.c discovery.c memory.c stream.c)
 target_link_libraries(backend-vulkan PRIVATE vulkan-calls)
-sortbench_embed_shader(backend-vulkan read_shader ${CMAKE_CURRENT_SOURCE_DIR}/read.comp)
+sortbench_embed_shader(backend-vulkan stream_shader ${CMAKE_CURRENT_SOURCE_DIR}/stream.comp)

@@ -21,6 +21,8 @@ static sb_status check_device(sb_device *device, uint32_t subgroup_size, sb_mess
     return SB_OK;
 }
 
+/* A queue without graphics is preferred: on NVIDIA's GPUs it has several times the shared memory.
+ */
 static sb_status choose_queue_family(sb_device *device, sb_message *message)
 {
     VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
@@ -28,14 +30,17 @@ static sb_status choose_queue_family(sb_device *device, sb_message *message)
     vk.GetPhysicalDeviceQueueFamilyProperties(device->handles.physical_device, &count, families);
     for (uint32_t family = 0; family < count; family++) {
         const uint32_t timer_bits = families[family].timestampValidBits;
-        if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) && timer_bits > 0) {
-            device->handles.queue_family = family;
-            device->tick_mask = UINT64_MAX >> (64 - timer_bits);
-            return SB_OK;
-        }
+        if (!(families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) || timer_bits == 0)
+            continue;
+        device->handles.queue_family = family;
+        device->tick_mask = UINT64_MAX >> (64 - timer_bits);
+        if (!(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
+            break;
     }
-    return sb_fail(message, SB_UNSUPPORTED, "%s has no compute queue with timestamps",
-                   device->info.name);
+    if (device->tick_mask == 0)
+        return sb_fail(message, SB_UNSUPPORTED, "%s has no compute queue with timestamps",
+                       device->info.name);
+    return SB_OK;
 }
 
 static sb_status create_logical_device(sb_device *device, sb_message *message)
@@ -137,7 +142,7 @@ sb_status vulkan_open(const sb_device_options *options, sb_device **opened, sb_m
     if (status == SB_OK)
         status = vulkan_allocate_staging(device, message);
     if (status == SB_OK)
-        status = vulkan_prepare_reads(device, message);
+        status = vulkan_prepare_streams(device, message);
 
     if (status == SB_OK)
         *opened = device;
@@ -152,7 +157,7 @@ static void destroy_logical_device(sb_device *device)
     save_pipelines(device);
     while (device->allocations)
         vulkan_release(device, &(sb_buffer){.handle = device->allocations->buffer});
-    vulkan_destroy_pipeline(&device->handles, &device->read_pipeline);
+    vulkan_destroy_pipeline(&device->handles, &device->stream_pipeline);
     vk.DestroyPipelineCache(logical, device->handles.pipeline_cache, NULL);
     vk.DestroyCommandPool(logical, device->command_pool, NULL);
     vk.DestroyQueryPool(logical, device->timestamps, NULL);

@@ -27,7 +27,7 @@ struct sb_device {
     vulkan_allocation *allocations;
     sb_buffer staging; /* mapped at `data` */
     sb_buffer flush_source;
-    vulkan_pipeline read_pipeline;
+    vulkan_pipeline stream_pipeline;
 };
 
 /* discovery.c */
@@ -57,12 +57,14 @@ sb_status vulkan_upload(sb_device *device, const sb_buffer *to, const void *from
                         double *nanoseconds, sb_message *message);
 sb_status vulkan_download(sb_device *device, void *to, const sb_buffer *from, double *nanoseconds,
                           sb_message *message);
-sb_status vulkan_copy(sb_device *device, const sb_buffer *to, const sb_buffer *from,
-                      double *nanoseconds, sb_message *message);
+sb_status vulkan_transfer(sb_device *device, const sb_buffer *to, const sb_buffer *from,
+                          double *nanoseconds, sb_message *message);
 sb_status vulkan_fill(sb_device *device, const sb_buffer *to, uint8_t byte, sb_message *message);
 
-/* read.c */
-sb_status vulkan_prepare_reads(sb_device *device, sb_message *message);
+/* stream.c */
+sb_status vulkan_copy(sb_device *device, const sb_buffer *to, const sb_buffer *from,
+                      double *nanoseconds, sb_message *message);
+sb_status vulkan_prepare_streams(sb_device *device, sb_message *message);
 sb_status vulkan_read(sb_device *device, const sb_buffer *from, double *nanoseconds,
                       sb_message *message);
 sb_status vulkan_flush_cache(sb_device *device, sb_message *message);

@@ -126,16 +126,16 @@ static void record_copy(sb_device *device, const void *argument)
     vk.CmdCopyBuffer(device->handles.command_buffer, copy->from, copy->to, 1, &copy->region);
 }
 
-sb_status vulkan_copy(sb_device *device, const sb_buffer *to, const sb_buffer *from,
-                      double *nanoseconds, sb_message *message)
+sb_status vulkan_transfer(sb_device *device, const sb_buffer *to, const sb_buffer *from,
+                          double *nanoseconds, sb_message *message)
 {
     const copy_command copy = {to->handle, from->handle, {from->offset, to->offset, from->bytes}};
     return vulkan_run(device, record_copy, &copy, nanoseconds, message);
 }
 
 /* Uploads `from_host` or downloads to `to_host`, whichever is given, a staging buffer at a time. */
-static sb_status transfer(sb_device *device, const sb_buffer *range, const char *from_host,
-                          char *to_host, double *nanoseconds, sb_message *message)
+static sb_status stage(sb_device *device, const sb_buffer *range, const char *from_host,
+                       char *to_host, double *nanoseconds, sb_message *message)
 {
     double total = 0;
     for (uint64_t done = 0; done < range->bytes; done += STAGING_BYTES) {
@@ -146,8 +146,9 @@ static sb_status transfer(sb_device *device, const sb_buffer *range, const char 
         double elapsed = 0;
         if (from_host)
             memcpy(device->staging.data, from_host + done, bytes);
-        const sb_status status = from_host ? vulkan_copy(device, &part, &staged, &elapsed, message)
-                                           : vulkan_copy(device, &staged, &part, &elapsed, message);
+        const sb_status status = from_host
+                                     ? vulkan_transfer(device, &part, &staged, &elapsed, message)
+                                     : vulkan_transfer(device, &staged, &part, &elapsed, message);
         if (status != SB_OK)
             return status;
         if (to_host)
@@ -162,13 +163,13 @@ static sb_status transfer(sb_device *device, const sb_buffer *range, const char 
 sb_status vulkan_upload(sb_device *device, const sb_buffer *to, const void *from,
                         double *nanoseconds, sb_message *message)
 {
-    return transfer(device, to, from, NULL, nanoseconds, message);
+    return stage(device, to, from, NULL, nanoseconds, message);
 }
 
 sb_status vulkan_download(sb_device *device, void *to, const sb_buffer *from, double *nanoseconds,
                           sb_message *message)
 {
-    return transfer(device, from, NULL, to, nanoseconds, message);
+    return stage(device, from, NULL, to, nanoseconds, message);
 }
 
 typedef struct fill_command {
