@@ -13,14 +13,15 @@ typedef global uchar *Address;
     typedef struct name name;                                                                      \
     struct name
 #define CONSTANT(name, value) enum { name = (value) }
+#define FOR_FEW _Pragma("nounroll") for
 #define OUT
 #define INOUT
 #if UNROLLS
 #define FUNCTION static inline __attribute__((always_inline))
-#define REPEAT(index, count) _Pragma("unroll") for (u32 index = 0u; index < (count); index++)
-#else
+#define FOR_UNROLLED _Pragma("unroll") for
+#else // PoCL 3.1 miscompiles barriers in branches once the front end has inlined them
 #define FUNCTION static __attribute__((noinline))
-#define REPEAT(index, count) _Pragma("nounroll") for (u32 index = 0u; index < (count); index++)
+#define FOR_UNROLLED FOR_FEW
 #endif
 
 #include "pass.h"
@@ -59,19 +60,20 @@ typedef const GroupState *Group;
 #define store_u32(address, word) (*(global u32 *)(address) = (word))
 #define store_u64(address, word) (*(global u64 *)(address) = (word))
 #define add_in_memory(address, word) atomic_add((global u32 *)(address), word)
+#define raise_in_memory(address, word) atomic_max((global u32 *)(address), word)
 
 #define add_on_chip(place, word) atomic_add(&(place), word)
-#define lower_on_chip(place, word) atomic_min(&(place), word)
 #define raise_on_chip(place, word) atomic_max(&(place), word)
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define memory_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define upper_product mul_hi
 #define count_bits popcount
 #define bit_length(word) (32u - clz(word))
 
 #if LANES == 1
 
 #define HAS_SUBGROUPS 0
-#define subgroup_min(word) (word)
+#define subgroup_max(word) (word)
 
 #else // NVIDIA's warps, through inline PTX
 
@@ -101,7 +103,7 @@ FUNCTION u32 count_lanes_before(Lanes lanes)
 
 FUNCTION u32 subgroup_inclusive_sum(u32 sum)
 {
-    REPEAT (level, 5u)
+    FOR_UNROLLED (u32 level = 0u; level < 5u; level++)
         __asm__ volatile("{ .reg .pred inside; .reg .b32 other;"
                          "shfl.sync.up.b32 other|inside, %0, %1, 0, 0xffffffff;"
                          "@inside add.u32 %0, %0, other; }"
@@ -110,16 +112,16 @@ FUNCTION u32 subgroup_inclusive_sum(u32 sum)
     return sum;
 }
 
-FUNCTION u32 subgroup_min(u32 least)
+FUNCTION u32 subgroup_max(u32 greatest)
 {
-    REPEAT (level, 5u) {
+    FOR_UNROLLED (u32 level = 0u; level < 5u; level++) {
         u32 other;
         __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;"
                          : "=r"(other)
-                         : "r"(least), "r"(1u << level));
-        least = min(least, other);
+                         : "r"(greatest), "r"(1u << level));
+        greatest = max(greatest, other);
     }
-    return least;
+    return greatest;
 }
 
 #endif

@@ -24,6 +24,7 @@ sb_status driver_inspect(const sb_call *call, portable_device *device, sb_messag
     const sb_opencl_handles *handles = call->native;
     const uint64_t warp = opencl_device_number(handles->device, CL_DEVICE_WARP_SIZE_NV);
     device->lanes = warp == 32 && handles->subgroup_size != 1 ? 32 : 1;
+    device->limits_registers = device->lanes > 1;
     device->largest_group =
         (uint32_t)opencl_device_number(handles->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     device->most_groups = MOST_GROUPS;
@@ -36,8 +37,10 @@ sb_status driver_compile(const void *native, const portable_device *device,
                          const portable_step *step, void **compiled, sb_message *message)
 {
     const portable_constants *constants = &step->constants;
-    /* Left alone, NVIDIA's compiler spends registers until few groups fit a compute unit. */
-    const char *registers = device->lanes > 1 ? "-cl-nv-maxrregcount=64" : "";
+    /* Left alone, NVIDIA's compiler spends registers until one large group fills a compute unit. */
+    const char *registers = device->limits_registers && constants->group_size >= 512
+                                ? "-DLIMITS_REGISTERS -cl-nv-maxrregcount=64"
+                                : "";
     char options[256];
     (void)snprintf(options, sizeof options,
                    "-DWIDE_KEYS=%d -DFIXED_KEY_BYTES=%uu -DGROUP_SIZE=%uu -DITEMS=%uu "

@@ -6,7 +6,11 @@ STRUCT(ByteOffsets)
     u64 of[6];
 };
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+// NVIDIA's compiler ignores a limit on registers if it is told the group's size.
+#ifndef LIMITS_REGISTERS
+__attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#endif
+kernel void
 run_pass(Address source_keys, Address source_values, Address target_keys, Address target_values,
          Address offsets, Address table, ByteOffsets starts, Pass arguments)
 {

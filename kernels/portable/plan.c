@@ -26,7 +26,7 @@ portable_step job_of_call(const sb_call *call)
                  .source_value_bytes = problem->payload_bytes,
                  .target_value_bytes = problem->payload_bytes + problem->index_bytes,
                  .rows = (uint32_t)problem->rows * inner,
-                 .ragged = problem->ragged != 0,
+                 .mode = problem->ragged ? MODE_RAGGED : MODE_DENSE,
                  .n = (uint32_t)problem->n,
                  .keep = (uint32_t)(top_k ? problem->k : problem->n),
                  .source_inner = problem->ragged ? BY_OFFSETS : inner,
@@ -73,7 +73,7 @@ uint64_t job_slots(const portable_step *job, uint32_t piece_length)
 {
     if (job->pass.n <= piece_length)
         return 0;
-    if (job->pass.ragged)
+    if (job->pass.mode == MODE_RAGGED)
         return divide_up(job->input_items, piece_length / 2);
     return job->pass.rows * divide_up(job->pass.n, piece_length);
 }
@@ -82,7 +82,7 @@ bool take_short_rows(portable_step *step, uint32_t piece_length)
 {
     step->pass.longest = piece_length;
     step->groups = step->pass.rows;
-    return step->pass.ragged || step->pass.n <= piece_length;
+    return step->pass.mode == MODE_RAGGED || step->pass.n <= piece_length;
 }
 
 void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span)
@@ -91,8 +91,9 @@ void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span)
     pass->piece_length = piece_length;
     pass->longest = pass->n;
     pass->span = span;
-    step->groups = pass->ragged ? job_slots(step, piece_length)
-                                : pass->rows * divide_up(divide_up(pass->n, piece_length), span);
+    step->groups = pass->mode == MODE_RAGGED
+                       ? job_slots(step, piece_length)
+                       : pass->rows * divide_up(divide_up(pass->n, piece_length), span);
 }
 
 void plan_add(portable_plan *plan, const portable_step *step)
@@ -142,7 +143,7 @@ void plan_packed_rows(portable_plan *plan, portable_step step)
     const uint32_t fewest_bits = log2_up(tile / DIGITS);
     uint32_t bits = (uint32_t)larger(log2_up(smaller(step.pass.n, tile)), fewest_bits);
     for (;; bits -= CLASS_BITS) {
-        const bool last = !step.pass.ragged || bits < fewest_bits + CLASS_BITS;
+        const bool last = step.pass.mode != MODE_RAGGED || bits < fewest_bits + CLASS_BITS;
         step.pass.step = bits;
         step.pass.longest = 1U << bits;
         step.pass.shortest = last ? 1 : (1U << (bits - CLASS_BITS)) + 1;
@@ -151,4 +152,18 @@ void plan_packed_rows(portable_plan *plan, portable_step step)
         if (last)
             return;
     }
+}
+
+portable_step plan_transpose(portable_plan *plan, const portable_step *job)
+{
+    portable_step step = job_step(job, PROGRAM_transpose, tune_select(plan->device, job));
+    step.buffers[TARGET_KEYS] = plan_scratch(plan, job_items(job) * job->pass.key_bytes);
+    step.groups = divide_up(job->pass.rows, BLOCK_ROWS) *
+                  divide_up(job->pass.n, tile_of(step.constants) / BLOCK_ROWS);
+    plan_add(plan, &step);
+
+    portable_step transposed = *job;
+    transposed.buffers[SOURCE_KEYS] = step.buffers[TARGET_KEYS];
+    transposed.pass.source_inner = 1;
+    return transposed;
 }

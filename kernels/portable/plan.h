@@ -21,16 +21,22 @@ typedef uint64_t u64;
 /* clang-format off */
 #define PORTABLE_PROGRAMS(X) \
     X(argmax) X(bitonic_rows) X(bitonic_step) X(bitonic_tiles) X(fill) X(filter) \
+    X(partition_count) X(partition_finish) X(partition_place) X(partition_sample) \
+    X(partition_scatter) X(partition_share) \
     X(radix_count) X(radix_rows) X(radix_scan) X(radix_scatter) \
-    X(select_collect) X(select_count) X(select_rows)
+    X(select_collect) X(select_count) X(select_rows) X(transpose)
 /* clang-format on */
 
 #define PORTABLE_PROGRAM_NAME(name) PROGRAM_##name,
 typedef enum portable_program { PORTABLE_PROGRAMS(PORTABLE_PROGRAM_NAME) } portable_program;
 
+/* From this `inner` on, each 4-byte key of a row has a memory sector to itself. */
+enum { WIDE_STRIDE = 8 };
+
 typedef struct portable_device {
     bool software;
-    bool small_tiles; /* few and small programs, for drivers that compile slowly */
+    bool small_tiles;      /* few and small programs, for drivers that compile slowly */
+    bool limits_registers; /* the compiler can be held to 64 a thread */
     uint32_t compute_units;
     uint32_t lanes; /* the subgroup size; 1 without subgroups */
     uint32_t largest_group;
@@ -100,9 +106,13 @@ sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes);
 void plan_fill(portable_plan *plan, sb_buffer range, uint8_t byte);
 /* Adds `step` for the rows that fit its tile, packed several to a group. */
 void plan_packed_rows(portable_plan *plan, portable_step step);
+/* Copies a top-k job's strided rows to scratch, and returns the job that reads them there. */
+portable_step plan_transpose(portable_plan *plan, const portable_step *job);
 
 /* The strategies. Each takes a job with at least one key and one place to keep. */
 void plan_radix_sort(portable_plan *plan, const portable_step *job);
+bool partition_sort_suits(const portable_device *device, const portable_step *job);
+void plan_partition_sort(portable_plan *plan, const portable_step *job);
 void plan_bitonic_sort(portable_plan *plan, const portable_step *job);
 void plan_select(portable_plan *plan, const portable_step *job, bool sorted);
 void plan_filter(portable_plan *plan, const portable_step *job, uint32_t method);

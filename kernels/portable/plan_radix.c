@@ -84,8 +84,8 @@ static uint32_t plan_scan(portable_plan *plan, const portable_step *job)
 
 static void plan_pass(portable_plan *plan, const portable_step *scatter)
 {
-    const portable_step count =
-        job_step(scatter, PROGRAM_radix_count, tune_streaming(plan->device, scatter));
+    portable_step count = job_step(scatter, PROGRAM_radix_count, scatter->constants);
+    count.constants.capacity = 0;
     plan_add(plan, &count);
     portable_step step = *scatter;
     step.pass.width = plan_scan(plan, scatter);
@@ -94,7 +94,7 @@ static void plan_pass(portable_plan *plan, const portable_step *scatter)
 
 void plan_radix_sort(portable_plan *plan, const portable_step *job)
 {
-    const portable_constants constants = tune_radix(plan->device, job);
+    portable_constants constants = tune_radix(plan->device, job);
     plan_packed_rows(plan, job_step(job, PROGRAM_radix_rows, constants));
     if (job->pass.n <= tile_of(constants))
         return;
@@ -104,6 +104,8 @@ void plan_radix_sort(portable_plan *plan, const portable_step *job)
     const array target = target_of(job);
     const array spares[] = {passes > 2 ? second_spare_array(plan, job) : (array){.pitch = 0},
                             passes > 1 ? spare_array(plan, job) : (array){.pitch = 0}};
+    /* Without the code for values, one more group fits a compute unit's registers. */
+    constants.capacity = target.value_bytes || plan->device->small_tiles ? tile_of(constants) : 0;
     portable_step scatter = job_step(job, PROGRAM_radix_scatter, constants);
     take_pieces(&scatter, piece_length, 1);
     scatter.buffers[TABLE] =

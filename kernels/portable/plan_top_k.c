@@ -114,7 +114,7 @@ static void plan_teams(portable_plan *plan, portable_step step, uint32_t threads
 static uint32_t threads_for(const portable_step *step, uint32_t length)
 {
     /* Neighbouring threads read neighbouring columns. */
-    if (step->pass.source_inner >= 8)
+    if (step->pass.source_inner >= WIDE_STRIDE)
         return 1;
     const uint32_t threads = 1U << log2_up(divide_up(length, step->constants.items));
     return (uint32_t)smaller(threads, step->constants.group_size);
@@ -125,7 +125,7 @@ static void plan_short_argmax(portable_plan *plan, portable_step step)
     /* Ragged rows up to this length do not get a whole group. */
     enum { SHORT_RAGGED_ROW = 256 };
     const uint32_t longest = (uint32_t)smaller(step.pass.longest, step.pass.n);
-    if (step.pass.ragged && longest > SHORT_RAGGED_ROW) {
+    if (step.pass.mode == MODE_RAGGED && longest > SHORT_RAGGED_ROW) {
         portable_step shortest = step;
         shortest.pass.longest = SHORT_RAGGED_ROW;
         plan_teams(plan, shortest, threads_for(&step, SHORT_RAGGED_ROW));

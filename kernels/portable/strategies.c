@@ -52,19 +52,32 @@ static void argmax(portable_plan *plan, const portable_step *job, const sb_probl
     plan_argmax(plan, job);
 }
 
-static void automatic(portable_plan *plan, const portable_step *job, const sb_problem *problem)
+static void automatic_top_k(portable_plan *plan, const portable_step *job, bool sorted)
 {
     const bool drops_most = job->pass.keep <= job->pass.n / 2;
-    if (problem->op == SB_OP_TOPK && problem->k == 1)
-        plan_argmax(plan, job);
-    else if (problem->n <= LONGEST_NETWORK_ROW)
-        plan_bitonic_sort(plan, job);
-    else if (drops_most && tune_filter(plan->device, job, METHOD_BINS).capacity)
+    if (drops_most && tune_filter(plan->device, job, METHOD_BINS).capacity)
         plan_filter(plan, job, METHOD_BINS);
-    else if (drops_most || (problem->op == SB_OP_TOPK && !problem->sorted))
-        plan_select(plan, job, problem->sorted);
+    else if (drops_most || !sorted)
+        plan_select(plan, job, sorted);
     else
         plan_radix_sort(plan, job);
+}
+
+static void automatic(portable_plan *plan, const portable_step *job, const sb_problem *problem)
+{
+    const bool top_k = problem->op == SB_OP_TOPK;
+    if (top_k && problem->k == 1) {
+        plan_argmax(plan, job);
+    } else if (problem->n <= LONGEST_NETWORK_ROW) {
+        plan_bitonic_sort(plan, job);
+    } else if (top_k) {
+        const portable_step rows = problem->inner >= WIDE_STRIDE ? plan_transpose(plan, job) : *job;
+        automatic_top_k(plan, &rows, problem->sorted);
+    } else if (partition_sort_suits(plan->device, job)) {
+        plan_partition_sort(plan, job);
+    } else {
+        plan_radix_sort(plan, job);
+    }
 }
 
 #define PORTABLE_KERNEL(kernel_name, refusal, planner, kernel_thresholds, text)                    \

@@ -42,7 +42,8 @@ static const uint32_t longest_software_piece = 4096;
 static const uint32_t longest_piece = 1U << 30;
 
 const uint64_t sort_thresholds[] = {64, 512, 2048, 4096, 32768, 262144, 0};
-const uint64_t top_k_thresholds[] = {1, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 0};
+const uint64_t top_k_thresholds[] = {1,    16,   32,   64,   128,   256, 512,
+                                     1024, 2048, 4096, 8192, 32768, 0};
 
 static portable_constants fit(const portable_device *device, uint32_t key_bytes, tile_shape shape)
 {
@@ -132,13 +133,31 @@ portable_constants tune_filter(const portable_device *device, const portable_ste
     return constants;
 }
 
+partition_tuning tune_partition(const portable_device *device, const portable_step *job)
+{
+    /* Each of the kernels keeps under 96 bytes a thread on chip. */
+    const tile_shape shape = {device->on_chip_bytes >= 512 * 96 ? 512 : 256, 16};
+    partition_tuning tuning = {.scatter = fit_or_small(device, job->pass.key_bytes, shape)};
+    tuning.finish = tuning.scatter;
+    /* A bucket may grow to almost twice the average, and leave room for the bins. */
+    tuning.bucket_keys = tile_of(tuning.finish) / 2;
+    tuning.finish.items--;
+    /* Two groups must fit a compute unit's registers, and past 9 items only a limit ensures it. */
+    tuning.scatter.items =
+        (uint32_t)smaller(tuning.scatter.items * 3 / 4, device->limits_registers ? 12 : 9);
+    /* Below this, the launches of the radix sort that stands by cost more than is saved. */
+    tuning.shortest_row = device->software ? 128 * tuning.bucket_keys : 1U << 22;
+    return tuning;
+}
+
 uint32_t tune_piece(const portable_device *device, const portable_step *job, uint32_t granule,
                     uint32_t least, uint32_t groups_per_unit)
 {
     const uint64_t groups = (uint64_t)device->compute_units * groups_per_unit;
     /* Dense rows are cut evenly, and into no more pieces than run at once. */
-    uint64_t length = job->pass.ragged ? job->input_items / groups
-                                       : divide_up(job->pass.n, larger(groups / job->pass.rows, 1));
+    uint64_t length = job->pass.mode == MODE_RAGGED
+                          ? job->input_items / groups
+                          : divide_up(job->pass.n, larger(groups / job->pass.rows, 1));
     length =
         smaller(larger(length, least), device->software ? longest_software_piece : longest_piece);
     return (uint32_t)(divide_up(length, granule) * granule);

@@ -17,6 +17,15 @@ portable_constants tune_radix(const portable_device *device, const portable_step
 portable_constants tune_filter(const portable_device *device, const portable_step *job,
                                uint32_t method);
 
+typedef struct partition_tuning {
+    portable_constants scatter;
+    portable_constants finish;
+    uint32_t bucket_keys; /* on average */
+    uint32_t shortest_row;
+} partition_tuning;
+
+partition_tuning tune_partition(const portable_device *device, const portable_step *job);
+
 /*
  * The length at which to cut rows so that the device has about `groups_per_unit` groups for each
  * compute unit: a multiple of `granule`, and at least `least`.

@@ -20,7 +20,8 @@
 #define FUNCTION
 #define OUT out
 #define INOUT inout
-#define REPEAT(index, count) [[unroll]] for (u32 index = 0u; index < (count); index++)
+#define FOR_UNROLLED [[unroll]] for
+#define FOR_FEW [[dont_unroll]] for
 
 // In the order of portable_constants.
 layout(constant_id = 0) const u32 FIXED_KEY_BYTES = 4u;
@@ -74,11 +75,12 @@ POINTER(Pointer64, u64, 8);
 #define store_u32(address, word) Pointer32(address).value = (word)
 #define store_u64(address, word) Pointer64(address).value = (word)
 #define add_in_memory(address, word) atomicAdd(Pointer32(address).value, word)
+#define raise_in_memory(address, word) atomicMax(Pointer32(address).value, word)
 
 #define add_on_chip atomicAdd
-#define lower_on_chip atomicMin
 #define raise_on_chip atomicMax
 #define group_barrier barrier
+#define upper_product(first, second) u32(u64(first) * (second) >> 32)
 #define count_bits(word) u32(bitCount(word))
 #define bit_length(word) u32(findMSB(word) + 1)
 
@@ -92,7 +94,7 @@ void memory_barrier()
 #define HAS_SUBGROUPS 1
 #define Lanes uvec4
 #define subgroup_inclusive_sum subgroupInclusiveAdd
-#define subgroup_min subgroupMin
+#define subgroup_max subgroupMax
 
 void subgroup_barrier()
 {

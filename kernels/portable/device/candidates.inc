@@ -18,7 +18,7 @@ STRUCT(OnChip)
     u32 bin_starts[BINS + 1u];
     u32 partial_sums[PARTIAL_SUMS];
     u32 count; // may run past CAPACITY
-    u32 least;
+    u32 inverted_least;
     u32 greatest;
     u32 last_bin;
     u32 fullest_bin;
@@ -27,13 +27,6 @@ DECLARE_ON_CHIP
 
 #include "network.inc"
 #include "sums.inc"
-
-// Bins go by the upper 32 bits of the rank.
-#if WIDE_KEYS
-#define FINE_BITS 32u
-#else
-#define FINE_BITS 0u
-#endif
 
 STRUCT(Bins)
 {
@@ -47,19 +40,14 @@ STRUCT(Kept)
     Entry bound; // no later entry is among the best k
 };
 
-FUNCTION u32 coarse_rank(Entry entry)
-{
-    return u32(rank_in(entry) >> FINE_BITS);
-}
-
 FUNCTION u32 bin_of(Bins bins, Entry entry)
 {
-    return (coarse_rank(entry) - bins.least) >> bins.shift;
+    return (coarse_rank(rank_in(entry)) - bins.least) >> bins.shift;
 }
 
 FUNCTION void reset_range(Group group)
 {
-    on_chip.least = ~0u;
+    on_chip.inverted_least = 0u;
     on_chip.greatest = 0u;
 }
 
@@ -70,15 +58,11 @@ FUNCTION Bins take_candidates(Group group, u32 count, OUT Entry own[CANDIDATES_P
     u32 greatest = 0u;
     REPEAT (turn, CANDIDATES_PER_THREAD) {
         own[turn] = on_chip.entries[min(turn * GROUP_SIZE + THREAD, count - 1u)];
-        least = min(least, coarse_rank(own[turn]));
-        greatest = max(greatest, coarse_rank(own[turn]));
+        least = min(least, coarse_rank(rank_in(own[turn])));
+        greatest = max(greatest, coarse_rank(rank_in(own[turn])));
     }
-    least = subgroup_min(least);
-    greatest = ~subgroup_min(~greatest);
-    if (THREAD % LANES == 0u) {
-        lower_on_chip(on_chip.least, least);
-        raise_on_chip(on_chip.greatest, greatest);
-    }
+    raise_over_group(on_chip.inverted_least, ~least);
+    raise_over_group(on_chip.greatest, greatest);
     REPEAT (turn, BINS_PER_THREAD)
         on_chip.bin_starts[turn * GROUP_SIZE + THREAD] = 0u;
     if (THREAD == 0u)
@@ -86,8 +70,8 @@ FUNCTION Bins take_candidates(Group group, u32 count, OUT Entry own[CANDIDATES_P
     group_barrier();
 
     Bins bins;
-    bins.least = on_chip.least;
-    bins.shift = bit_length((on_chip.greatest - on_chip.least) / BINS);
+    bins.least = ~on_chip.inverted_least;
+    bins.shift = bit_length((on_chip.greatest - bins.least) / BINS);
     return bins;
 }
 
@@ -155,7 +139,7 @@ FUNCTION void order_within_bins(Group group, Bins bins, u32 count)
             const u32 bin = bin_of(bins, own[turn]);
             const u32 end = on_chip.bin_starts[bin + 1u];
             places[turn] = on_chip.bin_starts[bin];
-            for (u32 other = places[turn]; other < end; other++)
+            FOR_FEW (u32 other = places[turn]; other < end; other++)
                 places[turn] += precedes(on_chip.entries[other], own[turn]) ? 1u : 0u;
         }
     }

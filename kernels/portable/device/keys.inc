@@ -4,13 +4,17 @@
 #define Word u64
 #define WORD_MAX (~u64(0))
 #define KEY_BYTES 8u
+#define FINE_BITS 32u
 #else
 #define Word u32
 #define WORD_MAX (~0u)
 #define KEY_BYTES (FIXED_KEY_BYTES != 0u ? FIXED_KEY_BYTES : pass.key_bytes)
+#define FINE_BITS 0u
 #endif
 
+#define SIGN_BIT (Word(1) << (8u * KEY_BYTES - 1u))
 #define TILE (GROUP_SIZE * ITEMS)
+#define REPEAT(index, count) FOR_UNROLLED (u32 index = 0u; index < (count); index++)
 #define EACH_ITEM(item) REPEAT (item, ITEMS)
 
 FUNCTION u32 divide_up(u32 count, u32 size)
@@ -58,10 +62,9 @@ FUNCTION Word integer_rank(Group group, Word key)
 
 FUNCTION Word float_rank(Group group, Word key)
 {
-    const Word middle = Word(1) << (8u * KEY_BYTES - 1u);
-    const Word magnitude = key & (middle - 1u);
-    const Word number = key >= middle ? middle - magnitude : middle + magnitude;
-    const Word not_a_number = middle | (middle - 1u);
+    const Word magnitude = key & (SIGN_BIT - 1u);
+    const Word number = key >= SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
+    const Word not_a_number = SIGN_BIT | (SIGN_BIT - 1u);
     return (magnitude > Word(pass.key_infinity) ? not_a_number : number) ^ Word(pass.key_flip);
 }
 
@@ -84,6 +87,12 @@ FUNCTION void turn_into_ranks(Group group, INOUT Word keys[ITEMS])
         EACH_ITEM (item)
             keys[item] = integer_rank(group, keys[item]);
     }
+}
+
+// Bins and buckets go by the upper 32 bits, since those have atomics on every device.
+FUNCTION u32 coarse_rank(Word rank)
+{
+    return u32(rank >> FINE_BITS);
 }
 
 FUNCTION u32 digit_of(Word rank, u32 shift)

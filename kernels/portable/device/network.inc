@@ -1,11 +1,12 @@
 // The bitonic network on `Entry entries[]` on chip.
 //
 // Each merge starts by comparing one run with the mirror image of the next, so every comparison
-// puts the earlier entry first. Missing entries at the end then act as padding, and any count works.
+// puts the earlier entry first. Missing entries at the end then act as padding, and any count
+// works.
 
 FUNCTION void compare_pairs(Group group, u32 count, u32 stride, u32 partner_mask)
 {
-    for (u32 pair = THREAD; 2u * pair < count; pair += GROUP_SIZE) {
+    FOR_FEW (u32 pair = THREAD; 2u * pair < count; pair += GROUP_SIZE) {
         const u32 later = later_of_pair(pair, stride);
         if (later < count) {
             const Entry first = on_chip.entries[later ^ partner_mask];

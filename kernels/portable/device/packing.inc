@@ -14,9 +14,9 @@ FUNCTION u32 packed_row(Group group, u32 place)
 FUNCTION bool tile_has_work(Group group)
 {
     if (THREAD == 0u)
-        on_chip.busy = 1u - pass.ragged;
+        on_chip.busy = pass.mode == MODE_RAGGED ? 0u : 1u;
     group_barrier();
-    if (pass.ragged != 0u) {
+    if (pass.mode == MODE_RAGGED) {
         for (u32 place = THREAD << pass.step; place < TILE; place += GROUP_SIZE << pass.step) {
             if (length_of_row(group, packed_row(group, place)) != 0u)
                 raise_on_chip(on_chip.busy, 1u);

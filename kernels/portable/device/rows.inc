@@ -43,7 +43,7 @@ FUNCTION u32 length_of_row(Group group, u32 row)
 {
     if (row >= pass.rows)
         return 0u;
-    const u32 length = pass.ragged == 0u
+    const u32 length = pass.mode != MODE_RAGGED
                            ? pass.n
                            : min(u32(offset_of(group, row + 1u) - offset_of(group, row)), pass.n);
     return length >= pass.shortest && length <= pass.longest ? length : 0u;
@@ -90,7 +90,7 @@ FUNCTION Piece piece_of_row(Group group, u32 work)
 {
     Piece piece;
     u32 row;
-    if (pass.ragged != 0u) {
+    if (pass.mode == MODE_RAGGED) {
         const u32 half_piece = pass.piece_length / 2u;
         row = row_holding(group, (u64(work) + 1u) * half_piece - 1u);
         piece.first_slot = u32(offset_of(group, row) / half_piece);
@@ -106,7 +106,8 @@ FUNCTION Piece piece_of_row(Group group, u32 work)
     }
     piece.row = row_at(group, row);
     piece.count = divide_up(piece.row.size, pass.piece_length);
-    const bool busy = piece.count > 1u && piece.index < piece.count && piece.index % pass.span == 0u;
+    const bool busy =
+        piece.count > 1u && piece.index < piece.count && piece.index % pass.span == 0u;
     piece.begin = busy ? piece.index * pass.piece_length : 0u;
     piece.end = busy ? piece.begin + min(pass.piece_length, piece.row.size - piece.begin) : 0u;
     return piece;
@@ -140,8 +141,7 @@ FUNCTION Word key_at(Group group, Row row, u32 position)
 }
 
 // Loads the keys at first, first + spacing and so on. Positions from `end` on repeat the last key.
-FUNCTION void load_keys(Group group, Row row, u32 first, u32 spacing, u32 end,
-                        OUT Word keys[ITEMS])
+FUNCTION void load_keys(Group group, Row row, u32 first, u32 spacing, u32 end, OUT Word keys[ITEMS])
 {
     if (pass.source_inner <= 1u && first + (ITEMS - 1u) * spacing < end) {
         const Address start = buffers.source_keys + (row.source + first) * KEY_BYTES;

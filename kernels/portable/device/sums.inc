@@ -1,4 +1,12 @@
-// Prefix sums over a group. Needs `u32 partial_sums[PARTIAL_SUMS]` on chip, and every thread.
+// Sums and maxima over a group. Needs `u32 partial_sums[PARTIAL_SUMS]` on chip, and every thread.
+
+// Raises a word on chip to the greatest of the threads' values, by the next barrier.
+#define raise_over_group(place, value)                                                             \
+    {                                                                                              \
+        const u32 greatest_here = subgroup_max(value);                                             \
+        if (THREAD % LANES == 0u)                                                                  \
+            raise_on_chip(place, greatest_here);                                                   \
+    }
 
 STRUCT(Sums)
 {
