@@ -1,0 +1,10 @@
+# The same work on CUDA, Vulkan and OpenCL. Needs a GPU with 8 GiB.
+name: apis
+defaults:
+  kernels: [cuda/auto, cuda/cub, vulkan/auto, opencl/auto]
+sweeps:
+  - op: [sort, pairs]
+    dtype: u32
+    n: "2^14..2^26:x4"
+    kernels: [cuda/auto, cuda/cub, vulkan/auto, vulkan/radix, opencl/auto, opencl/radix]
+  - {op: topk, dtype: f32, dist: normal, rows: 64, n: "2^12..2^20:x4", k: 50}

@@ -1,0 +1,191 @@
+"""The Vulkan and OpenCL kernels on real drivers, judged by the harness and the drivers' tools."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from program import EXECUTABLE, ONE_SAMPLE, available_kernels, commit_number, require_kernel
+
+pytestmark = pytest.mark.unsanitized
+
+APIS = ["vulkan", "opencl"]
+VALIDATION_LAYER = Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json")
+
+
+def top_k(kernel, n, k, **axes):
+    return {"kernels": kernel, "op": "topk", "n": n, "k": k, **axes}
+
+
+def sort(kernel, n, op="argsort", **axes):
+    return {"kernels": kernel, "op": op, "n": n, **axes}
+
+
+# Between them these launch every program, at the tile sizes of software devices.
+RANKING_PATHS = [
+    sort("radix", [20, 500], rows=3),
+    sort("radix", 1100, op=["sort", "pairs"], payload=8),
+    top_k("select", [300, 4200], 70),
+    top_k("auto", 4500, 20),
+]
+OTHER_PATHS = [
+    sort("bitonic", [20, 1100]),
+    sort("radix", 400, rows=6, segments="gaps"),
+    top_k("bitonic", 4500, 40),
+    top_k("argmax", [50, 4200], 1),
+    top_k("select", 30, 9, rows=9, segments="gaps"),
+    top_k("auto", 70, 5, inner=9),
+]
+PARTITION_PATH = sort("auto", 2**15 + 77, op="sort", dist="uniform")
+
+
+def write_sweeps(sortbench, api, sweeps, **defaults):
+    require_kernel(f"{api}/auto")
+    named = [{**sweep, "kernels": f"{api}/{sweep['kernels']}"} for sweep in sweeps]
+    config = sortbench.write("sweeps.yaml", json.dumps({"defaults": defaults, "sweeps": named}))
+    return [config, "--cache", "warm", *ONE_SAMPLE]
+
+
+def assert_all_ok(sortbench):
+    results = sortbench.results()
+    assert results
+    assert [row for row in results if row["status"] != "ok"] == []
+
+
+def software_device(sortbench, api, name, env=None):
+    """The flag that picks a software device, even on a machine with a GPU."""
+    listing = sortbench("list", "devices", env=env).stdout
+    rows = [row for row in listing.splitlines() if row.startswith(f"{api}:") and name in row]
+    if not rows:
+        pytest.skip(f"no {api} device is named {name}")
+    return rows[0], ["--device", rows[0].split()[0]]
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_verify_passes_on_a_sample_of_its_cases(sortbench, api):
+    require_kernel(f"{api}/auto")
+    sample = ["--seed", commit_number(), "--shard", f"{commit_number() % 32}/32"]
+    sortbench("verify", "--kernel", f"{api}/*", *sample, "--db", sortbench.db)
+    verdicts = sortbench.query(
+        "SELECT kernel, sum(passed) AS passed, sum(failed) AS failed FROM conformance GROUP BY 1"
+    )
+    assert [row["failed"] for row in verdicts] == [0] * 5
+    assert sum(row["passed"] for row in verdicts) > 100
+
+
+def random_sweep(chance):
+    n = int(2 ** chance.uniform(0, 13.5))
+    others = int(2 ** chance.uniform(0, 15 - n.bit_length()))
+    ragged = {"rows": others, "segments": chance.choice(["powerlaw", "gaps"])}
+    axes = chance.choice([{"rows": others}, {"inner": others}, ragged]) | {
+        "dtype": chance.choice(["u8", "i16", "bf16", "i32", "f32", "u64", "f64"]),
+        "dist": chance.choice(["uniform", "few:3", "sorted", "narrow", "masked", "special"]),
+        "direction": chance.choice(["asc", "desc"]),
+    }
+    kernel = chance.choice(["auto", "bitonic", "radix", "select", "argmax"])
+    if kernel in ("select", "argmax") or chance.random() < 0.4:
+        largest_k = {"argmax": 1, "bitonic": min(n, 1024)}.get(kernel, n)
+        k = round(largest_k ** chance.random())
+        return top_k(kernel, n, k, sorted=chance.random() < 0.7, **axes)
+    widths = [{"op": "sort"}, {"op": "pairs", "payload": 8}, {"op": "pairs"}, {"index": "i64"}]
+    return sort(kernel, n, **chance.choice(widths), **axes)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_random_cases_are_right(sortbench, api):
+    chance = random.Random(3)
+    sortbench.run(*write_sweeps(sortbench, api, [random_sweep(chance) for _ in range(120)]))
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_the_partition_sort_is_right_whether_or_not_it_gives_up(sortbench, api):
+    dists = ["uniform", "sorted", "narrow", "normal", "few:1000", "special"]
+    sweep = {**PARTITION_PATH, "dtype": ["i32", "f32", "u64"], "dist": dists}
+    sortbench.run(*write_sweeps(sortbench, api, [sweep], direction=["asc", "desc"]))
+    assert_all_ok(sortbench)
+
+
+def test_more_groups_than_one_vulkan_dispatch_takes(sortbench):
+    sortbench.run(
+        *write_sweeps(sortbench, "vulkan", [top_k("select", 2, 1, rows=65537, dtype="u8")])
+    )
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize(
+    ("vector_bits", "sweeps"),
+    [
+        (128, RANKING_PATHS),
+        (256, [*RANKING_PATHS, *OTHER_PATHS, PARTITION_PATH]),
+        (512, RANKING_PATHS),
+    ],
+    ids=["subgroups of 4", "subgroups of 8", "subgroups of 16"],
+)
+def test_vulkan_validation_is_silent(sortbench, vector_bits, sweeps):
+    if not VALIDATION_LAYER.exists():
+        pytest.skip("the Vulkan validation layers are not installed")
+    env = {"LP_NATIVE_VECTOR_WIDTH": str(vector_bits)}
+    description, device = software_device(sortbench, "vulkan", "llvmpipe", env)
+    assert f"{vector_bits} bits" in description
+
+    # The layer announces itself as information, which shows that it ran with these settings.
+    settings = sortbench.write(
+        "vk_layer_settings.txt",
+        "khronos_validation.report_flags = error,warn,info\n"
+        "khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT,"
+        "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT\n",
+    )
+    env |= {
+        "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+        "VK_LAYER_SETTINGS_PATH": str(settings),
+    }
+    words = write_sweeps(sortbench, "vulkan", sweeps, dtype="f32")
+    done = sortbench.run(*words, *device, "--cache", "cold", env=env)
+    log = done.stdout + done.stderr
+    assert "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION" in log
+    assert "Validation Error" not in log, log
+    assert "Validation Warning" not in log, log
+    assert_all_ok(sortbench)
+
+
+def test_oclgrind_finds_no_race_or_stray_access(sortbench):
+    if not shutil.which("oclgrind"):
+        pytest.skip("Oclgrind is not installed")
+    words = write_sweeps(sortbench, "opencl", RANKING_PATHS + OTHER_PATHS, dtype="f16")
+    # Its interpreter lacks some of the instructions that optimised code uses.
+    simulator = ["oclgrind", "--data-races", "--uniform-writes", "--build-options", "-O1"]
+    done = subprocess.run(
+        [*simulator, EXECUTABLE, "run", "--db", sortbench.db, *words],
+        capture_output=True,
+        text=True,
+        check=False,
+        env={**os.environ, "XDG_CACHE_HOME": str(sortbench.folder)},
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Kernel:" not in done.stdout + done.stderr, done.stderr[:4000]
+    assert {row["device"] for row in sortbench.results()} == {"Oclgrind Simulator"}
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize(("op", "words"), [("argsort", []), ("topk", ["--k", 100]), ("sort", [])])
+def test_auto_gives_the_same_bits_on_every_backend(sortbench, op, words):
+    kernels = sorted(name for name in available_kernels() if name.endswith("/auto"))
+    if kernels == ["cpu/auto"]:
+        pytest.skip("only the cpu backend is available")
+    chance = np.random.default_rng(5)
+    keys = chance.integers(-50, 50, (3, 5000)).astype(np.float32)
+    if op != "sort":  # which alone may put equal keys with different bits in any order
+        twins = np.array([0, 0x80000000, 0x7FC00001, 0xFFC00002, 0x7F800000, 1], np.uint32)
+        keys[:, ::70] = chance.choice(twins, keys[:, ::70].shape).view(np.float32)
+
+    def bits_from(kernel):
+        outputs = sortbench.apply(kernel, op, keys, *words)
+        return [array.tobytes() for array in outputs if array is not None]
+
+    expected = bits_from("cpu/reference")
+    assert [kernel for kernel in kernels if bits_from(kernel) != expected] == []
