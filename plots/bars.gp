@@ -32,7 +32,7 @@ do for [panel = 1:panel_count] {
                 'linewidth 1.2 fillstyle solid (dash[s] == 2 ? 0.15 : 1) border') . \
             layer("values", whisker . 'linecolor rgb ink linewidth 1.2') . \
             layer("values", 'using 4:1:5 with labels left offset 0.7, 0 ' . small_text) . \
-            layer("failures", 'using (inset):1 with points ' . cross) . \
+            layer("failures", 'using (inset):1:("×") ' . cross) . \
             layer("failures", 'using (inset):1:5 with labels left offset 1, 0 ' . small_text)
     }
     eval close_panel

@@ -22,7 +22,7 @@ do for [panel = 1:panel_count] {
                 'fillstyle transparent solid (colour[s] ? 0.36 : 0.16) noborder') . \
             layer("values", 'using 1:($2 + 0.2 * has_room) with points linestyle s') . \
             layer(has_room ? "values" : "", 'using 1:($2 - 0.2):5 with labels ' . small_text) . \
-            layer("failures", 'using 1:2 with points ' . cross)
+            layer("failures", 'using 1:2:("×") ' . cross)
     }
     eval close_panel
 }

@@ -25,7 +25,7 @@ do for [panel = 1:panel_count] {
             layer("guide", 'using 2:1 with lines linestyle s linewidth 1.3') . \
             layer("values", whisker . 'linestyle s dashtype solid') . \
             layer("values", 'using 2:1 with points linestyle s') . \
-            layer("failures", 'using 2:1 axes x2y1 with points ' . cross) . \
+            layer("failures", 'using 2:1:("×") axes x2y1 ' . cross) . \
             layer("failures", 'using 2:1:5 axes x2y1 with labels left offset 1, 0 ' . small_text)
     }
     eval close_panel

@@ -19,7 +19,7 @@ do for [panel = 1:panel_count] {
             layer("values", 'using 1:2 with linespoints linestyle s') . \
             layer("shifts", 'using 1:2 with points linestyle s pointtype 6 pointsize 2.2') . \
             layer("shifts", 'using 1:2:5 with labels offset 0, 1.1 ' . small_text) . \
-            layer("failures", 'using 1:2 axes x1y2 with points ' . cross) . \
+            layer("failures", 'using 1:2:("×") axes x1y2 ' . cross) . \
             layer("failures", 'using 1:2:5 axes x1y2 with labels offset 0, 0.65 ' . small_text)
     }
     eval close_panel

@@ -91,7 +91,7 @@ if (format eq "png") {
 }
 if (format eq "pdf") {
     set terminal pdfcairo size width / 96.0, height / 96.0 font "sans-serif,12" \
-        fontscale 0.5625 linewidth 0.75 pointscale 0.7
+        fontscale 0.5625 linewidth 0.75 pointscale 0.7 dashlength 2
 }
 if (is_text) { set terminal dumb size ceil(width / letter), height / line nofeed noenhanced }
 set output folder . stem . "." . format
@@ -121,7 +121,11 @@ do for [i = 1:has_legend * series_count] {
     entry = (is_text ? symbol(i) . "  " : "") . name[i]
     set label 1000 + 2 * i entry \
         at screen screen_x(legend_x[i] + (is_text ? 0 : sample + 6)), y textcolor rgb ink noenhanced
-    if (!is_text && marker[i] >= 0) {
+    if (!is_text && marker[i] == 2) {
+        set label 1001 + 2 * i "×" at screen screen_x(legend_x[i] + sample / 2), y center \
+            font bold(17) textcolor rgb colour[i]
+    }
+    if (!is_text && marker[i] > 2) {
         set label 1001 + 2 * i "" at screen screen_x(legend_x[i] + sample / 2), y point linestyle i
     }
     if (!is_text && dash[i] && (drawing eq "lines" || marker[i] < 0)) {
@@ -159,7 +163,7 @@ part(c, how) = sprintf(", s = %d, data index %d %s", series[c], c - 1, how)
 parts(wanted, how, c) = c > last ? "" : (role[c] eq wanted ? part(c, how) : "") . parts(wanted, how, c + 1)
 layer(wanted, how) = parts(wanted, how, first)
 whisker = 'using 3:1:($4 - $3):(0) with vectors nohead '
-cross = 'pointtype 2 pointsize 0.9 linewidth 2.2 linecolor rgb colour[s] '
+cross = 'with labels font bold(17) textcolor rgb colour[s] '  # SVG draws a marker's cross too thin
 small_text = 'noenhanced font ",10.5" textcolor rgb ink '
 
 if (has_rows) {

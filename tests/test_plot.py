@@ -192,7 +192,8 @@ def test_a_kernel_keeps_its_own_style_and_peers_are_dashed(sortbench):
     add_run(sortbench, kernels, cases(n=[256, 1024]))
     whole = only(scripts(sortbench, "--kind", "throughput"))
     styles = {kernel: whole.style(kernel) for kernel in kernels}
-    assert len({style[:2] for style in styles.values()}) == len(kernels)
+    for part in [0, 1]:
+        assert len({style[part] for style in styles.values()}) == len(kernels)
     assert [kernel for kernel, style in styles.items() if style[2] == "2"] == ["gpu/peer"]
 
     add_run(sortbench, ["gpu/a-newcomer", "gpu/k7"], cases(n=[256, 1024]))

@@ -38,9 +38,12 @@ static void write_string(FILE *stream, const char *text)
     json_t *valid = sb_json_text(text ? text : "");
     char *plain = sb_make_printable(sb_format("%.2000s", json_string_value(valid)));
     putc('"', stream);
+    bool is_coded = false;
     for (const char *letter = plain; *letter; letter++) {
-        if (strchr("\"'`\\@$#", *letter))
-            fprintf(stream, "\\%04o", *letter);
+        /* gnuplot 5 would take a digit for part of the code before it. */
+        is_coded = strchr("\"'`\\@$#", *letter) || (is_coded && strchr("01234567", *letter));
+        if (is_coded)
+            fprintf(stream, "\\%03o", *letter);
         else
             putc(*letter, stream);
         if (starts_markup(letter))

@@ -3,4 +3,4 @@ SELECT kernels.name, devices.name, max(peer)
 FROM kernels
 JOIN devices ON devices.id = device_id
 GROUP BY kernels.name, devices.name
-ORDER BY min(run_id), kernels.name;
+ORDER BY min(run_id), max(peer) OR kernels.name LIKE '%/auto' DESC, kernels.name;
