@@ -19,6 +19,9 @@ struct NoValue {};
 template <class Value>
 constexpr int kValueBytes = std::is_same_v<Value, NoValue> ? 0 : sizeof(Value);
 
+template <class Key, class Value>
+constexpr int kWidestBytes = std::max<int>(sizeof(Key), kValueBytes<Value>);
+
 inline int value_bytes_of(const Job &job)
 {
     return int(job.problem.payload_bytes + job.problem.index_bytes);

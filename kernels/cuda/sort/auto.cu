@@ -53,11 +53,13 @@ cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
         {problem.ragged && problem.rows > UINT32_MAX, radix_sort},
         {problem.ragged != 0, ragged_rows},
         {n <= kLongestWarpRow, warp_rows},
+        {problem.items <= kLongestTalliedRow, tally_rows},
         {n <= longest_block_row(job), block_rows},
         {narrow && bare && n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX,
          count_rows},
         {narrow && problem.items >= kFewestNarrowRadixItems, radix_sort},
-        {n <= longest_split_row(job), split_all_rows},
+        {n <= longest_split_row(job) && (n < kShortestHybridRow || problem.rows > 1),
+         split_all_rows},
         {!narrow && n < kNarrowStateLimit, hybrid_rows},
     };
     for (const auto &line : table) {

@@ -156,11 +156,7 @@ private:
         if constexpr (Order::kStable) {
             const uint32_t position = Words<Order>::position(word);
             width.store(plan_.output.keys, to, width.load(plan_.input.keys, row_start_ + position));
-            with_value_width(plan_.value_bytes, [&](auto value) {
-                const auto *values = static_cast<const decltype(value) *>(plan_.input.values);
-                static_cast<decltype(value) *>(plan_.output.values)[to] =
-                    values ? values[row_start_ + position] : position;
-            });
+            move_value(plan_.value_bytes, plan_.input, row_start_, position, plan_.output, to);
         } else {
             width.store(plan_.output.keys, to, plan_.order.bits(word));
         }

@@ -3,8 +3,8 @@
 // Bare keys are sorted as ranks. Indexed keys are sorted as one word each, the rank followed by the
 // position, and the keys and values are then gathered through shared memory.
 //
-// A source has `arrays`, `start`, `first_index` and `place(item)`: its items are at
-// start + place(item) in the arrays, and item 0 has first_index if the values are indices.
+// A source's items are in `arrays` from `start` on, and item 0 has `first_index` if the values are
+// indices. A source that is not contiguous has `locate`, which turns item numbers into places.
 #pragma once
 
 #include "kernels/cuda/sort/orders.cuh"
@@ -16,28 +16,27 @@ struct ContiguousSource {
     Arrays arrays;
     uint64_t start;
     uint64_t first_index;
-
-    __device__ int place(int item) const
-    {
-        return item;
-    }
 };
 
 // One item from a scrambled place in each of `count` stretches, so that no period hides from it.
 struct SampleSource {
     Arrays arrays;
     uint64_t start;
-    uint32_t length;
-    uint32_t count;
-    uint64_t first_index = 0;
+    uint64_t spacing; // with 16 bits of fraction
 
-    __device__ uint32_t place(int item) const
+    __device__ SampleSource(const Arrays &from, uint64_t first, uint32_t length, uint32_t count)
+        : arrays(from), start(first), spacing((uint64_t(length) << 16) / count)
     {
-        uint32_t noise = (item + 1) * 0x9e3779b9u;
-        noise = (noise ^ noise >> 15) * 0x85ebca6bu;
-        const uint32_t spacing = length / count;
-        const uint32_t spread_remainder = item * (length % count) / count;
-        return item * spacing + spread_remainder + __umulhi(noise ^ noise << 13, spacing);
+    }
+
+    __device__ void locate(int (&items)[kThreadWords]) const
+    {
+#pragma unroll
+        for (int &item : items) {
+            uint32_t noise = (item + 1) * 0x9e3779b9u;
+            noise = (noise ^ noise >> 15) * 0x85ebca6bu;
+            item = int((uint32_t(item) << 16 | noise >> 16) * spacing >> 32);
+        }
     }
 };
 
@@ -144,16 +143,35 @@ private:
             return order_.bits(rank_at(place));
     }
 
+    template <bool IsCommon, class T, class Loaded>
+    __device__ void load(const ContiguousSource &, const T *from,
+                         Loaded (&loaded)[kThreadWords]) const
+    {
+        stripes_.each_quickly<IsCommon>([&](int item, int place) { loaded[item] = from[place]; });
+    }
+
+    // All places are found before any load, so that the loads overlap.
+    template <bool IsCommon, class Source, class T, class Loaded>
+    __device__ void load(const Source &source, const T *from, Loaded (&loaded)[kThreadWords]) const
+    {
+        if (!stripes_.warp_has_items())
+            return;
+        int places[kThreadWords];
+        stripes_.all([&](int item, int place) { places[item] = min(place, length_ - 1); });
+        source.locate(places);
+        stripes_.all([&](int item, int) { loaded[item] = from[places[item]]; });
+    }
+
     template <class Source>
     __device__ void load_keys(const Source &source, Rank (&bits)[kThreadWords]) const
     {
         order_.width.with_type([&](auto key) {
-            const auto *keys = in_global<decltype(key)>(source.arrays.keys) + source.start;
-            constexpr bool kIsCommon =
-                sizeof key == sizeof(Rank) && std::is_same_v<Source, ContiguousSource>;
-            stripes_.each_quickly<kIsCommon>([&](int item, int place) {
-                bits[item] = order_.width.widen(keys[source.place(place)]);
-            });
+            using Key = decltype(key);
+            load<sizeof key == sizeof(Rank)>(
+                source, in_global<Key>(source.arrays.keys) + source.start, bits);
+#pragma unroll
+            for (Rank &loaded : bits)
+                loaded <<= 8 * (sizeof(Rank) - sizeof key);
         });
     }
 
@@ -240,7 +258,7 @@ private:
         const Value *from = in_global<Value>(source.arrays.values) + source.start;
         Value *staged = reinterpret_cast<Value *>(words_);
         Value values[kThreadWords] = {};
-        stripes_.each([&](int item, int place) { values[item] = from[source.place(place)]; });
+        load<false>(source, from, values);
         __syncthreads();
         stripes_.each([&](int item, int place) { staged[place] = values[item]; });
         __syncthreads();

@@ -56,17 +56,14 @@ std::vector<uint64_t> block_thresholds()
 
 std::vector<uint64_t> radix_thresholds()
 {
-    std::vector<uint64_t> lengths = {kNarrowStateLimit};
-    for (int item_bytes = 4; item_bytes <= 16; item_bytes += 4)
-        lengths.push_back(kRadixThreads * radix_items(item_bytes));
-    return lengths;
+    return {kRadixThreads * radix_items(4), kRadixThreads * radix_items(8), kNarrowStateLimit};
 }
 
 std::vector<uint64_t> auto_thresholds()
 {
     std::vector<uint64_t> lengths = block_thresholds();
-    lengths.insert(lengths.end(),
-                   {shortest_counted_row(2), kFewestNarrowRadixItems, kNarrowStateLimit});
+    lengths.insert(lengths.end(), {shortest_counted_row(2), kFewestNarrowRadixItems,
+                                   kShortestHybridRow, kLongestTalliedRow, kNarrowStateLimit});
     for (int threads = kFewestSplitThreads; threads <= kMostThreads; threads *= 2)
         lengths.push_back(longest_split_row_for(threads));
     return lengths;

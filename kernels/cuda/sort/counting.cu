@@ -81,13 +81,7 @@ __global__ void __launch_bounds__(kGroupRanks) sum_counts(Counting<Key> plan)
     counter = groups.total() + ranks.before(count) + count;
 }
 
-// The rank at `place`, searched for from `low` to `high`.
-__device__ uint32_t rank_at(const uint32_t *ends, uint32_t place, uint32_t low, uint32_t high)
-{
-    return low + partition_point(high - low, [&](uint32_t at) { return ends[low + at] <= place; });
-}
-
-// The same over all ranks, with the warp trying 32 at a time.
+// The rank at `place`, with the warp trying 32 at a time.
 __device__ uint32_t warp_rank_at(const uint32_t *ends, uint32_t ranks, uint32_t place)
 {
     uint32_t low = 0;
@@ -99,6 +93,29 @@ __device__ uint32_t warp_rank_at(const uint32_t *ends, uint32_t ranks, uint32_t 
         ranks = step;
     }
     return low;
+}
+
+// Searches for all of a vector's keys in step, so that their loads overlap.
+template <class Key>
+__device__ KeyVector<Key> keys_at(const BareOrder<Key> &order, const uint32_t *ends, uint32_t first,
+                                  uint32_t first_rank, uint32_t last_rank)
+{
+    constexpr int kKeys = KeyVector<Key>::kKeys;
+    KeyVector<Key> vector;
+    uint32_t ranks[kKeys];
+#pragma unroll
+    for (uint32_t &rank : ranks)
+        rank = first_rank;
+#pragma unroll 1
+    for (uint32_t step = (1u << bit_width(last_rank - first_rank)) / 2; step > 0; step /= 2) {
+#pragma unroll
+        for (int item = 0; item < kKeys; item++)
+            ranks[item] += ends[min(ranks[item] + step - 1, last_rank)] <= first + item ? step : 0;
+    }
+#pragma unroll
+    for (int item = 0; item < kKeys; item++)
+        vector.keys[item] = order.bits(Key(ranks[item]));
+    return vector;
 }
 
 template <class Key>
@@ -119,25 +136,20 @@ __global__ void __launch_bounds__(kWriteThreads) write_keys(Key *keys, Counting<
     const int64_t end = min(begin + kWarpKeys, int64_t(plan.n));
     if (begin >= end)
         return;
-    uint32_t rank = warp_rank_at(ends, plan.kRanks, max(begin, int64_t(0)));
+    const uint32_t first_rank = warp_rank_at(ends, plan.kRanks, max(begin, int64_t(0)));
     const uint32_t last_rank = warp_rank_at(ends, plan.kRanks, end - 1);
 
     for (int64_t first = begin + lane_index() * Vector::kKeys; first < end;
          first += kLanes * Vector::kKeys) {
-        const int64_t stop = min(first + Vector::kKeys, end);
-        rank = rank_at(ends, max(first, int64_t(0)), rank, last_rank);
-        if (first >= 0 && first + Vector::kKeys <= ends[rank]) {
-            Vector vector;
-#pragma unroll
-            for (Key &key : vector.keys)
-                key = plan.order.bits(Key(rank));
+        const Vector vector = keys_at(plan.order, ends, uint32_t(first), first_rank, last_rank);
+        if (first >= 0 && first + Vector::kKeys <= end) {
             *reinterpret_cast<Vector *>(keys + first) = vector;
             continue;
         }
-        for (int64_t place = max(first, int64_t(0)); place < stop; place++) {
-            if (ends[rank] <= place)
-                rank = rank_at(ends, place, rank + 1, last_rank);
-            keys[place] = plan.order.bits(Key(rank));
+#pragma unroll
+        for (int item = 0; item < Vector::kKeys; item++) {
+            if (first + item >= 0 && first + item < end)
+                keys[first + item] = vector.keys[item];
         }
     }
 }

@@ -44,7 +44,7 @@ template <class Order, class Value>
 class Levels {
 public:
     using Rank = typename Order::Rank;
-    static constexpr int kItems = hybrid_items(sizeof(Rank), kValueBytes<Value>);
+    static constexpr int kItems = hybrid_items(kWidestBytes<Rank, Value>, Order::kStable);
     using Scatter = TileScatter<Rank, Value, kItems, Order::kStable>;
 
     __device__ Levels(const Hybrid<Order> &hybrid, int depth) : hybrid_(hybrid), depth_(depth)
@@ -96,29 +96,69 @@ public:
         }
     }
 
-    // All blocks run at once and take tiles in order, so look-back cannot wait in vain.
-    __device__ void move() const
+    // Tiles are handed out by ticket, so every tile that a block waits for is already running.
+    __device__ void move_stably() const
     {
-        __shared__ Segment<Rank> segment;
-        const uint32_t tiles = hybrid_.level(depth_).tiles();
-        uint32_t loaded = UINT32_MAX;
-        for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-            const uint32_t owner = owner_of(tile);
+        __shared__ uint32_t ticket;
+        for (uint32_t loaded = kNoOwner;;) {
+            if (threadIdx.x == 0)
+                ticket = atomicAdd(&hybrid_.level(depth_).tickets, 1);
             __syncthreads();
-            if (owner != loaded) {
-                load_segment(segment, hybrid_.segments(depth_)[owner]);
-                loaded = owner;
+            const Piece piece = piece_of(ticket);
+            if (piece.owner == kNoOwner)
+                return;
+            Scatter scatter = start_loading(piece);
+            prefetch(hybrid_.source(depth_).values, piece.start, piece.length, kValueBytes<Value>);
+            const Segment<Rank> &segment = load_segment(piece.owner, loaded);
+            if (segment.move == Move::kCopy) {
+                scatter.store_unmoved(hybrid_.output, piece.start);
+            } else if (segment.move != Move::kNone) {
+                const LookBack look_back(
+                    hybrid_.states + size_t(piece.tile) * kDigits, sizeof(uint32_t),
+                    piece.tile - segment.first_tile,
+                    piece.start + piece.length == segment.start + segment.length, 0);
+                // Digits past the segment's last part hold no keys, so what they read is unused.
+                scatter.order_stably(digits_of(segment), look_back, [&](uint32_t) {
+                    return hybrid_.cursors[segment.tables + threadIdx.x % kDigits] %
+                           kNarrowStateLimit;
+                });
+                scatter.store(digits_of(segment), hybrid_.destination(depth_), 0);
             }
-            const uint32_t begin = (tile - segment.first_tile) * hybrid_.tile_items;
-            const int length = min(segment.length - begin, hybrid_.tile_items);
-            if (segment.move == Move::kCopy)
-                copy_tile(segment.start + begin, length);
-            else if (segment.move != Move::kNone)
-                scatter_tile(segment, tile, begin, length);
+        }
+    }
+
+    // The next tile loads into the registers that this one has left, while this one is stored.
+    __device__ void move_freely() const
+    {
+        Piece piece = piece_of(blockIdx.x);
+        Scatter scatter = start_loading(piece);
+        for (uint32_t loaded = kNoOwner; piece.owner != kNoOwner;) {
+            const Segment<Rank> &segment = load_segment(piece.owner, loaded);
+            const bool scatters = segment.move != Move::kCopy && segment.move != Move::kNone;
+            const uint32_t start = piece.start;
+            piece = piece_of(piece.tile + gridDim.x);
+            if (scatters)
+                scatter.order_freely(digits_of(segment), hybrid_.cursors + segment.tables);
+            else
+                scatter.store_unmoved(hybrid_.output, start);
+            Scatter ordered = scatter;
+            scatter = start_loading(piece);
+            if (scatters)
+                ordered.store(digits_of(segment), hybrid_.destination(depth_), 0);
         }
     }
 
 private:
+    static constexpr uint32_t kNoOwner = UINT32_MAX;
+
+    // The keys of a tile that have to move.
+    struct Piece {
+        uint32_t tile;
+        uint32_t owner;
+        uint32_t start;
+        uint32_t length;
+    };
+
     __device__ uint32_t owner_of(uint32_t tile) const
     {
         return depth_ ? hybrid_.owners(depth_)[tile] : 0;
@@ -129,8 +169,32 @@ private:
         return &dynamic_shared<uint8_t>() + Scatter::shared_bytes(blockDim.x);
     }
 
-    __device__ void load_segment(Segment<Rank> &shared, const Segment<Rank> &stored) const
+    __device__ Piece piece_of(uint32_t tile) const
     {
+        if (tile >= hybrid_.level(depth_).tiles())
+            return {tile, kNoOwner};
+        const uint32_t owner = owner_of(tile);
+        const Segment<Rank> &segment = hybrid_.segments(depth_)[owner];
+        const uint32_t begin = (tile - segment.first_tile) * hybrid_.tile_items;
+        const uint32_t length = min(segment.length - begin, hybrid_.tile_items);
+        return {tile, owner, segment.start + begin, segment.move == Move::kNone ? 0 : length};
+    }
+
+    // Only the root can have indices for values, and it starts at 0.
+    __device__ Scatter start_loading(const Piece &piece) const
+    {
+        return Scatter(hybrid_.source(depth_), piece.start, piece.length, piece.start);
+    }
+
+    // Brings a segment and its table into shared memory. Holds at least one barrier.
+    __device__ const Segment<Rank> &load_segment(uint32_t owner, uint32_t &loaded) const
+    {
+        __shared__ Segment<Rank> shared;
+        __syncthreads();
+        if (owner == loaded)
+            return shared;
+        loaded = owner;
+        const Segment<Rank> &stored = hybrid_.segments(depth_)[owner];
         if (threadIdx.x == 0)
             shared = stored;
         if (stored.move == Move::kByTable) {
@@ -140,48 +204,12 @@ private:
                 reinterpret_cast<uint32_t *>(table())[word] = parts[word];
         }
         __syncthreads();
+        return shared;
     }
 
-    __device__ void prefetch_tile(uint32_t tile) const
+    __device__ PartDigits<Order> digits_of(const Segment<Rank> &segment) const
     {
-        if (tile >= hybrid_.level(depth_).tiles())
-            return;
-        const Segment<Rank> &segment = hybrid_.segments(depth_)[owner_of(tile)];
-        const uint32_t begin = (tile - segment.first_tile) * hybrid_.tile_items;
-        const int length = min(segment.length - begin, hybrid_.tile_items);
-        const Arrays from = hybrid_.source(depth_);
-        prefetch(from.keys, segment.start + begin, length, sizeof(Rank));
-        prefetch(from.values, segment.start + begin, length, kValueBytes<Value>);
-    }
-
-    // Only the root can have indices for values, and it starts at 0.
-    __device__ void copy_tile(uint32_t start, int length) const
-    {
-        Scatter scatter(dynamic_shared<ScatterHeader>(), length);
-        scatter.load(hybrid_.source(depth_), start, start);
-        scatter.store_unmoved(hybrid_.output, start);
-    }
-
-    __device__ void scatter_tile(const Segment<Rank> &segment, uint32_t tile, uint32_t begin,
-                                 int length) const
-    {
-        Scatter scatter(dynamic_shared<ScatterHeader>(), length);
-        scatter.load(hybrid_.source(depth_), segment.start + begin, begin);
-        const PartDigits<Order> digits = {hybrid_.order, segment.cells, segment.scale, table()};
-        uint32_t *cursors = hybrid_.cursors + segment.tables;
-        if constexpr (Order::kStable) {
-            const LookBack look_back(hybrid_.states + size_t(tile) * kDigits, sizeof(uint32_t),
-                                     tile - segment.first_tile, begin + length == segment.length,
-                                     0);
-            // Digits past the segment's last part hold no keys, so what they read here is unused.
-            scatter.order_stably(digits, look_back, [&](uint32_t) {
-                return cursors[threadIdx.x % kDigits] % kNarrowStateLimit;
-            });
-        } else {
-            scatter.order_freely(digits, cursors);
-        }
-        prefetch_tile(tile + gridDim.x);
-        scatter.store(digits, hybrid_.destination(depth_), 0);
+        return {hybrid_.order, segment.cells, segment.scale, table()};
     }
 
     const Hybrid<Order> &hybrid_;
@@ -204,7 +232,10 @@ __global__ void __launch_bounds__(kMostThreads, 1) partition(Hybrid<Order> hybri
         level.plan();
         grid.sync();
         level.prepare_next();
-        level.move();
+        if constexpr (Order::kStable)
+            level.move_stably();
+        else
+            level.move_freely();
         if (hybrid.level(depth + 1).segments() == 0)
             return;
         grid.sync();

@@ -27,6 +27,23 @@ __device__ bool window_is_rough(const Sorter &sorter)
     return gaps >= kFewestGaps && widest >= span / 2;
 }
 
+// A window is also a bad sign if it lies in a large clump of different keys, which the first levels
+// could not part. Wide keys can afford one level more, since their radix sort has twice the passes.
+template <class Sorter>
+__device__ bool window_is_clumped(const Sorter &sorter)
+{
+    using Rank = typename Sorter::Rank;
+    constexpr int kAffordableBits = sizeof(Rank) == 4 ? 15 : 26;
+    constexpr int kFewestInClump = kSamples / 50;
+    const Rank smallest = sorter.rank_at(0);
+    const int shift = max(0, bit_width(sorter.rank_at(kSamples - 1) - smallest) - kAffordableBits);
+    const auto cell_at = [&](int place) { return (sorter.rank_at(place) - smallest) >> shift; };
+    const Rank cell = cell_at(threadIdx.x * kThreadWords + kThreadWords / 2);
+    const int begin = partition_point(kSamples, [&](int place) { return cell_at(place) < cell; });
+    const int end = partition_point(kSamples, [&](int place) { return cell_at(place) <= cell; });
+    return end - begin >= kFewestInClump && sorter.rank_at(begin) != sorter.rank_at(end - 1);
+}
+
 // Cells over the sample's range, with what is left over placed to catch the keys that it missed.
 template <class Rank>
 __device__ Cells<Rank> cells_around(Rank smallest, Rank largest, uint32_t count)
@@ -46,8 +63,9 @@ __global__ void __launch_bounds__(kSampleThreads) sample_row(Hybrid<Order> hybri
 {
     await_earlier_kernels();
     BlockSorter<Order, false> sorter(hybrid.order, kSamples);
-    sorter.sort(SampleSource{hybrid.input, 0, hybrid.n, kSamples});
-    const int rough_windows = __syncthreads_count(window_is_rough(sorter));
+    sorter.sort(SampleSource(hybrid.input, 0, hybrid.n, kSamples));
+    const int rough_windows =
+        __syncthreads_count(window_is_rough(sorter) || window_is_clumped(sorter));
     const bool wants_radix = rough_windows * 100 > kSampleThreads * kMostRoughPercent;
     const uint32_t tiles = hybrid.tiles_of(hybrid.n);
 

@@ -73,6 +73,7 @@ struct Segment {
 struct Level {
     unsigned long long listed; // segments in the high half, their tiles in the low half
     uint32_t needs_counting;
+    uint32_t tickets;
 
     __device__ uint32_t segments() const
     {

@@ -53,7 +53,7 @@ __device__ void order_pair(Word &low, Word &high)
         const Word smaller = min(low, high);
         high = max(low, high);
         low = smaller;
-    } else if constexpr (sizeof(Word) == 8) {
+    } else if constexpr (std::is_same_v<Word, uint64_t>) {
         // In PTX and by halves, or the compiler makes this a min and a max, and compares twice.
         asm("{ .reg .b32 low0, low1, high0, high1, half0, half1; .reg .pred swap;"
             "setp.lt.u64 swap, %1, %0;"

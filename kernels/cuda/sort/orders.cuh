@@ -45,8 +45,8 @@ struct KeyWidth {
     __device__ Rank load(const void *keys, uint64_t at) const
     {
         Rank bits;
-        with_type([&](auto key) { bits = widen(in_global<decltype(key)>(keys)[at]); });
-        return bits;
+        with_type([&](auto key) { bits = in_global<decltype(key)>(keys)[at]; });
+        return bits << spare_bits();
     }
 
     __device__ void store(void *keys, uint64_t at, Rank bits) const
@@ -159,6 +159,17 @@ __device__ void with_value_width(int bytes, Action action)
         action(uint32_t{});
     else
         action(uint64_t{});
+}
+
+// Moves the value at `index` in the row that begins at `row_start`.
+__device__ inline void move_value(int bytes, const Arrays &from, uint64_t row_start, uint32_t index,
+                                  const Arrays &to, uint64_t place)
+{
+    with_value_width(bytes, [&](auto value) {
+        using Value = decltype(value);
+        const Value *values = static_cast<const Value *>(from.values);
+        static_cast<Value *>(to.values)[place] = values ? values[row_start + index] : index;
+    });
 }
 
 } // namespace sortbench::sorting

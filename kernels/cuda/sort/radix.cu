@@ -103,7 +103,7 @@ __global__ void __launch_bounds__(kCountThreads)
 }
 
 template <class Key, class Value>
-constexpr int kItems = radix_items(sizeof(Key) + kValueBytes<Value>);
+constexpr int kItems = radix_items(kWidestBytes<Key, Value>);
 
 template <class Key, class Value>
 using RadixScatter = TileScatter<Key, Value, kItems<Key, Value>, true>;
@@ -115,14 +115,10 @@ __device__ void scatter_tile(const Tile &tile, const Arrays &from, const Arrays 
     auto &header = dynamic_shared<ScatterHeader>();
     const uint64_t begin = uint64_t(tile.index) * plan.tiles.items;
     const uint64_t left = tile.row_length - begin;
-    RadixScatter<Key, Value> scatter(header, int(min(left, uint64_t(plan.tiles.items))));
-    scatter.load(from, tile.row_start + begin, begin);
-
-    const uint64_t ahead = uint64_t(gridDim.x / 2) * plan.tiles.items;
-    if (ahead + plan.tiles.items <= left) {
-        prefetch(from.keys, tile.row_start + begin + ahead, plan.tiles.items, sizeof(Key));
-        prefetch(from.values, tile.row_start + begin + ahead, plan.tiles.items, kValueBytes<Value>);
-    }
+    const int length = int(min(left, uint64_t(plan.tiles.items)));
+    RadixScatter<Key, Value> scatter(from, tile.row_start + begin, length, begin);
+    if constexpr (kValueBytes<Value> != 0)
+        prefetch(from.values, tile.row_start + begin, length, sizeof(Value));
 
     const LookBack look_back(plan.states_of(tile), plan.state_bytes, tile.index,
                              tile.index + 1 == tile.row_tiles, digits.pass);

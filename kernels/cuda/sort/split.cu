@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(kMostThreads, 1) choose_splitters(SplitPlan<Or
             continue;
         const uint32_t samples = tile.row_tiles * kSamplesPerTile;
         BlockSorter<Order, true> sorter(plan.order, samples);
-        sorter.sort(SampleSource{plan.input, tile.row_start, uint32_t(tile.row_length), samples});
+        sorter.sort(SampleSource(plan.input, tile.row_start, tile.row_length, samples));
 
         const auto splitter_at = [&](int place) {
             return Splitter<typename Order::Rank>{
@@ -145,13 +145,17 @@ struct PartSource {
     const Pieces &pieces;
     uint64_t first_index = 0;
 
-    __device__ int place(int item) const
+    __device__ void locate(int (&items)[kThreadWords]) const
     {
-        int piece = pieces.first[item / kLanes];
+#pragma unroll
+        for (int &item : items) {
+            int piece = pieces.first[item / kLanes];
+            piece += pieces.ends[piece] <= item;
 #pragma unroll 1
-        while (pieces.ends[piece] <= item)
-            piece++;
-        return item + pieces.shifts[piece];
+            while (pieces.ends[piece] <= item)
+                piece++;
+            item += pieces.shifts[piece];
+        }
     }
 };
 
@@ -176,11 +180,7 @@ __device__ void merge_by_searching(const SplitPlan<Order> &plan, const Tile &til
         }
         width.store(plan.output.keys, to, bits);
         if constexpr (Order::kStable)
-            with_value_width(plan.value_bytes, [&](auto value) {
-                using Value = decltype(value);
-                static_cast<Value *>(plan.output.values)[to] =
-                    static_cast<const Value *>(plan.spare.values)[from];
-            });
+            move_value(plan.value_bytes, plan.spare, from, 0, plan.output, to);
     }
 }
 

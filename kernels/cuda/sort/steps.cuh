@@ -67,6 +67,9 @@ cudaError_t sort_short_ragged_rows(const Job &job, Scratch &scratch, BlockMethod
 // Sorts the rows that fit a block, dense or ragged.
 cudaError_t sort_on_chip(const Job &job, Scratch &scratch, BlockMethod method);
 
+// Dense rows of up to kLongestTalliedRow keys.
+cudaError_t tally_rows(const Job &job, Scratch &scratch);
+
 // ---- Longer rows. `spare` is as large as the input.
 
 uint64_t longest_split_row_for(int threads);

@@ -1,5 +1,6 @@
 // Moves one tile's items to their places by digit. The tile is first ordered by digit in shared
-// memory, so that its writes come in runs. A block has at least kDigits threads.
+// memory, so that its writes come in runs. Values follow their keys through the same memory, which
+// lets a tile be twice as large. A block has at least kDigits threads.
 //
 // `digits(key)` gives a key's digit. `digits.with(action)` calls `action(digit_of)` with a quicker
 // function, whose choices are made once for a whole loop.
@@ -53,30 +54,19 @@ public:
     __host__ __device__ static size_t shared_bytes(int threads)
     {
         return sizeof(ScatterHeader) + counters(threads) * sizeof(uint32_t) +
-               size_t(threads) * Items * (sizeof(Key) + kValueBytes<Value>);
+               size_t(threads) * Items * kWidestBytes<Key, Value>;
     }
 
-    __device__ TileScatter(ScatterHeader &header, int count)
-        : header_(header), counts_(reinterpret_cast<uint32_t *>(&header + 1)),
-          sorted_values_(reinterpret_cast<Value *>(counts_ + counters(blockDim.x))),
-          sorted_keys_(reinterpret_cast<Key *>(reinterpret_cast<char *>(sorted_values_) +
-                                               blockDim.x * Items * kValueBytes<Value>)),
-          stripes_(count)
-    {
-    }
-
-    __device__ void load(const Arrays &from, uint64_t start, uint64_t first_index)
+    // Starts loading the tile's keys.
+    __device__ TileScatter(const Arrays &from, uint64_t start, int count, uint64_t first_index)
+        : header_(&dynamic_shared<ScatterHeader>()),
+          counts_(reinterpret_cast<uint32_t *>(header_ + 1)),
+          sorted_keys_(reinterpret_cast<Key *>(counts_ + counters(blockDim.x))), stripes_(count),
+          from_values_(from.values ? static_cast<Value *>(from.values) + start : nullptr),
+          first_index_(first_index)
     {
         const Key *keys = in_global<Key>(from.keys) + start;
         stripes_.each_quickly([&](int item, int place) { keys_[item] = keys[place]; });
-        if constexpr (kHasValues) {
-            if (from.values) {
-                const Value *values = in_global<Value>(from.values) + start;
-                stripes_.each_quickly([&](int item, int place) { values_[item] = values[place]; });
-            } else {
-                stripes_.each([&](int item, int place) { values_[item] = first_index + place; });
-            }
-        }
     }
 
     // Keeps input order within each digit. `first_place(start_in_tile)` is called by every thread
@@ -96,7 +86,7 @@ public:
         const uint32_t count = owns_digit ? sum_over_warps() : 0;
         if (owns_digit && !look_back.is_first())
             look_back.publish_count(count);
-        const uint32_t start = header_.tile_sum.before(count);
+        const uint32_t start = header_->tile_sum.before(count);
         uint64_t place = look_back.is_first() ? first_place(start) : 0;
         if (owns_digit) {
             if (look_back.is_first())
@@ -107,12 +97,13 @@ public:
 
         if (stripes_.warp_has_items())
             place_in_order(warp_counts);
+        load_values();
         if (owns_digit) {
             if (!look_back.is_first()) {
                 place = look_back.total_before();
                 look_back.publish_total(place + count);
             }
-            header_.shifts[threadIdx.x] = int64_t(place) - start;
+            header_->shifts[threadIdx.x] = int64_t(place) - start;
         }
         __syncthreads();
     }
@@ -129,37 +120,40 @@ public:
 
         const uint32_t count = owns_digit ? counts_[threadIdx.x] : 0;
         const uint32_t place = count ? atomicAdd(&cursors[threadIdx.x], count) : 0;
-        const uint32_t start = header_.tile_sum.before(count);
+        const uint32_t start = header_->tile_sum.before(count);
         if (owns_digit)
             counts_[threadIdx.x] = start;
         __syncthreads();
 
         place_freely();
         if (owns_digit)
-            header_.shifts[threadIdx.x] = int64_t(place) - start;
+            header_->shifts[threadIdx.x] = int64_t(place) - start;
         __syncthreads();
     }
 
     template <class Digits>
-    __device__ void store(const Digits &digits, const Arrays &to, uint64_t start) const
+    __device__ void store(const Digits &digits, const Arrays &to, uint64_t start)
     {
         Key *keys = in_global<Key>(to.keys) + start;
-        each_with(digits, [&](auto digit_of, int, int place) {
+        each_with(digits, [&](auto digit_of, int item, int place) {
             const Key key = sorted_keys_[place];
-            const int64_t shift = header_.shifts[digit_of(key)];
-            (keys + shift)[place] = key;
-            if constexpr (kHasValues)
-                (in_global<Value>(to.values) + start + shift)[place] = sorted_values_[place];
+            const uint32_t mine = digit_of(key);
+            (keys + header_->shifts[mine])[place] = key;
+            set_digit(item, mine);
         });
+        if constexpr (kHasValues)
+            store_values(in_global<Value>(to.values) + start);
     }
 
-    __device__ void store_unmoved(const Arrays &to, uint64_t start) const
+    __device__ void store_unmoved(const Arrays &to, uint64_t start)
     {
-        stripes_.each([&](int item, int place) {
-            (in_global<Key>(to.keys) + start)[place] = keys_[item];
-            if constexpr (kHasValues)
-                (in_global<Value>(to.values) + start)[place] = values_[item];
-        });
+        Key *keys = in_global<Key>(to.keys) + start;
+        stripes_.each([&](int item, int place) { keys[place] = keys_[item]; });
+        load_values();
+        if constexpr (kHasValues) {
+            Value *values = in_global<Value>(to.values) + start;
+            stripes_.each([&](int item, int place) { values[place] = values_[item]; });
+        }
     }
 
 private:
@@ -173,6 +167,39 @@ private:
     __device__ uint32_t digit(int item) const
     {
         return __byte_perm(digits_[item / 4], 0, 0x4440 + item % 4);
+    }
+
+    __device__ void set_digit(int item, uint32_t value)
+    {
+        const int nibble = 4 * (item % 4);
+        const uint32_t selector = (0x3210 & ~(0xf << nibble)) | 4 << nibble;
+        digits_[item / 4] = __byte_perm(digits_[item / 4], value, selector);
+    }
+
+    __device__ void load_values()
+    {
+        if constexpr (kHasValues) {
+            if (from_values_) {
+                const Value *values = in_global<Value>(from_values_);
+                stripes_.each_quickly([&](int item, int place) { values_[item] = values[place]; });
+            } else {
+                stripes_.all([&](int item, int place) { values_[item] = first_index_ + place; });
+            }
+        }
+    }
+
+    __device__ void store_values(Value *values)
+    {
+        Value *sorted_values = reinterpret_cast<Value *>(sorted_keys_);
+        __syncthreads();
+        if (stripes_.warp_has_items())
+            stripes_.all([&](int item, int) {
+                sorted_values[uint16_t(places_[item / 2] >> item % 2 * 16)] = values_[item];
+            });
+        __syncthreads();
+        stripes_.each_quickly([&](int item, int place) {
+            (values + header_->shifts[digit(item)])[place] = sorted_values[place];
+        });
     }
 
     template <class Digits, class Action>
@@ -195,9 +222,7 @@ private:
             four = kAllBits<uint32_t>;
         each_with(digits, [&](auto digit_of, int item, int) {
             const uint32_t mine = digit_of(keys_[item]);
-            const int nibble = 4 * (item % 4);
-            const uint32_t insert = (0x3210 & ~(0xf << nibble)) | 4 << nibble;
-            digits_[item / 4] = __byte_perm(digits_[item / 4], mine, insert);
+            set_digit(item, mine);
             atomicAdd(&counts[mine], 1);
         });
         __syncthreads();
@@ -226,8 +251,7 @@ private:
     __device__ void put(int item, uint32_t place)
     {
         sorted_keys_[place] = keys_[item];
-        if constexpr (kHasValues)
-            sorted_values_[place] = values_[item];
+        places_[item / 2] = item % 2 ? __byte_perm(places_[item / 2], place, 0x5410) : place;
     }
 
     __device__ void place_in_order(uint32_t *next_places)
@@ -273,14 +297,17 @@ private:
         }
     }
 
-    ScatterHeader &header_;
+    ScatterHeader *header_;
     uint32_t *counts_;
-    Value *sorted_values_;
+
     Key *sorted_keys_;
     WarpStripes<Items> stripes_;
+    const Value *from_values_;
+    uint64_t first_index_;
     Key keys_[Items] = {};
     Value values_[Items] = {};
-    uint32_t digits_[divide_up(Items, 4)];
+    uint32_t digits_[divide_up(Items, 4)] = {}; // a byte each
+    uint32_t places_[divide_up(Items, 2)] = {}; // 16 bits each
 };
 
 } // namespace sortbench::sorting

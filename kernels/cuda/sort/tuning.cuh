@@ -10,16 +10,18 @@ namespace sortbench::sorting {
 constexpr int kRadixThreads = 512;
 constexpr int kHybridThreads = 512;
 
-// Items a thread, by the bytes of a key and its value.
-constexpr int radix_items(int item_bytes)
+// Items a thread, by the bytes of the wider of a key and its value.
+constexpr int radix_items(int widest_bytes)
 {
-    return item_bytes <= 4 ? 24 : item_bytes <= 8 ? 16 : item_bytes <= 12 ? 12 : 8;
+    return widest_bytes <= 4 ? 24 : 16;
 }
 
-// The hybrid's tiles share their memory with its table of parts.
-constexpr int hybrid_items(int key_bytes, int value_bytes)
+// Moves in any order need no places in registers; stable ones need shared memory for counters.
+constexpr int hybrid_items(int widest_bytes, bool stable)
 {
-    return (value_bytes ? 112 : 128) / (key_bytes + value_bytes);
+    if (stable)
+        return widest_bytes <= 4 ? 24 : 14;
+    return 128 / widest_bytes;
 }
 
 // ---- On-chip sorts
@@ -33,6 +35,9 @@ constexpr int kThreadBins = 9;
 
 // Even keys almost never put this many in a bin, so it shows that the bins need spreading.
 constexpr uint32_t kCrowdedBin = 13;
+
+// A bin this full spans more stretches than merging their seams can put in order.
+constexpr uint32_t kHopelessBin = 40;
 
 constexpr int kLaneWords = 8;
 constexpr int kLongestWarpRow = kLaneWords * kLanes;
@@ -56,6 +61,12 @@ constexpr uint64_t shortest_counted_row(int key_bytes)
 
 // From here, one or two radix passes beat two on-chip sorts of 8- and 16-bit keys.
 constexpr uint64_t kFewestNarrowRadixItems = uint64_t(1) << 20;
+
+// Up to this many keys in all, comparing every pair across the device beats one block's sort.
+constexpr uint64_t kLongestTalliedRow = 5632;
+
+// From here, the hybrid's launches are repaid, and it copes better with skew than the split sort.
+constexpr uint64_t kShortestHybridRow = uint64_t(3) << 19;
 
 // Halves `threads` until `shared_bytes(threads)` fits the device.
 template <class SharedBytes>

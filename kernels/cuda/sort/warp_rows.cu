@@ -51,6 +51,29 @@ struct alignas(16) WarpMemory {
     uint8_t positions[kSlots];
 };
 
+template <class Order>
+struct LaneWords : Words<Order> {
+};
+
+// Where FP64 has a fast pipe of its own, it compares a rank and its slot in one instruction rather
+// than two, and leaves the integer pipe to the moves. Small positive doubles order as their bits.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
+template <>
+struct LaneWords<StableOrder<uint32_t>> {
+    using Word = double;
+
+    __device__ static Word join(uint32_t rank, uint32_t slot)
+    {
+        return __longlong_as_double(int64_t(rank) * kSlots + slot);
+    }
+
+    __device__ static uint32_t position(Word word)
+    {
+        return uint32_t(__double_as_longlong(word)) % kSlots;
+    }
+};
+#endif
+
 template <class Word>
 __device__ Word from_lane_xor(Word word, int mask)
 {
@@ -122,13 +145,13 @@ public:
         const int first = lane_index() * kLaneWords;
         const int real =
             int(memory_.spans[first >> rows_.row_bits].length) - (first & column_mask_);
-        typename Words<Order>::Word words[kLaneWords];
+        typename LaneWords<Order>::Word words[kLaneWords];
         order_.with_ranks([&](auto rank_of) {
 #pragma unroll
             for (int item = 0; item < kLaneWords; item++) {
                 const Rank rank =
                     item < real ? rank_of(memory_.keys[first + item]) : kAllBits<Rank>;
-                words[item] = Words<Order>::join(rank, first + item);
+                words[item] = LaneWords<Order>::join(rank, first + item);
             }
         });
         sort_registers(words);
@@ -136,7 +159,7 @@ public:
 #pragma unroll
         for (int item = 0; item < kLaneWords; item++) {
             if constexpr (Order::kStable)
-                memory_.positions[first + item] = Words<Order>::position(words[item]);
+                memory_.positions[first + item] = LaneWords<Order>::position(words[item]);
             else
                 memory_.keys[first + item] = order_.bits(words[item]);
         }

@@ -37,14 +37,15 @@ public:
     {
         if (threadIdx.x < padded_ - length_)
             sorted_[length_ + threadIdx.x] = kAllBits<Word>;
+        int seam_rounds = 0;
         if (counts_first)
-            drop_into_bins(words, largest, position_bits);
+            seam_rounds = drop_into_bins(words, largest, position_bits);
         else
             stripes_.each([&](int item, int place) { sorted_[place] = words[item]; });
         __syncthreads();
 
 #pragma unroll 1
-        for (int seam_rounds = counts_first ? kSeamRounds : 0;; seam_rounds--) {
+        for (;; seam_rounds--) {
             sort_stretches();
             if (seam_rounds == 0)
                 break;
@@ -79,7 +80,8 @@ private:
             sorted_[first + item] = words[item];
     }
 
-    __device__ void drop_into_bins(const Registers &words, Word largest, int position_bits)
+    // Returns the rounds of seam merging that are worth trying.
+    __device__ int drop_into_bins(const Registers &words, Word largest, int position_bits)
     {
         // The last bin stays empty, so that every other has a next one.
         const uint32_t bin_count = padded_ / kThreadWords * kThreadBins - 1;
@@ -94,8 +96,12 @@ private:
             bins[item] = __umulhi(top_bits(words[item]), scale);
             atomicAdd(&bins_[bins[item]], 1);
         });
+        bool crowded;
 #pragma unroll 1
-        for (int spreads = position_bits ? 2 : 1; turn_counts_into_starts() && spreads; spreads--) {
+        for (int spreads = position_bits ? 2 : 1;; spreads--) {
+            crowded = turn_counts_into_starts(spreads ? kCrowdedBin : kHopelessBin);
+            if (!crowded || spreads == 0)
+                break;
             stripes_.each_quickly([&](int item, int) {
                 const uint32_t start = bins_[bins[item]];
                 const uint32_t fraction = top_bits(words[item]) * scale;
@@ -112,10 +118,13 @@ private:
         stripes_.each_quickly(
             [&](int item, int) { bins[item] = atomicAdd(&bins_[bins[item]], 1); });
         stripes_.each_quickly([&](int item, int) { sorted_[bins[item]] = words[item]; });
+        if (!crowded)
+            return kSeamRounds;
+        return position_bits ? 0 : 1; // a crowd of equal bare keys is in order already
     }
 
-    // Returns whether some bin is crowded.
-    __device__ bool turn_counts_into_starts()
+    // Returns whether some bin holds `crowd` or more.
+    __device__ bool turn_counts_into_starts(uint32_t crowd)
     {
         __syncthreads();
         uint32_t *mine = bins_ + threadIdx.x * kThreadBins;
@@ -133,7 +142,7 @@ private:
             mine[bin] = start;
             start += count;
         }
-        return __syncthreads_or(fullest >= kCrowdedBin);
+        return __syncthreads_or(fullest >= crowd);
     }
 
     __device__ void sort_stretches()
