@@ -34,4 +34,5 @@ if(SORTBENCH_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
   add_subdirectory(tests)
 endif()
 
+include(Install)
 sortbench_report_left_out()

@@ -1,16 +1,36 @@
 #include "config/config.h"
 
+#include "base/files.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "config/sweep_file.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+/* A bare name that is no file here, such as "quick", may be one of the installed sweeps. */
+static const char *find_sweep_file(const char *name)
+{
+    if (strchr(name, '/') || is_file(name))
+        return name;
+    const char *installed = sb_installed_path(sb_intern_format(
+        "share/sortbench/configs/%s%s", name, sb_ends_with(name, ".yaml") ? "" : ".yaml"));
+    return is_file(installed) ? installed : name;
+}
 
 bool sb_load_config(const char *path, const sb_option_set *flags, sb_config *config,
                     sb_error *error)
 {
     *config = (sb_config){.flags = flags};
     if (path)
-        return sb_read_sweep_file(path, config, error);
+        return sb_read_sweep_file(find_sweep_file(path), config, error);
     SB_APPEND(config->sweeps, config->sweep_count, (sb_option_set){.place = "the flags"});
     return true;
 }
