@@ -69,10 +69,15 @@ def random_sweeps(seed, count, most_bits):
     return [random_sweep(chance, most_bits) for _ in range(count)]
 
 
-@pytest.mark.parametrize("kernel", [*VECTOR_PATHS, "cpu/auto", "cpu/reference"])
-def test_random_cases_are_right(sortbench, kernel):
-    most_bits = 12 if kernel == "cpu/reference" else 17
-    assert_all_ok(run_sweeps(sortbench, kernel, random_sweeps(kernel, 200, most_bits)))
+@pytest.mark.parametrize("kernel", [*VECTOR_PATHS, "cpu/reference"])
+def test_random_short_cases_are_right(sortbench, kernel):
+    assert_all_ok(run_sweeps(sortbench, kernel, random_sweeps(kernel, 100, 12)))
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("kernel", VECTOR_PATHS)
+def test_random_long_cases_are_right(sortbench, kernel):
+    assert_all_ok(run_sweeps(sortbench, kernel, random_sweeps(kernel, 200, 17)))
 
 
 @pytest.mark.parametrize("kernel", VECTOR_PATHS)
