@@ -7,11 +7,12 @@
 #include "kernels/cuda/topk/collectives.cuh"
 #include "kernels/cuda/topk/strategies.cuh"
 
+#include <cmath>
+
 namespace sortbench::topk {
 namespace {
 
 constexpr uint32_t kThreads = 256;
-constexpr int kInFlight = 4;
 constexpr uint64_t kThreadsPerMultiprocessor = 2048;
 constexpr uint64_t kLongestUnsplitLine = 4; // in rounds of loads; a second launch costs about that
 
@@ -60,16 +61,15 @@ template <class Key>
 __device__ Candidate<Key> best_seen_by_thread(const Row<Key> &row, Teams teams)
 {
     // Slots before the row tie with the last possible key, so key 0 stands for all such keys.
-    const Rank<Key> last_rank = row.order.rank(last_key(row.order));
+    const Rank<Key> last_rank = row.last_rank();
     Candidate<Key> best = {0, last_rank};
     KeyVector<Key> best_ranks = KeyVector<Key>::filled(Key(last_rank));
-    visit_row<kInFlight>(row, teams.member(), teams.size(),
-                         [&](uint32_t vector, const KeyVector<Key> &ranks) {
-                             if (ranks.best() < best.rank) {
-                                 best = {row.first_index(vector), ranks.best()};
-                                 best_ranks = ranks;
-                             }
-                         });
+    visit_row(row, teams.member(), teams.size(), [&](uint32_t vector, const KeyVector<Key> &ranks) {
+        if (ranks.best() < best.rank) {
+            best = {row.first_index(vector), ranks.best()};
+            best_ranks = ranks;
+        }
+    });
     best.index += __ffs(best_ranks.at_most(best.rank)) - 1;
     return row.count == 0 ? Candidate<Key>::none() : best;
 }
@@ -131,13 +131,15 @@ Teams plan_teams(const Job &job)
 {
     const sb_problem &problem = job.problem;
     const uint64_t lines = line_count(problem);
-    const uint64_t typical_length = problem.ragged ? problem.items / lines : problem.n;
     const auto rounds_of = [&](uint64_t length) {
-        return divide_up<uint64_t>(length * problem.key_bytes, 16 * kInFlight);
+        return divide_up<uint64_t>(length * problem.key_bytes, 16 * kUsualInFlight<uint32_t>);
     };
     const uint64_t wanted_threads = job.device.multiprocessors * kThreadsPerMultiprocessor;
     const bool by_column = problem.inner >= 8;
-    const int shift = by_column ? 0 : Teams::shift_for(rounds_of(typical_length) / 2);
+    // Ragged rows get teams that suit a length between the typical and the longest.
+    const uint64_t length =
+        uint64_t(std::sqrt(double(typical_length(problem)) * double(problem.n)));
+    const int shift = by_column ? 0 : Teams::shift_for(rounds_of(length) / 2);
     const uint64_t rounds = rounds_of(problem.n) >> shift;
     if (rounds <= (by_column ? 1 : kLongestUnsplitLine))
         return {shift, 1};

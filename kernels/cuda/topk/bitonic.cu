@@ -5,7 +5,6 @@
 // its own to run out of, so the result is exact wherever the winners lie.
 
 #include "kernels/cuda/topk/shards.cuh"
-#include "kernels/cuda/topk/sort_candidates.cuh"
 #include "kernels/cuda/topk/strategies.cuh"
 
 namespace sortbench::topk {
@@ -14,6 +13,32 @@ namespace {
 constexpr uint32_t kLargestK = 1024; // the longest list is then 48 KiB, which every device has
 constexpr int kThreads = 256;
 constexpr int kInFlight = 4;
+
+// Every comparison puts the smaller candidate first, so the list needs no padding.
+template <class Key>
+__device__ void bitonic_sort(Candidate<Key> *list, uint32_t count)
+{
+    for (uint32_t half = 1; half < count; half *= 2) {
+        for (uint32_t distance = half; distance > 0; distance /= 2) {
+            const uint32_t partner_bits = distance == half ? 2 * half - 1 : distance;
+            for (uint32_t pair = threadIdx.x;; pair += blockDim.x) {
+                const uint32_t low = 2 * pair - (pair & (distance - 1));
+                const uint32_t high = low ^ partner_bits;
+                if (low >= count)
+                    break;
+                if (high >= count)
+                    continue;
+                const Candidate<Key> first = list[low];
+                const Candidate<Key> second = list[high];
+                if (second < first) {
+                    list[low] = second;
+                    list[high] = first;
+                }
+            }
+            __syncthreads();
+        }
+    }
+}
 
 template <class Key>
 struct BitonicPicker {

@@ -4,6 +4,7 @@
 #include "kernels/cuda/common/job.cuh"
 #include "kernels/cuda/common/key_order.cuh"
 
+#include <cstring>
 #include <type_traits>
 
 namespace sortbench::topk {
@@ -34,13 +35,8 @@ struct alignas(16) KeyVector {
 
     __device__ void load(const KeyVector *address)
     {
-        if constexpr (kWords == 2) {
-            const ulonglong2 loaded = *reinterpret_cast<const ulonglong2 *>(address);
-            *this = {{loaded.x, loaded.y}};
-        } else {
-            const uint4 loaded = *reinterpret_cast<const uint4 *>(address);
-            *this = {{loaded.x, loaded.y, loaded.z, loaded.w}};
-        }
+        const uint4 loaded = *reinterpret_cast<const uint4 *>(address);
+        memcpy(words, &loaded, sizeof words);
     }
 
     // Calls `key_at(slot)` for each slot.

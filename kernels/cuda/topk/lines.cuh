@@ -48,6 +48,11 @@ inline uint64_t line_count(const sb_problem &problem)
     return problem.rows * problem.inner;
 }
 
+inline uint64_t typical_length(const sb_problem &problem)
+{
+    return std::min(problem.n, problem.items / std::max<uint64_t>(line_count(problem), 1));
+}
+
 // The most winners that a line can have, but at least 1. Only ragged rows make it differ from k.
 inline uint64_t most_winners(const sb_problem &problem)
 {

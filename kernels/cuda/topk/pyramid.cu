@@ -8,8 +8,9 @@ namespace sortbench::topk {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kInFlight = 4; // with a full multiprocessor, several times what hides the latency
-constexpr uint64_t kTileVectors = kThreads * kInFlight;
+
+template <class Key>
+constexpr uint32_t kTileVectors = kThreads *kUsualInFlight<Key>;
 
 struct Counters {
     uint32_t *values;
@@ -30,14 +31,29 @@ __global__ void __launch_bounds__(kThreads)
     summarise_level(const Key *entries, uint64_t count, uint32_t lead, KeyOrder<Key> order,
                     int group_shift, Key *bests, Counters counters)
 {
-    constexpr uint64_t kTileKeys = kTileVectors * KeyVector<Key>::kKeys;
-    await_earlier_kernels();
+    constexpr uint64_t kTileKeys = kTileVectors<Key> * KeyVector<Key>::kKeys;
+    __shared__ Key warp_bests[kTileVectors<Key> / kWarpLanes];
     const uint32_t tile_lead = blockIdx.x == 0 ? lead : 0;
     const uint64_t first = blockIdx.x * kTileKeys + tile_lead - lead;
     const uint32_t length = uint32_t(min(count - first, kTileKeys - tile_lead));
-    write_group_bests<kInFlight>(Row<Key>(entries + first, 1, length, tile_lead, order),
-                                 group_shift, bests + blockIdx.x * (kTileVectors >> group_shift));
+    const Row<Key> tile = {entries + first, 1, length, tile_lead, order, false};
+    bests += uint64_t(blockIdx.x) * (kTileVectors<Key> >> group_shift);
+    await_earlier_kernels();
     counters.zero();
+
+    const bool is_wide = group_shift >= kWarpGroupShift;
+    write_group_bests(tile, min(group_shift, kWarpGroupShift), is_wide ? warp_bests : bests);
+    if (!is_wide)
+        return;
+    __syncthreads();
+    if (threadIdx.x >= kWarpLanes)
+        return;
+    const int join_shift = group_shift - kWarpGroupShift;
+    const bool is_written = threadIdx.x * kWarpLanes < tile.vectors();
+    const Rank<Key> mine = is_written ? warp_bests[threadIdx.x] : KeyOrder<Key>::kAll;
+    const Rank<Key> best = team_min(mine, 1u << join_shift);
+    if (is_written && threadIdx.x >> join_shift << join_shift == threadIdx.x)
+        bests[threadIdx.x >> join_shift] = Key(best);
 }
 
 // Neighbouring threads read neighbouring columns. Each writes one vector of its line's groups.
@@ -59,15 +75,22 @@ __global__ void __launch_bounds__(kThreads)
     const Key *keys = lines.keys + outer * lines.n * lines.inner + column;
     const uint32_t last_index = uint32_t(lines.n - 1);
 
+    constexpr int kInFlight = sizeof(Key) == 8 ? 2 : sizeof(Key); // divides every group's size
     Vector best = Vector::filled(KeyOrder<Key>::kAll);
-#pragma unroll(16 / Vector::kKeys)
-    for (uint32_t member = 0; member < group_keys; member++) {
-        Vector members[] = {Vector::gathered([&](int group) {
-            const uint32_t index = (vector * Vector::kKeys + group) * group_keys + member;
-            return keys[min(index, last_index) * lines.inner];
-        })};
+#pragma unroll 1
+    for (uint32_t member = 0; member < group_keys; member += kInFlight) {
+        Vector members[kInFlight];
+#pragma unroll
+        for (int load = 0; load < kInFlight; load++)
+            members[load] = Vector::gathered([&](int group) {
+                const uint32_t index =
+                    (vector * Vector::kKeys + group) * group_keys + member + load;
+                return keys[min(index, last_index) * lines.inner];
+            });
         turn_into_ranks(lines.order, members);
-        best.keep_better(members[0]);
+#pragma unroll
+        for (const Vector &ranks : members)
+            best.keep_better(ranks);
     }
     bests[(outer * lines.inner + column) * vectors_per_line + vector] = best;
 }
@@ -123,7 +146,7 @@ cudaError_t summarise(const Job &job, const Pyramid<Key> &pyramid, int level, ui
     const uint32_t lead = from_keys ? uint32_t(pyramid.lead) : 0;
     const uint64_t entries = count;
     count = divide_up<uint64_t>(lead + entries, group_keys);
-    const uint64_t blocks = divide_up(lead + entries, kTileVectors * Vector::kKeys);
+    const uint64_t blocks = divide_up<uint64_t>(lead + entries, kTileVectors<Key> * Vector::kKeys);
     return launch(job, summarise_level<Key>, {blocks, kThreads, 0, 1, !from_keys},
                   from_keys ? lines.keys : pyramid.entries[level], entries, lead,
                   from_keys ? lines.order : KeyOrder<Key>{}, group_shift, bests, counters);

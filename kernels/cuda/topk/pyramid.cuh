@@ -10,7 +10,8 @@
 namespace sortbench::topk {
 
 constexpr int kMostLevels = 4;       // above the keys
-constexpr int kWidestGroupShift = 5; // a group is at most one vector for each lane of a warp
+constexpr int kWarpGroupShift = 5;   // a warp loads 2^5 vectors at once
+constexpr int kWidestGroupShift = 9; // and a block of the building pass at least 2^9
 constexpr uint32_t kUntrustedGroups = 2;
 
 struct PyramidShape {
@@ -46,27 +47,30 @@ struct Pyramid {
                             int level, bool in_groups) const
     {
         const Span part = span(line, line_number, level);
-        const Row<Key> plain = level == 0 ? lines.row(line)
-                                          : Row<Key>::at(entries[level] + part.first, 1,
-                                                         uint32_t(part.count), KeyOrder<Key>{});
-        if (!in_groups)
-            return plain;
-        const uint32_t group_size = KeyVector<Key>::kKeys << shape.group_shifts[level];
-        return Row<Key>(plain.keys, plain.stride, plain.count,
-                        uint32_t(part.first) & (group_size - 1), plain.order);
+        Row<Key> row = level == 0
+                           ? lines.row(line)
+                           : Row<Key>::at(entries[level] + part.first, 1, uint32_t(part.count), {});
+        if (in_groups)
+            row.lead =
+                uint32_t(part.first) & ((KeyVector<Key>::kKeys << shape.group_shifts[level]) - 1);
+        return row;
     }
 };
 
-// A block writes the best rank in each 2^group_shift vectors of a row.
-template <int kInFlight, class Key>
+// A block writes the best rank in each 2^group_shift vectors of a row, up to a warp's worth.
+template <class Key>
 __device__ void write_group_bests(const Row<Key> &row, int group_shift, Key *bests)
 {
+    constexpr int kInFlight = kUsualInFlight<Key>;
     const uint32_t lane = threadIdx.x % kWarpLanes;
     const uint32_t group_lanes = 1u << group_shift;
     const uint32_t end = row.vectors();
-    for (uint32_t first = threadIdx.x; first - lane < end; first += kInFlight * blockDim.x) {
+    const uint32_t end_of_writes = (lane & (group_lanes - 1)) == 0 ? end : 0;
+#pragma unroll 1
+    for (uint32_t first = (threadIdx.x - lane) * kInFlight + lane; first - lane < end;
+         first += kInFlight * blockDim.x) {
         KeyVector<Key> ranks[kInFlight];
-        row.load_ranks(ranks, [&](int load) { return first + load * blockDim.x; });
+        row.load_ranks(ranks, [&](int load) { return first + load * kWarpLanes; });
         Rank<Key> best[kInFlight];
 #pragma unroll
         for (int load = 0; load < kInFlight; load++)
@@ -76,12 +80,11 @@ __device__ void write_group_bests(const Row<Key> &row, int group_shift, Key *bes
 #pragma unroll
             for (Rank<Key> &rank : best)
                 rank = min(rank, from_partner(rank, distance));
+        Key *target = bests + (first >> group_shift);
 #pragma unroll
-        for (int load = 0; load < kInFlight; load++) {
-            const uint32_t vector = first + load * blockDim.x;
-            if ((lane & (group_lanes - 1)) == 0 && vector < end)
-                bests[vector >> group_shift] = Key(best[load]);
-        }
+        for (int load = 0; load < kInFlight; load++, target += kWarpLanes >> group_shift)
+            if (first + load * kWarpLanes < end_of_writes)
+                *target = Key(best[load]);
     }
 }
 

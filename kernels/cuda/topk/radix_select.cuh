@@ -46,7 +46,7 @@ __device__ void count_digits(const Row<Key> &row, const Threshold<Key> &threshol
     const Rank<Key> low = threshold.low;
     const Rank<Key> span = threshold.high() - low;
     const int shift = threshold.next_shift();
-    visit_row<4>(row, threadIdx.x, blockDim.x, [&](uint32_t, const KeyVector<Key> &ranks) {
+    visit_row(row, threadIdx.x, blockDim.x, [&](uint32_t, const KeyVector<Key> &ranks) {
 #pragma unroll
         for (int slot = 0; slot < KeyVector<Key>::kKeys; slot++)
             if (ranks[slot] - low <= span)
@@ -61,13 +61,14 @@ struct Tally {
     T matching;
 };
 
-// As one bit a slot.
+// As one bit a slot. Slots outside the row can only match.
 template <class Key>
 __device__ Tally<uint32_t> classify(const Row<Key> &row, uint32_t vector,
                                     const KeyVector<Key> &ranks, const Threshold<Key> &threshold)
 {
-    const uint32_t better = row.inside(vector, ranks.below(threshold.low));
-    return {better, row.inside(vector, ranks.at_most(threshold.high())) & ~better};
+    const uint32_t better = ranks.below(threshold.low);
+    const uint32_t matching = ranks.at_most(threshold.high()) & ~better;
+    return {better, threshold.high() >= row.last_rank() ? row.inside(vector, matching) : matching};
 }
 
 // Writes a piece's winners in index order. `earlier` tallies the line's earlier pieces.
@@ -76,7 +77,7 @@ __device__ void write_winners(const Lines<Key> &lines, const Line &line, const P
                               const Threshold<Key> &threshold, Tally<uint64_t> earlier)
 {
     using Vector = KeyVector<Key>;
-    constexpr int kVectors = sizeof(Key) == 1 ? 2 : 4; // a mask has a bit for each key
+    constexpr int kVectors = kUsualInFlight<Key>;
     const Row<Key> &row = piece.row;
     const uint64_t matches_wanted = min(lines.k, line.length) - threshold.better;
     for (uint32_t tile = 0; tile < row.vectors(); tile += kVectors * blockDim.x) {

@@ -1,4 +1,7 @@
 // A run of keys seen as aligned vectors, whatever its address and stride.
+//
+// A contiguous row is read in whole aligned vectors, so the loads at its two ends may cover up to
+// 15 bytes beyond it. They stay inside the allocation, and what they bring is discarded.
 #pragma once
 
 #include "kernels/cuda/topk/key_vector.cuh"
@@ -9,21 +12,16 @@ namespace sortbench::topk {
 constexpr uint64_t kLongestRow = uint64_t(1) << 31;
 constexpr uint32_t kNoVector = ~0u;
 
-// Out of line, since only the ends of a contiguous row come here.
+// The most vectors that a thread loads at once: 32 keys, so that a mask has a bit for each.
 template <class Key>
-__device__ __noinline__ KeyVector<Key> load_one_by_one(const Key *keys, uint64_t stride,
-                                                       uint32_t first, uint32_t count, Key filler)
-{
-    return KeyVector<Key>::gathered([&](int slot) {
-        const uint32_t index = first + slot;
-        return index < count ? keys[index * stride] : filler;
-    });
-}
+constexpr int kMostInFlight = sizeof(Key) == 8 ? 8 : 2 * sizeof(Key);
 
-// Vector 0 starts `lead` slots before key 0. Slots outside the row hold the last possible rank.
 template <class Key>
-class Row {
-public:
+constexpr int kUsualInFlight = sizeof(Key) == 1 ? 2 : 4;
+
+// Vector 0 starts `lead` slots before key 0. Slots outside the row hold the last possible key.
+template <class Key>
+struct Row {
     using Vector = KeyVector<Key>;
 
     const Key *keys;
@@ -31,27 +29,12 @@ public:
     uint32_t count;
     uint32_t lead;
     KeyOrder<Key> order;
-
-    __device__ Row(const Key *keys, uint64_t stride, uint32_t count, uint32_t lead,
-                   KeyOrder<Key> order)
-        : keys(keys), stride(stride), count(count), lead(lead), order(order),
-          first_whole_(divide_up<uint32_t>(lead, Vector::kKeys)),
-          whole_count_(
-              stride == 1 ? max((lead + count) / Vector::kKeys, first_whole_) - first_whole_ : 0)
-    {
-    }
+    bool is_key_by_key; // strided, or not laid out to match its address
 
     __device__ static Row at(const Key *keys, uint64_t stride, uint32_t count, KeyOrder<Key> order)
     {
         const uint32_t lead = reinterpret_cast<uintptr_t>(keys) % sizeof(Vector) / sizeof(Key);
-        return Row(keys, stride, count, stride == 1 ? lead : 0, order);
-    }
-
-    // Saves a vector at the price of loading every key by itself.
-    __device__ void drop_lead()
-    {
-        lead = 0;
-        whole_count_ = 0;
+        return {keys, stride, count, stride == 1 ? lead : 0, order, stride != 1};
     }
 
     __device__ uint32_t vectors() const
@@ -70,23 +53,22 @@ public:
         return order.rank(keys[index * stride]);
     }
 
+    __device__ Rank<Key> last_rank() const
+    {
+        return order.rank(last_key(order));
+    }
+
     // Loads vectors vector_at(0), vector_at(1)... all before the first is used.
     template <int kCount, class VectorAt>
     __device__ void load_ranks(Vector (&ranks)[kCount], VectorAt vector_at) const
     {
-        const Key filler = last_key(order);
-#pragma unroll
-        for (int load = 0; load < kCount; load++) {
-            ranks[load] = Vector::filled(filler);
-            if (is_whole(vector_at(load)))
-                ranks[load].load(reinterpret_cast<const Vector *>(keys - lead) + vector_at(load));
-        }
-        if (whole_count_ != vectors()) {
+        if (is_key_by_key) {
 #pragma unroll
             for (int load = 0; load < kCount; load++)
-                if (!is_whole(vector_at(load)) && vector_at(load) < vectors())
-                    ranks[load] =
-                        load_one_by_one(keys, stride, first_index(vector_at(load)), count, filler);
+                ranks[load] = only_inside(
+                    vector_at(load), [&](int, uint32_t index) { return keys[index * stride]; });
+        } else {
+            load_whole(ranks, vector_at);
         }
         turn_into_ranks(order, ranks);
     }
@@ -94,8 +76,6 @@ public:
     // Those of a vector's `slots` that hold keys of the row.
     __device__ uint32_t inside(uint32_t vector, uint32_t slots) const
     {
-        if (is_whole(vector))
-            return slots;
         const auto slots_before = [&](uint32_t place) {
             const uint32_t first = vector * Vector::kKeys;
             return (1u << min(max(place, first) - first, uint32_t(Vector::kKeys))) - 1;
@@ -104,13 +84,41 @@ public:
     }
 
 private:
-    __device__ bool is_whole(uint32_t vector) const
+    template <class KeyAt>
+    __device__ Vector only_inside(uint32_t vector, KeyAt key_at) const
     {
-        return vector - first_whole_ < whole_count_;
+        return Vector::gathered([&](int slot) {
+            const uint32_t index = first_index(vector) + slot;
+            return index < count ? Key(key_at(slot, index)) : last_key(order);
+        });
     }
 
-    uint32_t first_whole_;
-    uint32_t whole_count_;
+    template <int kCount, class VectorAt>
+    __device__ void load_whole(Vector (&loaded)[kCount], VectorAt vector_at) const
+    {
+        const uint32_t head = lead / Vector::kKeys;
+        const uint32_t tail = (lead + count) / Vector::kKeys;
+        const uint32_t touched = count == 0 ? 0 : vectors() - head;
+#pragma unroll
+        for (int load = 0; load < kCount; load++) {
+            loaded[load] = Vector::filled(last_key(order));
+            if (vector_at(load) - head < touched)
+                loaded[load].load(reinterpret_cast<const Vector *>(keys - lead) + vector_at(load));
+        }
+        if ((lead | count) % Vector::kKeys == 0)
+            return;
+        bool has_an_end = false;
+#pragma unroll
+        for (int load = 0; load < kCount; load++)
+            has_an_end |= vector_at(load) == head || vector_at(load) == tail;
+        if (!has_an_end)
+            return;
+#pragma unroll
+        for (int load = 0; load < kCount; load++)
+            if (vector_at(load) == head || vector_at(load) == tail)
+                loaded[load] = only_inside(vector_at(load),
+                                           [&](int slot, uint32_t) { return loaded[load][slot]; });
+    }
 };
 
 // Calls `visit(vector, ranks)` for vectors locate(first), locate(first + step)... below `end`.
@@ -128,17 +136,25 @@ __device__ void visit_vectors(const Row<Key> &row, uint32_t first, uint32_t end,
         row.load_ranks(ranks, [&](int load) { return vectors[load]; });
 #pragma unroll
         for (int load = 0; load < kInFlight; load++)
-            if (vectors[load] != kNoVector)
+            if (load == 0 || vectors[load] != kNoVector)
                 visit(vectors[load], ranks[load]);
     }
 }
 
 // The same for a whole row, shared by `threads` threads.
-template <int kInFlight, class Key, class Visit>
+template <class Key, class Visit>
 __device__ void visit_row(const Row<Key> &row, uint32_t thread, uint32_t threads, Visit visit)
 {
-    visit_vectors<kInFlight>(
+    visit_vectors<kUsualInFlight<Key>>(
         row, thread, row.vectors(), threads, [](uint32_t vector) { return vector; }, visit);
+}
+
+// A block copies a row's ranks, lead and all.
+template <class Key>
+__device__ void copy_ranks(const Row<Key> &row, KeyVector<Key> *copy)
+{
+    visit_row(row, threadIdx.x, blockDim.x,
+              [&](uint32_t vector, const KeyVector<Key> &ranks) { copy[vector] = ranks; });
 }
 
 } // namespace sortbench::topk

@@ -24,9 +24,8 @@ constexpr uint64_t kMostBlocks = 1 << 30;
 template <class Key>
 __device__ Row<Key> cache_ranks(const Row<Key> &row, KeyVector<Key> *cache)
 {
-    visit_row<4>(row, threadIdx.x, blockDim.x,
-                 [&](uint32_t vector, const KeyVector<Key> &ranks) { cache[vector] = ranks; });
-    return Row<Key>(reinterpret_cast<Key *>(cache) + row.lead, 1, row.count, row.lead, {});
+    copy_ranks(row, cache);
+    return Row<Key>::at(reinterpret_cast<Key *>(cache) + row.lead, 1, row.count, {});
 }
 
 template <class Key>
@@ -120,7 +119,7 @@ __global__ void __launch_bounds__(kMostThreads) tally_piece(SharedLines<Key> wor
     const Threshold<Key> threshold = work.state().threshold;
     const Row<Key> row = work.piece().row;
     uint64_t counts = 0;
-    visit_row<4>(row, threadIdx.x, kMostThreads, [&](uint32_t vector, const KeyVector<Key> &ranks) {
+    visit_row(row, threadIdx.x, kMostThreads, [&](uint32_t vector, const KeyVector<Key> &ranks) {
         const Tally<uint32_t> slots = classify(row, vector, ranks, threshold);
         counts += uint64_t(__popc(slots.better)) << 32 | __popc(slots.matching);
     });

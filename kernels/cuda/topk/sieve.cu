@@ -18,8 +18,7 @@
 namespace sortbench::topk {
 namespace {
 
-constexpr int kStreamingLoads = 8;
-constexpr uint32_t kLeastGroupsPerWinner = 3; // with fewer, too many keys pass the bound
+constexpr uint32_t kThreadsPerWinner = 4; // with as many, the threads' bests give a tight bound
 
 enum class Role {
     kAlone, // descends and writes the output
@@ -38,25 +37,40 @@ struct SieveJob {
 };
 
 template <class Key>
+__device__ Workspace<Key> lay_out(const SievePlan &plan)
+{
+    const Histogram<uint32_t> histogram = {&dynamic_shared<ThreadBins<uint32_t>>()};
+    histogram.own() = {};
+    auto *splitters = reinterpret_cast<Candidate<Key> *>(histogram.bins + blockDim.x);
+    Candidate<Key> *list = splitters + splitter_count(blockDim.x);
+    return {histogram, splitters, list, list + plan.capacity};
+}
+
+// Leaving the strided loads out of the usual kernel keeps it within its registers.
+template <class Key, bool kStrided>
 class Descent {
 public:
-    Histogram<uint32_t> histogram;
-    Candidate<Key> *list;
-    Candidate<Key> *spare;
-
-    __device__ Descent(const SieveJob<Key> &job, const Line &line, uint32_t line_number)
-        : histogram{&dynamic_shared<ThreadBins<uint32_t>>()},
-          list(reinterpret_cast<Candidate<Key> *>(histogram.bins + blockDim.x)),
-          spare(list + job.plan.capacity), job_(job), line_(line), line_number_(line_number)
+    // Reads no entries, so that it can overlap with the kernel ahead.
+    __device__ Descent(const SieveJob<Key> &job, Workspace<Key> &space, const Line &line,
+                       uint32_t line_number)
+        : job_(job), space_(space), line_(line), line_number_(line_number)
     {
-        histogram.own() = {};
+        while (level_ < job.pyramid.shape.levels &&
+               job.pyramid.span(line, line_number, level_).count > job.plan.longest_top)
+            level_++;
+        stored_top_ = level_;
+        quota_.least = job.winners + (level_ > 0 ? kUntrustedGroups : 0);
+        quota_.most = quota_.least + quota_.least / 8 + KeyVector<Key>::kKeys;
+        top_ = stored_row(false);
     }
 
-    // Leaves in `list` a set of keys that holds every winner below its slice of the top level, and
+    // Lists a set of keys that holds every winner below this share's slice of the top level, and
     // returns their number. One of several shares gives up on overflow, and returns more than fit.
     __device__ uint32_t run(uint32_t share, uint32_t shares)
     {
-        Source<Key> source = Source<Key>::whole(top_level());
+        if (job_.plan.shared_entries > 0)
+            move_top_into_shared_memory();
+        Source<Key> source = Source<Key>::whole(top_);
         Bound<Key> bound = first_bound(source);
         if (shares > 1) {
             const uint32_t slice = divide_up(source.vectors, shares);
@@ -64,7 +78,7 @@ public:
             source.vectors = min(slice, source.vectors - source.first);
         }
         for (;;) {
-            const uint32_t count = list_passing(source, bound, list, job_.plan.capacity);
+            const uint32_t count = list_passing(source, bound, space_.list, job_.plan.capacity);
             const bool fits = count <= job_.plan.capacity;
             if (fits ? level_ == 0 : shares > 1)
                 return count;
@@ -76,47 +90,53 @@ public:
     }
 
 private:
-    __device__ Row<Key> top_level()
+    __device__ Row<Key> stored_row(bool in_groups) const
     {
-        const Pyramid<Key> &pyramid = job_.pyramid;
-        level_ = 0;
-        while (level_ < pyramid.shape.levels &&
-               pyramid.span(line_, line_number_, level_).count > job_.plan.longest_top)
-            level_++;
-        stored_top_ = level_;
-        quota_.least = job_.winners + (level_ > 0 ? kUntrustedGroups : 0);
-        quota_.most = quota_.least + quota_.least / 8 + KeyVector<Key>::kKeys;
-
-        const Row<Key> row = pyramid.row(job_.lines, line_, line_number_, level_, false);
-        if (job_.plan.shared_groups == 0)
-            return row;
-        shared_shift_ = log2_up(divide_up(row.vectors(), job_.plan.shared_groups));
-        if (shared_shift_ > kWidestGroupShift)
-            return row;
-        const uint32_t groups = (row.vectors() + (1u << shared_shift_) - 1) >> shared_shift_;
-        if (groups < kLeastGroupsPerWinner * quota_.least)
-            return row;
-        Key *bests = reinterpret_cast<Key *>(spare);
-        write_group_bests<kStreamingLoads>(row, shared_shift_, bests);
-        __syncthreads();
-        level_++;
-        return Row<Key>(bests, 1, groups, 0, KeyOrder<Key>{});
+        Row<Key> row = job_.pyramid.row(job_.lines, line_, line_number_, level_, in_groups);
+        row.is_key_by_key = kStrided && level_ == 0;
+        return row;
     }
 
+    // As one more level if there are enough groups; else as a copy if that saves strided reads.
+    __device__ void move_top_into_shared_memory()
+    {
+        const uint32_t room = job_.plan.shared_entries;
+        const uint32_t vectors = top_.vectors();
+        shared_shift_ = max(bit_width(vectors) - bit_width(room), 0);
+        if (vectors > room << shared_shift_)
+            shared_shift_++;
+        uint32_t entries = (vectors + (1u << shared_shift_) - 1) >> shared_shift_;
+        Key *shared = reinterpret_cast<Key *>(space_.spare);
+        if (shared_shift_ <= kWarpGroupShift && entries >= kLeastGroupsPerWinner * quota_.least) {
+            write_group_bests(top_, shared_shift_, shared);
+            level_++;
+        } else if (top_.is_key_by_key && top_.count <= room) {
+            copy_ranks(top_, reinterpret_cast<KeyVector<Key> *>(shared));
+            entries = top_.count;
+        } else {
+            return;
+        }
+        top_ = {shared, 1, entries, 0, {}, false};
+        __syncthreads();
+    }
+
+    // The worst of any `least` or more disjoint bests is a bound, so the search starts from that.
     __device__ Bound<Key> first_bound(const Source<Key> &top)
     {
-        Bound<Key> bound = {KeyOrder<Key>::kAll, top.vectors - 1};
+        const uint32_t last_vector = top.vectors - 1;
         best_ = 0;
         if (top.row.count <= quota_.most)
-            return bound;
-        Range<Rank<Key>> vector_bests = Range<Rank<Key>>::empty();
-        top.visit(
-            [&](uint32_t, const KeyVector<Key> &ranks) { vector_bests.include(ranks.best()); });
-        vector_bests = block_range(vector_bests);
-        best_ = vector_bests.low;
-        if (top.vectors >= quota_.least)
-            bound.rank = vector_bests.high;
-        return tighten(top, best_, bound, quota_, histogram);
+            return {KeyOrder<Key>::kAll, last_vector};
+        Range<Rank<Key>> mine = Range<Rank<Key>>::empty();
+        top.visit([&](uint32_t, const KeyVector<Key> &ranks) { mine.include(ranks.best()); });
+        const bool by_thread = min(top.vectors, blockDim.x) >= kThreadsPerWinner * quota_.least;
+        const Range<Rank<Key>> bests = block_range(
+            Range<Rank<Key>>{mine.low, by_thread ? min(mine.low, mine.high) : mine.high});
+        best_ = bests.low;
+        if (by_thread)
+            return {bound_of_threads(mine.low, bests, quota_, space_.histogram), last_vector};
+        const Rank<Key> loosest = top.vectors >= quota_.least ? bests.high : KeyOrder<Key>::kAll;
+        return tighten(top, best_, {loosest, last_vector}, quota_, space_.histogram);
     }
 
     // The listed entries become the groups to read on the level below.
@@ -127,11 +147,8 @@ private:
         level_--;
         const bool from_shared = level_ == stored_top_;
         const int shift = from_shared ? shared_shift_ : job_.pyramid.shape.group_shifts[level_];
-        Candidate<Key> *const groups = list;
-        list = spare;
-        spare = groups;
-        source = {job_.pyramid.row(job_.lines, line_, line_number_, level_, !from_shared), groups,
-                  shift, 0, count << shift};
+        source = {stored_row(!from_shared), space_.list, shift, 0, count << shift};
+        space_.swap_lists();
         bound.last_vector = (groups_with_ties << shift) - 1;
     }
 
@@ -142,25 +159,31 @@ private:
         const int shift = source.group_shift;
         const uint32_t groups = source.vectors >> shift;
         uint32_t tried = max(2 * quota_.least / KeyVector<Key>::kKeys, 4 * blockDim.x) >> shift;
+        tried = source.groups ? max(tried, 1u) : groups;
         if (tried < groups) {
-            sort_candidates(spare, list, groups, histogram);
-            source.groups = spare;
+            space_.swap_lists();
+            space_.sort_list(groups);
+            source.groups = space_.list;
+            space_.swap_lists();
             __syncthreads();
         }
         for (;; tried *= 4) {
             source.vectors = min(tried, groups) << shift;
-            bound = tighten(source, best_, bound, quota_, histogram);
-            if (tried >= groups || !bound.admits(spare[tried].rank, spare[tried].index << shift))
+            bound = tighten(source, best_, bound, quota_, space_.histogram);
+            if (tried >= groups ||
+                !bound.admits(source.groups[tried].rank, source.groups[tried].index << shift))
                 return;
         }
     }
 
     const SieveJob<Key> &job_;
+    Workspace<Key> &space_;
     const Line line_;
     const uint32_t line_number_;
+    Row<Key> top_;
     Quota quota_;
     Rank<Key> best_;
-    int level_;
+    int level_ = 0;
     int stored_top_; // the highest level in use that is not in shared memory
     int shared_shift_;
 };
@@ -185,30 +208,32 @@ __device__ void add_to_pool(Candidate<Key> *pool, uint32_t &pool_count, uint32_t
         copy_list(pool + first, list, count);
 }
 
-template <class Key>
-__global__ void __launch_bounds__(1024) sieve(const __grid_constant__ SieveJob<Key> job, Role role)
+template <class Key, bool kStrided>
+__global__ void __launch_bounds__(kMostSieveThreads)
+    sieve(const __grid_constant__ SieveJob<Key> job, Role role)
 {
     const uint32_t shares = role == Role::kShare ? job.plan.shares : 1;
-    const uint32_t line_number = role == Role::kShare ? blockIdx.x / shares : blockIdx.x;
+    const uint32_t line_number = shares == 1 ? blockIdx.x : blockIdx.x / shares;
     const uint32_t capacity = job.plan.capacity;
     const Line line = job.lines[line_number];
-    Descent<Key> descent(job, line, line_number);
+    Workspace<Key> space = lay_out<Key>(job.plan);
+    Descent<Key, kStrided> descent(job, space, line, line_number);
     await_earlier_kernels();
 
     uint32_t count = role == Role::kMerge ? job.pool_counts[line_number] : capacity + 1;
     if (count <= capacity) {
-        copy_list(descent.list, job.pools + line_number * capacity, count);
+        copy_list(space.list, job.pools + line_number * capacity, count);
         __syncthreads();
     } else {
         count = descent.run(blockIdx.x - line_number * shares, shares);
     }
     if (role == Role::kShare) {
         add_to_pool(job.pools + line_number * capacity, job.pool_counts[line_number], capacity,
-                    descent.list, count);
+                    space.list, count);
         return;
     }
-    sort_candidates(descent.list, descent.spare, count, descent.histogram);
-    job.lines.write_sorted(line, descent.list);
+    space.sort_list(count);
+    job.lines.write_sorted(line, space.list);
 }
 
 template <class Key>
@@ -227,7 +252,8 @@ cudaError_t run(const Job &job, Scratch &scratch, const SievePlan &plan)
     const auto start = [&](uint64_t blocks, Role role) {
         const LaunchShape shape = {blocks, plan.threads, plan.shared_bytes(sizeof(Key)), 1,
                                    plan.pyramid.levels > 0};
-        return launch(job, sieve<Key>, shape, work, role);
+        return launch(job, work.lines.inner > 1 ? sieve<Key, true> : sieve<Key, false>, shape, work,
+                      role);
     };
     if (plan.shares == 1)
         return start(lines, Role::kAlone);

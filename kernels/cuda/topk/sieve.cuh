@@ -2,23 +2,29 @@
 #pragma once
 
 #include "kernels/cuda/topk/pyramid.cuh"
+#include "kernels/cuda/topk/sort_candidates.cuh"
 
 namespace sortbench::topk {
 
+constexpr int kMostSieveThreads = 1024;
+constexpr uint32_t kLeastGroupsPerWinner = 3; // with fewer, too many keys pass the bound
+
 struct SievePlan {
-    int threads;            // a power of two
-    PyramidShape pyramid;   // with no levels, each line's block reads all its keys
-    uint32_t longest_top;   // a line starts from the lowest level where it has no more entries
-    uint32_t shared_groups; // the most entries of one more level, built in shared memory
-    uint32_t capacity;      // of each of the two lists of candidates
-    uint32_t shares;        // blocks that divide a line's descent between them
+    int threads;             // a power of two
+    PyramidShape pyramid;    // with no levels, each line's block reads all its keys
+    uint32_t longest_top;    // a line starts from the lowest level where it has no more entries
+    uint32_t shared_entries; // room for one more level, built in shared memory
+    uint32_t capacity;       // of each of the two lists of candidates; a multiple of 4
+    uint32_t shares;         // blocks that divide a line's descent of the pyramid between them
 
     // The second list doubles as the shared level.
     size_t shared_bytes(size_t key_bytes) const
     {
-        const size_t list_bytes = capacity * (key_bytes == 8 ? size_t(16) : size_t(8));
-        return threads * sizeof(uint4) + list_bytes +
-               std::max(list_bytes, shared_groups * key_bytes);
+        const size_t candidate_bytes = key_bytes == 8 ? 16 : 8;
+        const size_t list_bytes = capacity * candidate_bytes;
+        return threads * sizeof(ThreadBins<uint32_t>) + splitter_count(threads) * candidate_bytes +
+               list_bytes +
+               std::max(list_bytes, divide_up<size_t>(shared_entries * key_bytes, 16) * 16);
     }
 };
 

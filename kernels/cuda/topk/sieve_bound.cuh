@@ -27,8 +27,6 @@ struct Bound {
 // Some of a row's vectors: those of the listed groups or, with no list, a run from `first`.
 template <class Key>
 struct Source {
-    static constexpr int kInFlight = sizeof(Key) == 1 ? 2 : 4; // a mask has a bit for each key
-
     Row<Key> row;
     const Candidate<Key> *groups;
     int group_shift;
@@ -42,10 +40,13 @@ struct Source {
 
     __device__ uint32_t locate(uint32_t place) const
     {
-        if (!groups)
-            return first + place;
-        return groups[place >> group_shift].index << group_shift |
-               (place & ((1u << group_shift) - 1));
+        const uint32_t group = groups ? groups[place >> group_shift].index : first;
+        return (group << group_shift) + (place & member_bits());
+    }
+
+    __device__ uint32_t member_bits() const
+    {
+        return groups ? (1u << group_shift) - 1 : ~0u;
     }
 
     template <class Visit>
@@ -83,6 +84,20 @@ __device__ bool narrow(Range<T> &range, uint32_t &better, Quota quota,
             return true;
     }
     return false;
+}
+
+// A rank that the bests of at least `quota.least` threads reach, given the range of those bests.
+// Each thread may hold more entries that pass, so the quota's most is only likely to be kept.
+template <class T>
+__device__ T bound_of_threads(T own_best, Range<T> bests, Quota quota,
+                              Histogram<uint32_t> histogram)
+{
+    uint32_t better = 0;
+    narrow(bests, better, quota, histogram, [&](Range<T> range, int shift) {
+        if (own_best - range.low <= range.high - range.low)
+            atomicAdd(&histogram[uint32_t((own_best - range.low) >> shift)], 1);
+    });
+    return bests.high;
 }
 
 // A bound no looser than `bound` that meets the quota, or that too few pass already. No rank in the
@@ -127,7 +142,7 @@ __device__ uint32_t list_passing(const Source<Key> &source, Bound<Key> bound, Ca
                                  uint32_t capacity)
 {
     using Vector = KeyVector<Key>;
-    constexpr int kInFlight = Source<Key>::kInFlight;
+    constexpr int kInFlight = sizeof(Key) < 4 ? sizeof(Key) : 4; // more keys would spill registers
     __shared__ uint32_t listed;
     if (threadIdx.x == 0)
         listed = 0;
@@ -135,39 +150,45 @@ __device__ uint32_t list_passing(const Source<Key> &source, Bound<Key> bound, Ca
 
     const Row<Key> &row = source.row;
     const uint32_t lane = threadIdx.x % kWarpLanes;
+    const bool outsiders_pass = bound.rank >= row.last_rank();
+#pragma unroll 1
     for (uint32_t first = threadIdx.x; first - lane < source.vectors;
          first += kInFlight * blockDim.x) {
         uint32_t vectors[kInFlight];
 #pragma unroll
         for (int load = 0; load < kInFlight; load++) {
             const uint32_t place = first + load * blockDim.x;
-            vectors[load] = place < source.vectors ? source.locate(place) : kNoVector;
+            const uint32_t vector = source.locate(min(place, source.vectors - 1));
+            vectors[load] = place < source.vectors ? vector : kNoVector;
         }
         Vector entries[kInFlight];
         row.load_ranks(entries, [&](int load) { return vectors[load]; });
-        uint32_t passing = 0;
+        uint32_t passing[kInFlight];
 #pragma unroll
-        for (int load = 0; load < kInFlight; load++) {
-            if (vectors[load] != kNoVector) {
-                const uint32_t slots = bound.passing_slots(entries[load], vectors[load]);
-                passing |= row.inside(vectors[load], slots) << load * Vector::kKeys;
-            }
+        for (int load = 0; load < kInFlight; load++)
+            passing[load] = bound.passing_slots(entries[load], vectors[load]);
+        if (outsiders_pass) {
+#pragma unroll
+            for (int load = 0; load < kInFlight; load++)
+                passing[load] = row.inside(vectors[load], passing[load]);
         }
+        uint32_t count = 0;
+#pragma unroll
+        for (uint32_t slots : passing)
+            count += __popc(slots);
 
-        const Scanned<uint32_t> in_warp = team_scan(uint32_t(__popc(passing)));
-        uint32_t place = lane == 0 ? atomicAdd(&listed, in_warp.total) : 0;
-        place = __shfl_sync(kAllLanes, place, 0);
-        if (place + in_warp.total > capacity)
+        // The compiler turns this into one addition for the warp.
+        uint32_t place = atomicAdd(&listed, count);
+        if (place + count > capacity)
             break;
-        Candidate<Key> *next = list + place + in_warp.before;
 #pragma unroll
         for (int load = 0; load < kInFlight; load++) {
-            if (passing >> load * Vector::kKeys == 0)
+            if (first - threadIdx.x + load * blockDim.x >= source.vectors)
                 break;
 #pragma unroll
             for (int slot = 0; slot < Vector::kKeys; slot++)
-                if (passing & 1u << (load * Vector::kKeys + slot))
-                    *next++ = {row.first_index(vectors[load]) + slot, entries[load][slot]};
+                if (passing[load] & 1u << slot)
+                    list[place++] = {row.first_index(vectors[load]) + slot, entries[load][slot]};
         }
     }
     __syncthreads();

@@ -1,4 +1,5 @@
-// Chooses the sieve's levels, block size and shares for a job.
+// Chooses the sieve's levels, block size and shares for a job. The constants were fitted to timings
+// of every plausible plan for several hundred random shapes on an H100.
 
 #include "kernels/cuda/topk/sieve.cuh"
 #include "kernels/cuda/topk/strategies.cuh"
@@ -11,46 +12,194 @@ namespace {
 constexpr uint64_t kLargestK = 8192;
 constexpr size_t kStaticSharedBytes = 2048;
 
-uint32_t list_capacity(uint64_t winners, uint64_t n)
-{
-    return uint32_t(divide_up<uint64_t>(std::min(winners + winners / 2 + 48, n + 1), 2) * 2);
-}
+// A level costs a few barriers, which short lines repay only when they keep the device busy.
+constexpr uint64_t kLongestPlainLine = 4000;
+constexpr uint64_t kMostPlainKeys = 400'000;
+// A pyramid's launch takes as long as one block needs to read this.
+constexpr uint64_t kBytesPerLaunch = 24 << 10;
+// Lines longer than this get a pyramid however many they are, or the last blocks would run alone.
+constexpr uint64_t kLongestBlockBytes = 1 << 20;
+// The top level is read three times by one block, so it is kept to a little over this.
+constexpr uint64_t kMostTopEntries = 8192 + 512;
+// On adverse keys one block reads the listed groups several times; these limit their keys.
+constexpr uint64_t kFewestGatheredKeys = 1 << 16;
+constexpr uint64_t kMostGatheredKeys = 1 << 18;
+constexpr uint64_t kKeysPerGatheredKey = 128;
+// Sharing a descent costs a launch, which reading this many vectors repays.
+constexpr uint64_t kMostUnsharedVectors = 10'000;
+constexpr uint64_t kMostShares = 64;
+// Strided keys are gathered one sector each, and summarised by one thread for a few groups.
+constexpr int kWidestColumnShift = 1;
+constexpr uint64_t kNarrowestBand = 32; // bytes; narrower columns share sectors, and need no pass
+constexpr uint64_t kMostCopiedBytes = 32 << 10;
+
+class Planner {
+public:
+    explicit Planner(const Job &job)
+        : problem_(job.problem), lines_(std::max<uint64_t>(line_count(problem_), 1)),
+          k_(most_winners(problem_)), vector_keys_(16 / problem_.key_bytes),
+          processors_(job.device.multiprocessors), top_(problem_.n)
+    {
+    }
+
+    SievePlan plan()
+    {
+        // Half as many again as k, which a bound from the fewest groups lets through.
+        const uint64_t capacity = std::min(k_ + k_ / 2 + 48, problem_.n + 1);
+        plan_.capacity = uint32_t(divide_up<uint64_t>(capacity, 4) * 4);
+        plan_.shares = 1;
+        if (problem_.ragged)
+            plan_ragged();
+        else if (is_plain())
+            plan_plain();
+        else if (wants_pyramid())
+            plan_pyramid();
+        else
+            plan_shared_level(problem_.n, most_groups(problem_.n));
+        plan_.threads = threads();
+        return plan_;
+    }
+
+private:
+    uint64_t vectors(uint64_t entries) const
+    {
+        return divide_up(entries, vector_keys_);
+    }
+
+    uint64_t least_groups() const
+    {
+        return kLeastGroupsPerWinner * (k_ + kUntrustedGroups);
+    }
+
+    // More groups cost more to search; fewer are larger, and so cost more to read again.
+    uint64_t most_groups(uint64_t entries) const
+    {
+        const uint64_t balanced = uint64_t(3 * std::sqrt(double(vectors(entries) * k_)));
+        return std::max(std::min(balanced, kMostTopEntries), 2 * least_groups());
+    }
+
+    int group_shift(uint64_t entries, uint64_t groups) const
+    {
+        return log2_up(divide_up(vectors(entries), groups));
+    }
+
+    bool is_plain() const
+    {
+        return vectors(problem_.n) < least_groups() ||
+               (problem_.n <= kLongestPlainLine && problem_.items <= kMostPlainKeys);
+    }
+
+    bool wants_pyramid() const
+    {
+        const uint64_t bytes = problem_.n * problem_.key_bytes;
+        if (problem_.inner * problem_.key_bytes >= kNarrowestBand || bytes > kLongestBlockBytes ||
+            group_shift(problem_.n, kMostTopEntries) > kWarpGroupShift)
+            return true;
+        // Blocks on a little over half the multiprocessors read as fast as the whole device.
+        const double idle_share = 1 - double(lines_) / (0.6 * double(processors_));
+        return double(bytes * problem_.inner) * idle_share > kBytesPerLaunch;
+    }
+
+    void plan_plain()
+    {
+        if (problem_.inner > 1 && problem_.n * problem_.key_bytes <= kMostCopiedBytes)
+            plan_.shared_entries = uint32_t(problem_.n);
+    }
+
+    void plan_shared_level(uint64_t length, uint64_t groups)
+    {
+        // Rows that start off the vectors' grid touch one more.
+        groups = std::max(groups, (vectors(length) >> kWarpGroupShift) + 2);
+        plan_.shared_entries = uint32_t(groups);
+        const int shift = group_shift(length, groups);
+        streamed_vectors_ = vectors(length);
+        gathered_vectors_ = k_ << shift;
+        top_ = vectors(length) >> shift;
+    }
+
+    void add_level(int shift)
+    {
+        plan_.pyramid.group_shifts[plan_.pyramid.levels++] = shift;
+        top_ = (vectors(top_) >> shift) + kUntrustedGroups;
+    }
+
+    void plan_pyramid()
+    {
+        const uint64_t gathered_keys = std::clamp(problem_.items / kKeysPerGatheredKey,
+                                                  kFewestGatheredKeys, kMostGatheredKeys);
+        const int widest =
+            std::clamp(bit_width(gathered_keys / vector_keys_ / k_) - 1, 0, kWidestGroupShift);
+        const uint64_t groups = most_groups(problem_.n);
+        do {
+            const bool from_columns = problem_.inner > 1 && plan_.pyramid.levels == 0;
+            const bool is_last_chance = plan_.pyramid.levels == kMostLevels - 1;
+            int shift = group_shift(top_, groups);
+            if (shift > widest + 1 || shift > kWidestGroupShift - 1) // two levels, about even
+                shift = (shift + 1) / 2 + 1;
+            shift = std::min(shift, from_columns     ? kWidestColumnShift
+                                    : is_last_chance ? kWidestGroupShift
+                                                     : widest);
+            add_level(shift);
+            gathered_vectors_ = std::max(gathered_vectors_, k_ << shift);
+        } while (top_ > 2 * groups && vectors(top_) >= least_groups() &&
+                 plan_.pyramid.levels < kMostLevels);
+        plan_.longest_top = uint32_t(top_ + kUntrustedGroups);
+        if (gathered_vectors_ > kMostUnsharedVectors)
+            plan_.shares = uint32_t(std::clamp<uint64_t>(processors_ / lines_, 1, kMostShares));
+        gathered_vectors_ /= plan_.shares;
+    }
+
+    // Every row gets a shared level, and those too long for one start from a level of the pyramid.
+    void plan_ragged()
+    {
+        const uint64_t length = typical_length(problem_);
+        const uint64_t groups = std::max<uint64_t>(most_groups(length), 128);
+        const bool lines_are_few = lines_ < processors_ / 2;
+        const int shift = lines_are_few ? 3 : kWarpGroupShift;
+        plan_.longest_top = uint32_t((groups - 1) * vector_keys_ << (lines_are_few ? 2 : shift));
+        // Among rows that are all long, one more pass over memory would only add time.
+        const bool longest_stands_out = problem_.n * processors_ > problem_.items / 2;
+        const uint64_t most_shared = std::max(groups, kMostTopEntries);
+        if (!longest_stands_out && vectors(problem_.n) < most_shared << kWarpGroupShift) {
+            const uint64_t needed = (vectors(problem_.n) >> kWarpGroupShift) + 2;
+            return plan_shared_level(length, std::max(groups, needed));
+        }
+        while (top_ > plan_.longest_top && plan_.pyramid.levels < kMostLevels)
+            add_level(shift);
+        plan_shared_level(std::min<uint64_t>(length, plan_.longest_top), groups);
+    }
+
+    // A lone block is quickest when its threads' fixed costs balance their shares of the work. Once
+    // the device is full, smaller blocks waste less, as long as enough threads stay resident.
+    int threads() const
+    {
+        const double top_vectors = double(vectors(top_));
+        const double streamed = double(streamed_vectors_);
+        const double work = 4 * top_vectors + 2 * double(gathered_vectors_ + k_) + streamed / 4;
+        const double quickest = (lines_ < 16 ? 4 : 6) * std::sqrt(work);
+        const double thriftiest =
+            std::max({512.0 * double(processors_) / double(lines_), double(k_) / 6,
+                      std::sqrt(streamed) * 1.33, gathered_vectors_ == 0 ? top_vectors / 16 : 0});
+        const double most = lines_ > processors_ ? kMostSieveThreads / 2 : kMostSieveThreads;
+        return 1 << log2_up(uint64_t(std::clamp(std::min(quickest, thriftiest), 32.0, most)));
+    }
+
+    const sb_problem &problem_;
+    const uint64_t lines_;
+    const uint64_t k_;
+    const uint64_t vector_keys_;
+    const uint64_t processors_;
+    SievePlan plan_ = {};
+    uint64_t top_; // a line's entries on its highest level
+    uint64_t streamed_vectors_ = 0;
+    uint64_t gathered_vectors_ = 0;
+};
 
 } // namespace
 
 SievePlan plan_sieve(const Job &job)
 {
-    const sb_problem &problem = job.problem;
-    const uint64_t lines = line_count(problem);
-    const uint64_t k = most_winners(problem);
-    const uint64_t n = problem.n;
-    const uint64_t vector_keys = 16 / problem.key_bytes;
-    const uint64_t processors = job.device.multiprocessors;
-    SievePlan plan = {};
-    plan.capacity = list_capacity(k, n);
-    plan.shares = 1;
-    uint64_t top = n;
-    const uint64_t groups_wanted =
-        std::max<uint64_t>(std::min<uint64_t>(std::sqrt(double(n) * k), 8192), 6 * (k + 2));
-    const bool split = (lines < processors && n * problem.key_bytes > 65536) ||
-                       (problem.inner > 1 && n > 64) || n > 32 * vector_keys * 8192;
-    if (split) {
-        while (plan.pyramid.levels < kMostLevels && top > 2 * groups_wanted &&
-               top / vector_keys >= 3 * (k + 2)) {
-            const int shift = std::min(log2_up(divide_up(top, vector_keys * groups_wanted)), 5);
-            plan.pyramid.group_shifts[plan.pyramid.levels++] = shift;
-            top = divide_up(top, vector_keys << shift) + 2;
-        }
-        plan.longest_top = uint32_t(top);
-        if (plan.pyramid.levels > 0 && (k * vector_keys << plan.pyramid.group_shifts[0]) > 65536)
-            plan.shares = uint32_t(std::clamp<uint64_t>(processors / lines, 1, 32));
-    }
-    if (plan.pyramid.levels == 0 || problem.ragged)
-        plan.shared_groups = uint32_t(
-            divide_up<uint64_t>(std::max(groups_wanted, top / (32 * vector_keys) + 2), 16) * 16);
-    const uint64_t work = std::max(k / 4, top / vector_keys / (lines < 4 * processors ? 2 : 32));
-    plan.threads = 1 << log2_up(std::clamp<uint64_t>(work, 32, lines <= processors ? 1024 : 512));
-    return plan;
+    return Planner(job).plan();
 }
 
 const char *sieve_refusal(const Job &job)

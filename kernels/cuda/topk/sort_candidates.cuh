@@ -6,59 +6,96 @@
 namespace sortbench::topk {
 
 constexpr uint32_t kLongestUnbinnedList = 64; // comparing all pairs beats the barriers of binning
-constexpr uint32_t kFullestBin = 320;         // beyond it the bitonic network is less work
+constexpr uint32_t kFullestBin = 160;         // beyond it, binning again by samples is less work
+constexpr int kWidestTeamShift = 2;
+constexpr uint32_t kMostSplitters = 256;
 
-// Every comparison puts the smaller candidate first, so the list needs no padding.
+// Lists are read four candidates at a time, so they are aligned and padded to that.
 template <class Key>
-__device__ void bitonic_sort(Candidate<Key> *list, uint32_t count)
-{
-    for (uint32_t half = 1; half < count; half *= 2) {
-        for (uint32_t distance = half; distance > 0; distance /= 2) {
-            const uint32_t partner_bits = distance == half ? 2 * half - 1 : distance;
-            for (uint32_t pair = threadIdx.x;; pair += blockDim.x) {
-                const uint32_t low = 2 * pair - (pair & (distance - 1));
-                const uint32_t high = low ^ partner_bits;
-                if (low >= count)
-                    break;
-                if (high >= count)
-                    continue;
-                const Candidate<Key> first = list[low];
-                const Candidate<Key> second = list[high];
-                if (second < first) {
-                    list[low] = second;
-                    list[high] = first;
-                }
-            }
-            __syncthreads();
-        }
+struct alignas(16) Quad {
+    static constexpr uint32_t kSize = 4;
+
+    Candidate<Key> candidates[kSize];
+
+    __device__ uint32_t count_better(Candidate<Key> candidate) const
+    {
+        uint32_t better = 0;
+#pragma unroll
+        for (const Candidate<Key> &other : candidates)
+            better += other < candidate;
+        return better;
     }
+
+    __device__ static const Quad &at(const Candidate<Key> *list, uint32_t place)
+    {
+        return *reinterpret_cast<const Quad *>(list + place);
+    }
+
+    __device__ static void pad(Candidate<Key> *list, uint32_t count, uint32_t thread)
+    {
+        if (thread < -count % kSize)
+            list[count + thread] = Candidate<Key>::none();
+    }
+};
+
+// A candidate's place in order, given that all before `first` are better and none from `end` on.
+template <class Key>
+__device__ uint32_t place_of(Candidate<Key> candidate, const Candidate<Key> *list, uint32_t first,
+                             uint32_t end)
+{
+    first -= first % Quad<Key>::kSize;
+    uint32_t place = first;
+#pragma unroll 2
+    for (; first < end; first += Quad<Key>::kSize)
+        place += Quad<Key>(Quad<Key>::at(list, first)).count_better(candidate);
+    return place;
 }
 
-template <class Key>
-__device__ uint32_t count_better(const Candidate<Key> *list, uint32_t first, uint32_t end,
-                                 Candidate<Key> candidate)
+template <class Key, class Action>
+__device__ void for_each(const Candidate<Key> *list, uint32_t count, Action action)
 {
-    uint32_t better = 0;
-#pragma unroll 4
-    for (uint32_t other = first; other < end; other++)
-        if (list[other] < candidate)
-            better++;
-    return better;
+#pragma unroll 1
+    for (uint32_t place = threadIdx.x; place < count; place += blockDim.x)
+        action(list[place]);
+}
+
+// Threads to spare form teams that share a candidate's comparisons.
+template <class Key>
+__device__ void sort_by_all_pairs(Candidate<Key> *from, uint32_t count, Candidate<Key> *to)
+{
+    constexpr uint32_t kQuad = Quad<Key>::kSize;
+    Quad<Key>::pad(from, count, threadIdx.x);
+    __syncthreads();
+    const int team_shift = min(max(log2_up(blockDim.x) - log2_up(count), 0), kWidestTeamShift);
+    const uint32_t lanes = 1u << team_shift;
+    const uint32_t lane = threadIdx.x & (lanes - 1);
+#pragma unroll 1
+    for (uint32_t thread = threadIdx.x; thread - threadIdx.x % kWarpLanes < count * lanes;
+         thread += blockDim.x) {
+        const Candidate<Key> mine = from[min(thread >> team_shift, count - 1)];
+        uint32_t place = 0;
+#pragma unroll 2
+        for (uint32_t first = lane * kQuad; first < count; first += lanes * kQuad)
+            place += Quad<Key>(Quad<Key>::at(from, first)).count_better(mine);
+        place = team_sum(place, lanes);
+        if (lane == 0 && thread < count * lanes)
+            to[place] = mine;
+    }
+    __syncthreads();
 }
 
 // Spreads a list evenly over the bins by rank, and by index too if the ranks leave bits over.
 template <class Key>
-class Binning {
+class EvenBins {
 public:
-    __device__ Binning(const Candidate<Key> *list, uint32_t count)
+    __device__ EvenBins(const Candidate<Key> *list, uint32_t count)
     {
         Range<Rank<Key>> ranks = Range<Rank<Key>>::empty();
         Range<uint32_t> indices = Range<uint32_t>::empty();
-#pragma unroll 1
-        for (uint32_t place = threadIdx.x; place < count; place += blockDim.x) {
-            ranks.include(list[place].rank);
-            indices.include(list[place].index);
-        }
+        for_each(list, count, [&](Candidate<Key> mine) {
+            ranks.include(mine.rank);
+            indices.include(mine.index);
+        });
         ranks = block_range(ranks);
         const int spare_bits = Histogram<uint32_t>::bits() - bit_width(ranks.high - ranks.low);
         lowest_ = {0, ranks.low};
@@ -85,62 +122,106 @@ private:
     int index_shift_;
 };
 
-// Turns counts into the place where each bin starts. False if some bin is too full.
-__device__ inline bool place_bins(Histogram<uint32_t> histogram)
+__host__ __device__ inline uint32_t splitter_count(uint32_t threads)
+{
+    return threads / 2 < kMostSplitters ? threads / 2 : kMostSplitters;
+}
+
+// Bins between sorted samples of the list, which no clustering of the ranks can crowd.
+template <class Key>
+class SampledBins {
+public:
+    __device__ SampledBins(const Candidate<Key> *list, uint32_t count, Candidate<Key> *spare,
+                           Candidate<Key> *splitters)
+        : splitters_(splitters),
+          count_(min(splitter_count(blockDim.x), 1u << (bit_width(count) - 3)))
+    {
+        if (threadIdx.x < count_)
+            spare[threadIdx.x] = list[threadIdx.x * count / count_];
+        sort_by_all_pairs(spare, count_, splitters);
+    }
+
+    __device__ uint32_t operator()(Candidate<Key> candidate) const
+    {
+        uint32_t bin = 0;
+#pragma unroll 1
+        for (uint32_t step = count_ / 2; step > 0; step /= 2)
+            if (splitters_[bin + step] < candidate)
+                bin += step;
+        return bin;
+    }
+
+private:
+    const Candidate<Key> *splitters_;
+    uint32_t count_; // a power of two
+};
+
+// Turns counts into the place where each bin starts. False if some bin has more than `fullest`.
+__device__ inline bool place_bins(Histogram<uint32_t> histogram, uint32_t fullest)
 {
     __syncthreads();
     ThreadBins<uint32_t> mine = histogram.own();
     uint32_t start = block_scan(mine.sum()).before;
-    uint32_t fullest = 0;
+    bool is_too_full = false;
 #pragma unroll
     for (uint32_t &bin : mine.counts) {
         const uint32_t count = bin;
-        fullest = max(fullest, count);
+        is_too_full |= count > fullest;
         bin = start;
         start += count;
     }
     histogram.own() = mine;
-    return !__syncthreads_or(fullest > kFullestBin);
+    return !__syncthreads_or(is_too_full);
 }
 
-// One counting step, then each candidate is ranked among its bin's few others. The sorted list ends
-// up in `list`, which may trade places with `spare`. The histogram starts and ends empty.
+// A block's shared memory for selecting and sorting. Between steps the histogram is empty.
 template <class Key>
-__device__ void sort_candidates(Candidate<Key> *&list, Candidate<Key> *&spare, uint32_t count,
-                                Histogram<uint32_t> histogram)
-{
-    const auto for_each = [count](const Candidate<Key> *from, auto action) {
-#pragma unroll 1
-        for (uint32_t place = threadIdx.x; place < count; place += blockDim.x)
-            action(from[place]);
-    };
-    if (count <= kLongestUnbinnedList) {
-        Candidate<Key> *const unsorted = list;
-        list = spare;
-        spare = unsorted;
-        for_each(unsorted,
-                 [&](Candidate<Key> mine) { list[count_better(unsorted, 0, count, mine)] = mine; });
-        __syncthreads();
-        return;
+struct Workspace {
+    Histogram<uint32_t> histogram;
+    Candidate<Key> *splitters;
+    Candidate<Key> *list;
+    Candidate<Key> *spare;
+
+    __device__ void swap_lists()
+    {
+        Candidate<Key> *const other = spare;
+        spare = list;
+        list = other;
     }
 
-    const Binning<Key> bin_of(list, count);
-    for_each(list, [&](Candidate<Key> mine) { atomicAdd(&histogram[bin_of(mine)], 1); });
-    if (place_bins(histogram)) {
-        for_each(list, [&](Candidate<Key> mine) {
-            spare[atomicAdd(&histogram[bin_of(mine)], 1)] = mine;
-        });
-        __syncthreads();
-        for_each(spare, [&](Candidate<Key> mine) {
-            const uint32_t bin = bin_of(mine);
-            const uint32_t first = bin == 0 ? 0 : histogram[bin - 1];
-            list[first + count_better(spare, first, histogram[bin], mine)] = mine;
-        });
-        __syncthreads();
-    } else {
-        bitonic_sort(list, count);
+    __device__ void sort_list(uint32_t count)
+    {
+        if (count <= (blockDim.x < 256 ? kLongestUnbinnedList : 2 * kLongestUnbinnedList)) {
+            sort_by_all_pairs(list, count, spare);
+            swap_lists();
+        } else if (!sort_in_bins(count, EvenBins<Key>(list, count), kFullestBin)) {
+            sort_in_bins(count, SampledBins<Key>(list, count, spare, splitters), count);
+        }
     }
-    histogram.own() = {};
-}
+
+private:
+    // One counting step, then each candidate is ranked among its bin's few others.
+    template <class BinOf>
+    __device__ bool sort_in_bins(uint32_t count, const BinOf &bin_of, uint32_t fullest)
+    {
+        for_each(list, count, [&](Candidate<Key> mine) { atomicAdd(&histogram[bin_of(mine)], 1); });
+        const bool is_spread = place_bins(histogram, fullest);
+        if (is_spread) {
+            for_each(list, count, [&](Candidate<Key> mine) {
+                spare[atomicAdd(&histogram[bin_of(mine)], 1)] = mine;
+            });
+            Quad<Key>::pad(spare, count, threadIdx.x);
+            __syncthreads();
+            for_each(spare, count, [&](Candidate<Key> mine) {
+                const uint32_t bin = bin_of(mine);
+                list[place_of(mine, spare, bin == 0 ? 0 : histogram[bin - 1], histogram[bin])] =
+                    mine;
+            });
+            __syncthreads();
+        }
+        histogram.own() = {};
+        return is_spread;
+    }
+};
 
 } // namespace sortbench::topk

@@ -1,4 +1,4 @@
-// Top-k of short rows in one read, by a team of 2 to 32 lanes that holds the row in registers.
+// Top-k of short rows in one read, by a team of 4 to 32 lanes that holds the row in registers.
 //
 // Each lane finds the best of its even keys and of its odd keys. The k-th best of those bounds the
 // winners, and about 1.4 k keys pass it at most. They are listed in shared memory, where each is
@@ -14,12 +14,6 @@ namespace {
 
 constexpr int kThreads = 128;
 constexpr uint32_t kListedPerLane = 3;
-
-// A mask has one bit for each of a lane's keys, and 8 vectors are 32 registers.
-constexpr int vectors_per_lane(size_t key_bytes)
-{
-    return int(std::min<size_t>(2 * key_bytes, 8));
-}
 
 // One lane's keys. Its vector v is vector v * lanes + lane of the row.
 template <class Key, int kVectors>
@@ -141,16 +135,57 @@ __device__ uint32_t choose_fewer(const LaneKeys<Key, kVectors> &keys, uint32_t p
     return chosen;
 }
 
+// The list holds only indices. Registers cannot be indexed at run time, so the keys are read again.
+template <class Key>
+__device__ void write_best_listed(const Lines<Key> &lines, const Line &line, const Row<Key> &row,
+                                  Candidate<Key> *list, uint32_t count, uint32_t winners,
+                                  uint32_t lanes)
+{
+    const uint32_t lane = threadIdx.x & (lanes - 1);
+    Candidate<Key> mine[kListedPerLane];
+    Key keys[kListedPerLane];
+#pragma unroll
+    for (uint32_t round = 0; round < kListedPerLane; round++) {
+        const bool is_listed = round * lanes + lane < count;
+        mine[round].index = is_listed ? list[round * lanes + lane].index : Candidate<Key>::kNoIndex;
+        keys[round] = is_listed ? row.keys[mine[round].index * row.stride] : last_key(row.order);
+    }
+#pragma unroll
+    for (uint32_t round = 0; round < kListedPerLane; round++) {
+        mine[round].rank = row.order.rank(keys[round]);
+        list[round * lanes + lane] = mine[round];
+    }
+    __syncwarp();
+
+    // The last round is seldom needed, so the others do not wait for it.
+    static_assert(kListedPerLane == 3);
+    uint32_t places[kListedPerLane] = {};
+#pragma unroll 1
+    for (uint32_t first = 0; first < count; first += Quad<Key>::kSize) {
+        const Quad<Key> others = Quad<Key>::at(list, first);
+        places[0] += others.count_better(mine[0]);
+        places[1] += others.count_better(mine[1]);
+    }
+    if (2 * lanes + lane < count)
+        places[2] = place_of(mine[2], list, 0, count);
+#pragma unroll
+    for (uint32_t round = 0; round < kListedPerLane; round++)
+        if (round * lanes + lane < count && places[round] < winners)
+            lines.write(line, places[round], keys[round], mine[round].index);
+}
+
 template <class Key, int kVectors>
 __global__ void __launch_bounds__(kThreads, 8)
     warp_topk(Lines<Key> lines, int lanes_shift, uint32_t winners)
 {
-    __shared__ Candidate<Key> lists[kThreads * kListedPerLane];
+    __shared__ Quad<Key> lists[kThreads * kListedPerLane / Quad<Key>::kSize];
     const uint64_t line_number = (uint64_t(blockIdx.x) * kThreads + threadIdx.x) >> lanes_shift;
     const Line line = line_number < lines.count ? lines[line_number] : Line{};
     Row<Key> row = lines.row(line);
-    if (row.vectors() > uint32_t(kVectors) << lanes_shift)
-        row.drop_lead();
+    if (row.vectors() > uint32_t(kVectors) << lanes_shift) {
+        row.lead = 0;
+        row.is_key_by_key = true;
+    }
     const LaneKeys<Key, kVectors> keys(row, lanes_shift);
     const uint32_t lanes = keys.lanes;
 
@@ -164,26 +199,12 @@ __global__ void __launch_bounds__(kThreads, 8)
         listed = team_scan(uint32_t(__popc(chosen)), lanes);
     }
 
-    // Registers cannot be indexed at run time, so the ranks come from the cache again.
-    Candidate<Key> *list = lists + (threadIdx.x - keys.lane) * kListedPerLane;
+    auto *list =
+        reinterpret_cast<Candidate<Key> *>(lists) + (threadIdx.x - keys.lane) * kListedPerLane;
     for (uint32_t place = listed.before; chosen != 0; chosen &= chosen - 1)
         list[place++].index = keys.place_of(__ffs(chosen) - 1) - row.lead;
     __syncwarp();
-#pragma unroll
-    for (uint32_t round = 0; round < kListedPerLane; round++) {
-        const uint32_t place = round * lanes + keys.lane;
-        if (place < listed.total)
-            list[place].rank = row.rank_at(list[place].index);
-    }
-    __syncwarp();
-
-#pragma unroll 1
-    for (uint32_t place = keys.lane; place < listed.total; place += lanes) {
-        const Candidate<Key> mine = list[place];
-        const uint32_t better = count_better(list, 0, listed.total, mine);
-        if (better < winners)
-            lines.write_winner(line, better, mine.rank, mine.index);
-    }
+    write_best_listed(lines, line, row, list, listed.total, winners, lanes);
     if (line_number < lines.count)
         lines.pad(line, keys.lane, lanes);
 }
@@ -201,11 +222,11 @@ uint64_t most_vectors(const Job &job)
 template <class Key>
 cudaError_t run(const Job &job)
 {
-    constexpr int kVectors = vectors_per_lane(sizeof(Key));
+    constexpr int kVectors = kMostInFlight<Key>;
     const uint64_t vectors = most_vectors(job);
     const uint64_t winners = most_winners(job.problem);
     const uint64_t lanes = std::max(winners, divide_up<uint64_t>(vectors, kVectors));
-    const int lanes_shift = log2_up(std::clamp<uint64_t>(lanes, 2, kWarpLanes));
+    const int lanes_shift = log2_up(std::clamp<uint64_t>(lanes, Quad<Key>::kSize, kWarpLanes));
     const bool half_suffices = vectors <= uint64_t(kVectors / 2) << lanes_shift;
     const Lines<Key> lines = Lines<Key>::of(job);
     const uint64_t blocks = divide_up<uint64_t>(lines.count << lanes_shift, kThreads);
@@ -220,7 +241,7 @@ const char *warp_refusal(const Job &job)
     const sb_problem &problem = job.problem;
     if (most_winners(problem) > kWarpLanes)
         return "k is above 32";
-    if (problem.n > kWarpLanes * vectors_per_lane(problem.key_bytes) * 16 / problem.key_bytes)
+    if (problem.n > kWarpLanes * (problem.key_bytes == 8 ? 16 : 32))
         return "rows are longer than 1024 keys, or 512 of 8 bytes";
     return nullptr;
 }
