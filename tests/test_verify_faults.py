@@ -45,7 +45,7 @@ SLOW_CLASSES = {"index-width", "nan-order"}
 
 
 def hunt(sortbench, kernels, *words, expect=3):
-    deadline = ("--timeout", "0.5s") if "hangs" in kernels else ()
+    deadline = ("--timeout", "0.3s") if "hangs" in kernels else ()
     globs = ",".join(f"faulty/{kernel}" for kernel in kernels)
     return sortbench(
         "verify", "--db", sortbench.db, *FAULTY, "--kernel", globs, *deadline, *words, expect=expect
@@ -103,9 +103,8 @@ def replay(sortbench, output):
 
 @pytest.mark.parametrize(("fault_class", "kernel"), SMALL_FAULTS)
 def test_a_fault_shrinks_to_16_keys_and_replays(sortbench, fault_class, kernel):
-    output = hunt(
-        sortbench, [kernel], "--case", fault_class, "--fail-fast", "--failures", "it's, here"
-    )
+    words = ("--fail-fast", "--shrink-time", "5m", "--failures", "it's, here")
+    output = hunt(sortbench, [kernel], "--case", fault_class, *words)
     saved = re.search(r"input saved to (.*)", output)[1]
     assert np.load(sortbench.folder / saved).size <= 16
     assert replay(sortbench, output).splitlines()[0] == output.splitlines()[0]

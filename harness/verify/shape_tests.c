@@ -34,8 +34,9 @@ static void add_size(sb_suite *suite, uint64_t size, uint32_t dtypes)
     if (size <= by_depth(suite, POWER(12), POWER(16)) + 1)
         sb_add_tests(suite, &recipe, (sb_extents){3, size, size});
     if (size <= by_depth(suite, POWER(10), POWER(17)) + 1)
-        sb_add_tests(suite, &recipe,
-                     (sb_extents){size, draw_size(1 + SB_MIN(POWER(19) / size, 500), &state), 3});
+        sb_add_tests(
+            suite, &recipe,
+            (sb_extents){size, draw_size(1 + SB_MIN(POWER(19) / SB_MAX(size, 1), 500), &state), 3});
     recipe.ops = SB_TOPK;
     state = sb_recipe_word(suite, &recipe, (sb_extents){size});
     if (size <= by_depth(suite, POWER(13), POWER(17)) + 1)

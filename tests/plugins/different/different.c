@@ -75,7 +75,7 @@ static sb_status run_if_aligned(const sb_call *call, sb_message *message)
 
 static void *copy_of(const sb_buffer *buffer)
 {
-    void *copy = malloc(buffer->bytes + 1);
+    void *copy = calloc(buffer->bytes + 1, 1);
     return copy && buffer->bytes > 0 ? memcpy(copy, buffer->data, buffer->bytes) : copy;
 }
 
