@@ -153,6 +153,7 @@ def test_a_bad_sweep_is_refused_with_its_line_and_cause(sortbench, sweep, cause)
         ("sweps: []\n", "did you mean 'sweeps'"),
         ("op: sort\n", "belongs under"),
         ("sweeps:\n\t- {op: sort}\n", "tabs"),
+        (CLEAN.replace("name: ", "name:\u00a0"), "no-break space"),
         (CLEAN + "---\n" + CLEAN, "second YAML document"),
         (b"name: caf\xe9\n", "UTF-8"),
         pytest.param(CLEAN + "#" * 2**20, "1 MiB", id="long"),

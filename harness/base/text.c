@@ -71,6 +71,11 @@ char *sb_trim(char *text)
     return text;
 }
 
+char *sb_skip_byte_order_mark(char *text)
+{
+    return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+}
+
 bool sb_ends_with(const char *text, const char *ending)
 {
     const size_t length = strlen(text);

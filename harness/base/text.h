@@ -22,6 +22,7 @@ SB_PRINTF(1) const char *sb_intern_format(const char *format, ...);
 SB_PRINTF(3) void sb_append_text(char *buffer, size_t size, const char *format, ...);
 /* Cuts white space from both ends, in place. */
 char *sb_trim(char *text);
+char *sb_skip_byte_order_mark(char *text);
 bool sb_ends_with(const char *text, const char *ending);
 
 /* A short string held by value, for use inside one printf call. */

@@ -11,6 +11,7 @@
     X(apply)                                                                                       \
     X(check)                                                                                       \
     X(submit)                                                                                      \
+    X(import)                                                                                      \
     X(merge)                                                                                       \
     X(show)                                                                                        \
     X(compare)                                                                                     \

@@ -32,6 +32,8 @@ static bool reject_syntax(const yaml_parser_t *parser, const yaml_source *source
 
     const unsigned char culprit = parser->buffer.pointer ? *parser->buffer.pointer : 0;
     const char *hint = "";
+    if (strstr(source->bytes, "\xc2\xa0"))
+        hint = "; the file holds a no-break space (U+00A0), which YAML does not take for a space";
     if (culprit == '\t')
         hint = "; YAML is indented with spaces, not tabs";
     else if (parser->context && strstr(parser->context, "alias"))
@@ -40,8 +42,8 @@ static bool reject_syntax(const yaml_parser_t *parser, const yaml_source *source
         return sb_reject(error, "%s:%zu: %s, %s that starts on line %zu%s", source->path,
                          parser->problem_mark.line + 1, parser->problem, parser->context,
                          parser->context_mark.line + 1, hint);
-    return sb_reject(error, "%s:%zu: %s", source->path, parser->problem_mark.line + 1,
-                     parser->problem ? parser->problem : "out of memory");
+    return sb_reject(error, "%s:%zu: %s%s", source->path, parser->problem_mark.line + 1,
+                     parser->problem ? parser->problem : "out of memory", hint);
 }
 
 typedef struct outline {

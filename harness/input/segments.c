@@ -60,7 +60,6 @@ static bool parse_offset_line(char *line, sb_offsets *offsets, sb_error *error)
 
 static bool read_text_offsets(const char *path, sb_offsets *offsets, sb_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char *text = NULL;
     size_t length = 0;
     if (!sb_read_file(path, 64 * SB_MIB, &text, &length, error))
@@ -68,7 +67,7 @@ static bool read_text_offsets(const char *path, sb_offsets *offsets, sb_error *e
 
     bool ok = strlen(text) == length ||
               sb_reject(error, "%s: offsets must be a .npy file or UTF-8 text", path);
-    char *rest = text + (strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0);
+    char *rest = sb_skip_byte_order_mark(text);
     for (size_t line = 1; ok && rest; line++)
         ok = parse_offset_line(strsep(&rest, "\n"), offsets, error) ||
              sb_raise_at(error, "%s:%zu", path, line);

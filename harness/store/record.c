@@ -144,8 +144,8 @@ static bool record_samples(sb_store *store, int64_t measurement_id, const sb_res
     return ok;
 }
 
-static bool record_measurement(sb_store *store, int64_t run_id, int64_t kernel_id, int64_t case_id,
-                               const sb_result *result, sb_error *error)
+bool sb_record_measurement(sb_store *store, int64_t run_id, int64_t kernel_id, int64_t case_id,
+                           const sb_result *result, sb_error *error)
 {
     const sb_measurement *measured = &result->measurement;
     const bool is_timed = result->outcome == SB_OUTCOME_OK;
@@ -175,7 +175,7 @@ bool sb_record_result(sb_store *store, int64_t run_id, int64_t kernel_id, const 
     return sb_store_begin(store, error) &&
            sb_store_end(store,
                         sb_record_case(store, subject, &case_id, error) &&
-                            record_measurement(store, run_id, kernel_id, case_id, result, error),
+                            sb_record_measurement(store, run_id, kernel_id, case_id, result, error),
                         error);
 }
 

@@ -36,6 +36,9 @@ bool sb_record_kernel(sb_store *store, int64_t device_id, const sb_known_kernel 
                       int64_t *kernel_id, sb_error *error);
 bool sb_record_case(sb_store *store, const sb_case *subject, int64_t *case_id, sb_error *error);
 
+/* Within the caller's transaction. A result that the run already has stays as it is. */
+bool sb_record_measurement(sb_store *store, int64_t run_id, int64_t kernel_id, int64_t case_id,
+                           const sb_result *result, sb_error *error);
 /* One transaction. */
 bool sb_record_result(sb_store *store, int64_t run_id, int64_t kernel_id, const sb_case *subject,
                       const sb_result *result, sb_error *error);

@@ -185,7 +185,7 @@ bool sb_array_check_guards(const sb_open_device *device, const sb_array *array, 
             continue;
 
         uint64_t first = 0;
-        while (actual[first] == expected[first])
+        while (first < band.bytes && actual[first] == expected[first])
             first++;
         const uint64_t distance = is_after ? first + 1 : band.bytes - first;
         sb_wrong(verdict, SB_FAULT_BOUNDS, "out of bounds: it wrote %" PRIu64 " byte%s %s %s",

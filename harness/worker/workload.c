@@ -40,7 +40,10 @@ static bool describe_ragged_rows(sb_workload *workload, sb_reply *reply)
     sb_error error;
     if (!check_host_room(2.0 * sizeof(int64_t) * (double)workload->subject.rows, reply))
         return false;
-    if (!sb_make_offsets(&workload->subject, workload->seed, &workload->host_offsets, &error))
+    sb_offsets made = {0};
+    const bool ok = sb_make_offsets(&workload->subject, workload->seed, &made, &error);
+    workload->host_offsets = made;
+    if (!ok)
         return sb_stop_with(reply, &error);
 
     sb_problem *problem = &workload->problem;

@@ -117,7 +117,7 @@ static void flip_bit(void *array, uint64_t element, uint32_t bytes, uint64_t wor
 static void assert_every_flip_is_caught(example *made, uint64_t *random, int flips)
 {
     for (int i = 0; i < flips; i++) {
-        const uint64_t number = sb_random_next(random) % sb_lane_count(&made->problem);
+        const uint64_t number = sb_below(sb_random_next(random), sb_lane_count(&made->problem));
         const sb_lane lane = sb_lane_at(&made->problem, made->offsets.values, number);
         const uint64_t filled = SB_MIN(lane.length, lane.output_length);
         if (filled == 0)

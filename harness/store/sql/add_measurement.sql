@@ -5,7 +5,8 @@ INSERT INTO measurements (
 ) VALUES (
     :run_id, :case_id, :kernel_id, :status, :message, :samples, :median_ns, :min_ns, :p10_ns,
     :p90_ns, :noise, nullif(:upload_ns, 0), nullif(:download_ns, 0),
-    iif(:status = 'ok', :scratch_bytes, NULL)
+    iif(:status = 'ok' AND (SELECT plugin != '' FROM kernels WHERE id = :kernel_id),
+        :scratch_bytes, NULL)
 )
 ON CONFLICT DO NOTHING
 RETURNING id;

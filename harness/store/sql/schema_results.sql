@@ -40,7 +40,7 @@ CREATE TABLE kernels (
     id INTEGER PRIMARY KEY,
     device_id INTEGER NOT NULL REFERENCES devices,
     name TEXT NOT NULL,
-    plugin TEXT NOT NULL,
+    plugin TEXT NOT NULL, -- empty for imported timings
     peer INTEGER NOT NULL,
     library TEXT,
     UNIQUE (device_id, name, plugin)
@@ -133,6 +133,7 @@ SELECT
     cases.threads,
     cases.items,
     kernels.peer,
+    kernels.plugin != '' AS verified,
     kernels.library,
     devices.backend,
     devices.kind AS device_kind,
