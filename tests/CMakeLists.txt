@@ -19,3 +19,8 @@ foreach(folder IN LISTS folders)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY plugins)
   endif()
 endforeach()
+
+# scripts/fuzz links and runs these with clang. Compiling them here keeps them current and linted.
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
+add_library(fuzz-targets OBJECT ${fuzz_targets})
+target_link_libraries(fuzz-targets PRIVATE harness)
