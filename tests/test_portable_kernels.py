@@ -159,6 +159,7 @@ def test_oclgrind_finds_no_race_or_stray_access(sortbench):
     words = write_sweeps(sortbench, "opencl", RANKING_PATHS + OTHER_PATHS, dtype="f16")
     # Its interpreter lacks some of the instructions that optimised code uses.
     simulator = ["oclgrind", "--data-races", "--uniform-writes", "--build-options", "-O1"]
+    simulator += ["--global-mem-size", str(2**21)]  # which keeps the roof's buffers small
     done = subprocess.run(
         [*simulator, EXECUTABLE, "run", "--db", sortbench.db, *words],
         capture_output=True,

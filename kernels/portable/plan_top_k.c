@@ -107,7 +107,7 @@ void plan_filter(portable_plan *plan, const portable_step *job, uint32_t method)
 static void plan_teams(portable_plan *plan, portable_step step, uint32_t threads)
 {
     step.pass.width = threads;
-    step.groups = divide_up(step.groups, step.constants.group_size / threads);
+    step.groups = divide_up(step.groups * threads, step.constants.group_size);
     plan_add(plan, &step);
 }
 
