@@ -13,6 +13,19 @@
 /* A cursor's load waits for the addresses of earlier stores, so cursors advance in batches. */
 enum { BATCH = 4 };
 
+/* Stores that miss L1 wait for each other, so a line is asked for this many items early. */
+enum { LOOK_AHEAD = 12 };
+
+/* That saves a sixth of a sort on a Xeon, and costs a twentieth on an EPYC. */
+static bool gains_from_looking_ahead(void)
+{
+#ifdef SORTBENCH_X86_VECTORS
+    return __builtin_cpu_is("intel");
+#else
+    return false;
+#endif
+}
+
 SPECIALISED uint64_t load_or_count(const char *array, size_t index, size_t bytes)
 {
     return array ? load_element(array, index, bytes) : index;
@@ -99,8 +112,13 @@ SPECIALISED void stream_as(size_t bytes, const stream *array, const char *block,
                            const uint32_t *digits)
 {
     bucket_lines *lines = array->lines;
+    const bool looks_ahead = gains_from_looking_ahead();
 #pragma GCC unroll 2
     for (size_t index = 0; index < length; index++) {
+        if (looks_ahead) {
+            const size_t later = digits[index + LOOK_AHEAD];
+            __builtin_prefetch(lines->held[later] + place_in_line(lines->next[later]));
+        }
         const size_t bucket = digits[index];
         const uint64_t element = load_element(block, index, bytes);
         char *address = lines->next[bucket];
@@ -150,7 +168,7 @@ static void scatter_by_lines(const sorter *self, items from, share own, const bu
     };
     for (size_t array = 0; array < array_count; array++)
         open_stream(&arrays[array], found->count);
-    uint32_t digits[BLOCK_KEYS];
+    uint32_t digits[BLOCK_KEYS + LOOK_AHEAD] = {0};
     for (size_t first = own.begin; first < own.end; first += BLOCK_KEYS) {
         const size_t length = make_digits(self, from.keys, first, own.end, found->digit, digits);
         for (size_t array = 0; array < array_count; array++)
