@@ -12,7 +12,7 @@ struct Shape {
     uint64_t n;
     uint64_t k;
     uint64_t keys;
-    bool is_strided;
+    bool is_float;
     bool is_sorted;
     bool is_uneven; // ragged, with rows far longer than most
 };
@@ -24,11 +24,12 @@ bool is_big_argmax(const Shape &shape)
     return !shape.is_uneven && (shape.n > 1024 || shape.keys >= kBusyKeys / 2);
 }
 
-// Selecting first would leave nearly as much to sort.
+// Selecting first would leave nearly as much to sort, and floats of both signs crowd the sieve's
+// bins.
 bool keeps_most(const Shape &shape)
 {
     const bool is_big = shape.n > 1024 || shape.keys >= kBusyKeys;
-    return shape.is_sorted && is_big && 8 * shape.k > 5 * shape.n;
+    return shape.is_sorted && shape.is_float && is_big && 8 * shape.k > 5 * shape.n;
 }
 
 // The sieve always sorts, which costs more than the passes that select adds.
@@ -70,7 +71,7 @@ Shape shape_of(const sb_problem &problem)
             problem.n,
             most_winners(problem),
             problem.items,
-            problem.inner > 1,
+            problem.key_kind == SB_KEY_FLOAT,
             problem.sorted != 0,
             problem.n > 1024 && problem.n > 16 * typical_length(problem)};
 }

@@ -7,7 +7,7 @@ std::vector<NamedStrategy> topk_strategies()
 {
     using namespace topk;
     return {
-        {"auto", "picks a strategy by shape", {nullptr, run_auto}, {32, 512, 1024, 8192}},
+        {"auto", "picks a strategy by shape", {nullptr, run_auto}, {32, 512, 1024, 4000, 8192}},
         {"bitonic",
          "candidates merged by a bitonic network, k up to 1024",
          {bitonic_refusal, run_bitonic},
@@ -23,7 +23,7 @@ std::vector<NamedStrategy> topk_strategies()
         {"sieve",
          "one read, then only the groups whose best keys are best, k up to 8192",
          {sieve_refusal, run_sieve},
-         {64, 8192, 16384}},
+         {64, 128, 4000, 8192}},
     };
 }
 

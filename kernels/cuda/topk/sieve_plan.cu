@@ -11,6 +11,7 @@ namespace {
 
 constexpr uint64_t kLargestK = 8192;
 constexpr size_t kStaticSharedBytes = 2048;
+constexpr uint64_t kResidentThreads = 1024; // on a multiprocessor, as registers allow
 
 // A level costs a few barriers, which short lines repay only when they keep the device busy.
 constexpr uint64_t kLongestPlainLine = 4000;
@@ -25,8 +26,9 @@ constexpr uint64_t kMostTopEntries = 8192 + 512;
 constexpr uint64_t kFewestGatheredKeys = 1 << 16;
 constexpr uint64_t kMostGatheredKeys = 1 << 18;
 constexpr uint64_t kKeysPerGatheredKey = 128;
-// Sharing a descent costs a launch, which reading this many vectors repays.
-constexpr uint64_t kMostUnsharedVectors = 10'000;
+// Sharing a descent costs a launch, which taking this many vectors off one block repays.
+constexpr uint64_t kVectorsPerLaunch = 4096;
+constexpr uint64_t kFewestShares = 8;
 constexpr uint64_t kMostShares = 64;
 // Strided keys are gathered one sector each, and summarised by one thread for a few groups.
 constexpr int kWidestColumnShift = 1;
@@ -144,8 +146,9 @@ private:
         } while (top_ > 2 * groups && vectors(top_) >= least_groups() &&
                  plan_.pyramid.levels < kMostLevels);
         plan_.longest_top = uint32_t(top_ + kUntrustedGroups);
-        if (gathered_vectors_ > kMostUnsharedVectors)
-            plan_.shares = uint32_t(std::clamp<uint64_t>(processors_ / lines_, 1, kMostShares));
+        const uint64_t shares = std::clamp<uint64_t>(processors_ / lines_, 1, kMostShares);
+        if (gathered_vectors_ > kVectorsPerLaunch * (shares < kFewestShares ? 3 : 1))
+            plan_.shares = uint32_t(shares);
         gathered_vectors_ /= plan_.shares;
     }
 
@@ -156,7 +159,9 @@ private:
         const uint64_t groups = std::max<uint64_t>(most_groups(length), 128);
         const bool lines_are_few = lines_ < processors_ / 2;
         const int shift = lines_are_few ? 3 : kWarpGroupShift;
-        plan_.longest_top = uint32_t((groups - 1) * vector_keys_ << (lines_are_few ? 2 : shift));
+        const uint64_t longest_vectors =
+            lines_are_few ? 4 * groups : std::max<uint64_t>(least_groups(), 64) << shift;
+        plan_.longest_top = uint32_t(longest_vectors * vector_keys_);
         // Among rows that are all long, one more pass over memory would only add time.
         const bool longest_stands_out = problem_.n * processors_ > problem_.items / 2;
         const uint64_t most_shared = std::max(groups, kMostTopEntries);
@@ -169,19 +174,32 @@ private:
         plan_shared_level(std::min<uint64_t>(length, plan_.longest_top), groups);
     }
 
-    // A lone block is quickest when its threads' fixed costs balance their shares of the work. Once
-    // the device is full, smaller blocks waste less, as long as enough threads stay resident.
+    // A lone block is quickest when its threads' fixed costs balance their shares of the work.
+    double quickest_threads() const
+    {
+        const uint64_t vector_work =
+            4 * vectors(top_) + 2 * gathered_vectors_ + streamed_vectors_ / 4;
+        const uint64_t work = vector_work * std::max<uint64_t>(vector_keys_ / 4, 1) + 2 * k_;
+        return (lines_ < 16 && work < 4096 ? 4 : 6) * std::sqrt(double(work));
+    }
+
+    // Once the device is full, smaller blocks waste less, as long as enough threads stay resident.
+    double thriftiest_threads() const
+    {
+        return std::max({double(kResidentThreads / 2 * processors_) / double(lines_),
+                         double(k_) / 6, 1.33 * std::sqrt(double(streamed_vectors_)),
+                         gathered_vectors_ == 0 ? double(vectors(top_)) / 16 : 0});
+    }
+
     int threads() const
     {
-        const double top_vectors = double(vectors(top_));
-        const double streamed = double(streamed_vectors_);
-        const double work = 4 * top_vectors + 2 * double(gathered_vectors_ + k_) + streamed / 4;
-        const double quickest = (lines_ < 16 ? 4 : 6) * std::sqrt(work);
-        const double thriftiest =
-            std::max({512.0 * double(processors_) / double(lines_), double(k_) / 6,
-                      std::sqrt(streamed) * 1.33, gathered_vectors_ == 0 ? top_vectors / 16 : 0});
         const double most = lines_ > processors_ ? kMostSieveThreads / 2 : kMostSieveThreads;
-        return 1 << log2_up(uint64_t(std::clamp(std::min(quickest, thriftiest), 32.0, most)));
+        const double wanted = std::min(quickest_threads(), thriftiest_threads());
+        const uint64_t threads = 1 << log2_up(uint64_t(std::clamp(wanted, 32.0, most)));
+        // Half as many are better than a second wave of blocks that leaves the device half idle.
+        const double waves = double(lines_ * threads) / double(kResidentThreads * processors_);
+        return int(waves > 1 && waves < 1.5 && threads > 64 && k_ < 2 * threads ? threads / 2
+                                                                                : threads);
     }
 
     const sb_problem &problem_;
