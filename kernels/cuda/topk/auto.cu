@@ -24,8 +24,7 @@ bool is_big_argmax(const Shape &shape)
     return !shape.is_uneven && (shape.n > 1024 || shape.keys >= kBusyKeys / 2);
 }
 
-// Selecting first would leave nearly as much to sort, and floats of both signs crowd the sieve's
-// bins.
+// Selecting would leave nearly as much to sort, and floats of both signs crowd the sieve's bins.
 bool keeps_most(const Shape &shape)
 {
     const bool is_big = shape.n > 1024 || shape.keys >= kBusyKeys;
