@@ -39,6 +39,12 @@ static void draw_bars(sb_easel *easel, const sb_layout *layout, sb_points panel,
         sb_add_dot(figure, sb_style_of_point(easel, point),
                    point->failure ? SB_FAILURES : SB_VALUES, dot);
     }
+    for (size_t row = 0; row < figure->series_count; row++) {
+        const sb_style style = figure->series[row];
+        if (!sb_find_curve(figure, style.name, SB_VALUES) &&
+            !sb_find_curve(figure, style.name, SB_FAILURES))
+            sb_add_dot(figure, style, SB_VALUES, (sb_dot){(double)row, .text = "not run"});
+    }
 }
 
 /* Each panel is a case with a scale of its own, which the template fits. */

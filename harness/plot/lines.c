@@ -21,7 +21,8 @@ static const struct {
     {SB_BY_INNER, ALL_BUT(SB_BY_INNER), "inner (stride, in keys)"},
     {SB_BY_THREADS, ALL_BUT(SB_BY_THREADS), "threads (0 is all)"},
     /* Longer rows and fewer of them. */
-    {SB_BY_N, (ALL_BUT(SB_BY_N) & ALL_BUT(SB_BY_ROWS)) | SB_AXIS(SB_BY_ITEMS), "n (keys in a row)"},
+    {SB_BY_N, (ALL_BUT(SB_BY_N) & ~SB_AXIS(SB_BY_ROWS)) | SB_AXIS(SB_BY_ITEMS),
+     "n (keys in a row)"},
 };
 
 static void offer_view(sb_points points, int view, sb_axes held, size_t shortest)

@@ -126,7 +126,7 @@ static bool next_panels(panel_list *rest, sb_axes axes, panel_list *group)
 static void add_even_pages(sb_easel *easel, const sb_layout *layout, panel_list panels,
                            size_t *page)
 {
-    const size_t pages = (panels.count + layout->most_panels - 1) / layout->most_panels;
+    const size_t pages = 1 + (panels.count - 1) / SB_MAX(layout->most_panels, 1);
     for (size_t i = 0; i < pages; i++) {
         const size_t first = panels.count * i / pages;
         const size_t end = panels.count * (i + 1) / pages;

@@ -161,7 +161,7 @@ void sb_fit_values(sb_figure *figure, sb_unit unit, double reserve)
     const double below = scale->is_log ? padding : 0;
     set_range(scale, range.least, range.most, below, padding);
     const double least_ticked = scale->least;
-    if (scale->is_log && scale->most / least_ticked > 3)
+    if (scale->is_log && scale->most / least_ticked > 5)
         add_decade_ticks(scale, least_ticked, unit);
     else
         add_even_ticks(scale, least_ticked, unit);

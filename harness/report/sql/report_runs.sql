@@ -1,6 +1,7 @@
 SELECT
     id,
-    'Run ' || id || ifnull(' (' || label || ')', '') || ': ' || kind || ifnull(' of ' || name, '')
+    'Run ' || id || ifnull(' (' || label || ')', '') || ifnull(', ' || nullif(kind, 'run'), '')
+        || ifnull(', ' || name, '')
         || strftime(', %Y-%m-%d %H:%M UTC', started_at) || iif(finished_at IS NULL, ', unfinished', ''),
     command,
     config_text,
