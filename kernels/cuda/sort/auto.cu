@@ -57,10 +57,10 @@ cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
         {n <= longest_block_row(job), block_rows},
         {narrow && bare && n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX,
          count_rows},
-        {narrow && problem.items >= kFewestNarrowRadixItems, radix_sort},
+        {narrow, radix_sort},
         {n <= longest_split_row(job) && (n < kShortestHybridRow || problem.rows > 1),
          split_all_rows},
-        {!narrow && n < kNarrowStateLimit, hybrid_rows},
+        {n < kNarrowStateLimit, hybrid_rows},
     };
     for (const auto &line : table) {
         if (line.fits)

@@ -63,7 +63,7 @@ public:
     template <class Source>
     __device__ void sort(const Source &source, bool counts_first = true)
     {
-        WordSorter<Word> sorter(words_, bins_, header_.sum, length_);
+        WordSorter<Word> sorter = sorter_of<Word>();
         Rank ranks[kThreadWords] = {};
         load_keys(source, ranks);
         sorter.clear_bins();
@@ -80,10 +80,13 @@ public:
         for (Rank &rank : ranks)
             rank -= smallest_;
 
-        if constexpr (Indexed)
-            sort_with_positions(source, sorter, ranks, range.largest - smallest_, counts_first);
+        const Rank spread = range.largest - smallest_;
+        if constexpr (!Indexed)
+            sorter.sort(ranks, spread, 0, counts_first);
+        else if constexpr (sizeof(Rank) == 8)
+            sort_wide_ranks(source, ranks, spread, counts_first);
         else
-            sorter.sort(ranks, range.largest - smallest_, 0, counts_first);
+            sort_narrow_ranks(source, ranks, spread, counts_first);
     }
 
     // These two hold from sort() until write_values().
@@ -175,26 +178,70 @@ private:
         });
     }
 
+    template <class Joined>
+    __device__ WordSorter<Joined> sorter_of() const
+    {
+        return {reinterpret_cast<Joined *>(words_), bins_, header_.sum, length_};
+    }
+
+    __device__ int position_bits() const
+    {
+        return bit_width(length_ - 1);
+    }
+
+    template <class Joined>
+    __device__ Joined join(Joined high, int position) const
+    {
+        return high << position_bits() | position;
+    }
+
+    // Sorts words that end in a position, and keeps those positions.
+    template <class Joined>
+    __device__ void sort_joined(const Joined (&words)[kThreadWords], Joined largest,
+                                bool counts_first)
+    {
+        sorter_of<Joined>().sort(words, largest, position_bits(), counts_first);
+        const uint32_t mask = (1u << position_bits()) - 1;
+        stripes_.each_quickly([&](int, int place) {
+            positions()[place] = uint32_t(reinterpret_cast<Joined *>(words_)[place]) & mask;
+        });
+    }
+
+    template <class Source>
+    __device__ void sort_narrow_ranks(const Source &source, const Rank (&ranks)[kThreadWords],
+                                      Rank spread, bool counts_first)
+    {
+        const auto sort_as = [&](auto word) {
+            using Joined = decltype(word);
+            Joined words[kThreadWords];
+            stripes_.all(
+                [&](int item, int place) { words[item] = join<Joined>(ranks[item], place); });
+            sort_joined(words, join<Joined>(spread, length_ - 1), counts_first);
+        };
+        // Half the work, for the short keys and narrow buckets that it is built for.
+        if (std::is_same_v<Source, ContiguousSource> && bit_width(spread) + position_bits() <= 32)
+            sort_as(uint32_t{});
+        else
+            sort_as(uint64_t{});
+        stage_keys(source);
+    }
+
     // Where a 64-bit rank leaves no room for the position, its low bits are dropped. If that
     // misplaces a key, a second round sorts by the first one's groups and those bits.
     template <class Source>
-    __device__ void sort_with_positions(const Source &source, WordSorter<Word> &sorter,
-                                        const Rank (&ranks)[kThreadWords], Rank spread,
-                                        bool counts_first)
+    __device__ void sort_wide_ranks(const Source &source, const Rank (&ranks)[kThreadWords],
+                                    Rank spread, bool counts_first)
     {
-        const int position_bits = bit_width(length_ - 1);
-        int dropped = sizeof(Rank) == 8 ? max(0, bit_width(spread) + position_bits - 64) : 0;
-        const auto join = [&](Word high, int position) { return high << position_bits | position; };
-        Word words[kThreadWords] = {};
+        int dropped = max(0, bit_width(spread) + position_bits() - 64);
+        Word words[kThreadWords];
         Word largest = join(spread >> dropped, length_ - 1);
-#pragma unroll
-        for (int item = 0; item < kThreadWords; item++)
-            words[item] = join(ranks[item] >> dropped, stripes_.first + item * kLanes);
+        stripes_.all(
+            [&](int item, int place) { words[item] = join(ranks[item] >> dropped, place); });
 
 #pragma unroll 1
         while (true) {
-            sorter.sort(words, largest, position_bits, counts_first);
-            stage_keys(source, position_bits);
+            sort_joined(words, largest, counts_first);
+            stage_keys(source);
             if (dropped == 0 || is_in_order())
                 return;
                 // A rolled loop keeps this rare path small; each turn shifts the words along by
@@ -210,20 +257,17 @@ private:
             largest = join(Word(length_) << dropped, 0);
             dropped = 0;
             __syncthreads();
-            sorter.clear_bins();
+            sorter_of<Word>().clear_bins();
             __syncthreads();
         }
     }
 
-    // Keeps the sorted words' positions, and puts the keys, in input order, where the words were.
+    // Puts the keys, in input order, where the words were.
     template <class Source>
-    __device__ void stage_keys(const Source &source, int position_bits)
+    __device__ void stage_keys(const Source &source)
     {
         Rank bits[kThreadWords] = {};
         load_keys(source, bits);
-        stripes_.each_quickly([&](int, int place) {
-            positions()[place] = uint32_t(words_[place]) & ((1u << position_bits) - 1);
-        });
         __syncthreads();
         stripes_.each([&](int item, int place) { staged_keys()[place] = bits[item]; });
         __syncthreads();

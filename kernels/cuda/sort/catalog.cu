@@ -56,14 +56,17 @@ std::vector<uint64_t> block_thresholds()
 
 std::vector<uint64_t> radix_thresholds()
 {
-    return {kRadixThreads * radix_items(4), kRadixThreads * radix_items(8), kNarrowStateLimit};
+    std::vector<uint64_t> lengths = {kNarrowStateLimit};
+    for (uint64_t threads = kFewestScatterThreads; threads <= kMostThreads; threads *= 2)
+        lengths.insert(lengths.end(), {threads * radix_items(4), threads * radix_items(8)});
+    return lengths;
 }
 
 std::vector<uint64_t> auto_thresholds()
 {
     std::vector<uint64_t> lengths = block_thresholds();
-    lengths.insert(lengths.end(), {shortest_counted_row(2), kFewestNarrowRadixItems,
-                                   kShortestHybridRow, kLongestTalliedRow, kNarrowStateLimit});
+    lengths.insert(lengths.end(), {shortest_counted_row(2), kShortestHybridRow, kLongestTalliedRow,
+                                   kNarrowStateLimit});
     for (int threads = kFewestSplitThreads; threads <= kMostThreads; threads *= 2)
         lengths.push_back(longest_split_row_for(threads));
     return lengths;

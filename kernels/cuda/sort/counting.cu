@@ -68,8 +68,9 @@ __global__ void __launch_bounds__(kThreads) count_keys(const Key *keys, Counting
     }
 }
 
+// Finds where each rank ends, and writes those of its keys that do not fill an aligned vector.
 template <class Key>
-__global__ void __launch_bounds__(kGroupRanks) sum_counts(Counting<Key> plan)
+__global__ void __launch_bounds__(kGroupRanks) write_edges(Key *keys, Counting<Key> plan)
 {
     __shared__ BlockSum<uint32_t> groups;
     __shared__ BlockSum<uint32_t> ranks;
@@ -78,7 +79,16 @@ __global__ void __launch_bounds__(kGroupRanks) sum_counts(Counting<Key> plan)
     uint32_t &counter = plan.counts[uint64_t(blockIdx.x) * kGroupRanks + threadIdx.x];
     const uint32_t count = counter;
     groups.before(threadIdx.x < group ? plan.group_counts[blockIdx.x - group + threadIdx.x] : 0);
-    counter = groups.total() + ranks.before(count) + count;
+    const uint32_t start = groups.total() + ranks.before(count);
+    counter = start + count;
+
+    Key *run = keys + uint64_t(blockIdx.x / plan.kGroups) * plan.n + start;
+    const Key key = plan.order.bits(Key(group * kGroupRanks + threadIdx.x));
+    const uint32_t head = keys_before_alignment(run, count);
+    for (uint32_t at = 0; at < head; at++)
+        run[at] = key;
+    for (uint32_t at = count - (count - head) % KeyVector<Key>::kKeys; at < count; at++)
+        run[at] = key;
 }
 
 // The rank at `place`, with the warp trying 32 at a time.
@@ -95,62 +105,53 @@ __device__ uint32_t warp_rank_at(const uint32_t *ends, uint32_t ranks, uint32_t 
     return low;
 }
 
-// Searches for all of a vector's keys in step, so that their loads overlap.
-template <class Key>
-__device__ KeyVector<Key> keys_at(const BareOrder<Key> &order, const uint32_t *ends, uint32_t first,
-                                  uint32_t first_rank, uint32_t last_rank)
+// Searches for the ranks at all of a thread's places in step, so that their loads overlap.
+__device__ void find_ranks(const uint32_t *ends, uint32_t first_place, uint32_t spacing,
+                           uint32_t first_rank, uint32_t last_rank,
+                           uint32_t (&ranks)[kWriteVectors])
 {
-    constexpr int kKeys = KeyVector<Key>::kKeys;
-    KeyVector<Key> vector;
-    uint32_t ranks[kKeys];
 #pragma unroll
     for (uint32_t &rank : ranks)
         rank = first_rank;
 #pragma unroll 1
     for (uint32_t step = (1u << bit_width(last_rank - first_rank)) / 2; step > 0; step /= 2) {
 #pragma unroll
-        for (int item = 0; item < kKeys; item++)
-            ranks[item] += ends[min(ranks[item] + step - 1, last_rank)] <= first + item ? step : 0;
+        for (int turn = 0; turn < kWriteVectors; turn++) {
+            const uint32_t tried = min(ranks[turn] + step - 1, last_rank);
+            ranks[turn] += ends[tried] <= first_place + turn * spacing ? step : 0;
+        }
     }
-#pragma unroll
-    for (int item = 0; item < kKeys; item++)
-        vector.keys[item] = order.bits(Key(ranks[item]));
-    return vector;
 }
 
+// Writes the aligned vectors that hold one rank only.
 template <class Key>
-__global__ void __launch_bounds__(kWriteThreads) write_keys(Key *keys, Counting<Key> plan)
+__global__ void __launch_bounds__(kWriteThreads) write_vectors(Key *keys, Counting<Key> plan)
 {
     using Vector = KeyVector<Key>;
-    constexpr uint32_t kWarpKeys = kLanes * kWriteVectors * Vector::kKeys;
+    constexpr uint32_t kSpacing = kLanes * Vector::kKeys;
     await_earlier_kernels();
     const uint32_t row_blocks = gridDim.x / plan.rows;
     const uint64_t row = blockIdx.x / row_blocks;
     const uint32_t *ends = plan.counts + row * plan.kRanks;
     keys += row * plan.n;
 
-    // Places count from the aligned address before the row, so the first may be negative.
-    const int64_t misalignment = reinterpret_cast<uintptr_t>(keys) % 16 / sizeof(Key);
-    const int64_t warp = blockIdx.x % row_blocks * (kWriteThreads / kLanes) + warp_index();
-    const int64_t begin = warp * kWarpKeys - misalignment;
-    const int64_t end = min(begin + kWarpKeys, int64_t(plan.n));
+    const uint64_t warp = blockIdx.x % row_blocks * (kWriteThreads / kLanes) + warp_index();
+    const uint64_t begin = keys_before_alignment(keys, plan.n) + warp * kWriteVectors * kSpacing;
+    const uint64_t end = min(begin + kWriteVectors * kSpacing, uint64_t(plan.n));
     if (begin >= end)
         return;
-    const uint32_t first_rank = warp_rank_at(ends, plan.kRanks, max(begin, int64_t(0)));
-    const uint32_t last_rank = warp_rank_at(ends, plan.kRanks, end - 1);
+    const uint64_t first = begin + lane_index() * Vector::kKeys;
+    uint32_t ranks[kWriteVectors];
+    find_ranks(ends, first, kSpacing, warp_rank_at(ends, plan.kRanks, begin),
+               warp_rank_at(ends, plan.kRanks, end - 1), ranks);
 
-    for (int64_t first = begin + lane_index() * Vector::kKeys; first < end;
-         first += kLanes * Vector::kKeys) {
-        const Vector vector = keys_at(plan.order, ends, uint32_t(first), first_rank, last_rank);
-        if (first >= 0 && first + Vector::kKeys <= end) {
-            *reinterpret_cast<Vector *>(keys + first) = vector;
-            continue;
-        }
 #pragma unroll
-        for (int item = 0; item < Vector::kKeys; item++) {
-            if (first + item >= 0 && first + item < end)
-                keys[first + item] = vector.keys[item];
-        }
+    for (int turn = 0; turn < kWriteVectors; turn++) {
+        const uint64_t place = first + turn * kSpacing;
+        if (place >= end || place + Vector::kKeys > ends[ranks[turn]])
+            continue;
+        const uint32_t word = plan.order.bits(Key(ranks[turn])) * (UINT32_MAX / kAllBits<Key>);
+        *reinterpret_cast<uint4 *>(keys + place) = {word, word, word, word};
     }
 }
 
@@ -173,16 +174,15 @@ cudaError_t run_counting(const Job &job, Scratch &scratch)
         1, std::min(job.device.multiprocessors / row_slices, problem.n / kFewestBlockKeys)));
 
     constexpr uint64_t kVectorKeys = KeyVector<Key>::kKeys;
-    const uint64_t row_blocks =
-        divide_up(problem.n + kVectorKeys, kWriteThreads * kWriteVectors * kVectorKeys);
+    const uint64_t row_blocks = divide_up(problem.n, kWriteThreads * kWriteVectors * kVectorKeys);
     SB_CUDA_TRY(zero_words(job, plan.counts, counters));
     SB_CUDA_TRY(launch(
         job, count_keys<Key>,
         early_start(row_slices * plan.stretches, kThreads, plan.slice_ranks * sizeof(uint32_t)),
         static_cast<const Key *>(job.keys), plan));
-    SB_CUDA_TRY(
-        launch(job, sum_counts<Key>, early_start(problem.rows * plan.kGroups, kGroupRanks), plan));
-    return launch(job, write_keys<Key>, early_start(problem.rows * row_blocks, kWriteThreads),
+    SB_CUDA_TRY(launch(job, write_edges<Key>, early_start(problem.rows * plan.kGroups, kGroupRanks),
+                       static_cast<Key *>(job.out_keys), plan));
+    return launch(job, write_vectors<Key>, early_start(problem.rows * row_blocks, kWriteThreads),
                   static_cast<Key *>(job.out_keys), plan);
 }
 

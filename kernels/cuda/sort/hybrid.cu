@@ -96,55 +96,20 @@ public:
         }
     }
 
-    // Tiles are handed out by ticket, so every tile that a block waits for is already running.
-    __device__ void move_stably() const
+    __device__ void move() const
     {
-        __shared__ uint32_t ticket;
-        for (uint32_t loaded = kNoOwner;;) {
-            if (threadIdx.x == 0)
-                ticket = atomicAdd(&hybrid_.level(depth_).tickets, 1);
-            __syncthreads();
-            const Piece piece = piece_of(ticket);
+        uint32_t loaded = kNoOwner;
+        for (uint32_t turn = 0;; turn++) {
+            const Piece piece = piece_of(next_tile(turn));
             if (piece.owner == kNoOwner)
                 return;
-            Scatter scatter = start_loading(piece);
-            prefetch(hybrid_.source(depth_).values, piece.start, piece.length, kValueBytes<Value>);
+            // Only the root can have indices for values, and it starts at 0.
+            Scatter scatter(hybrid_.source(depth_), piece.start, piece.length, piece.start);
             const Segment<Rank> &segment = load_segment(piece.owner, loaded);
-            if (segment.move == Move::kCopy) {
+            if (segment.move == Move::kCopy || segment.move == Move::kNone)
                 scatter.store_unmoved(hybrid_.output, piece.start);
-            } else if (segment.move != Move::kNone) {
-                const LookBack look_back(
-                    hybrid_.states + size_t(piece.tile) * kDigits, sizeof(uint32_t),
-                    piece.tile - segment.first_tile,
-                    piece.start + piece.length == segment.start + segment.length, 0);
-                // Digits past the segment's last part hold no keys, so what they read is unused.
-                scatter.order_stably(digits_of(segment), look_back, [&](uint32_t) {
-                    return hybrid_.cursors[segment.tables + threadIdx.x % kDigits] %
-                           kNarrowStateLimit;
-                });
-                scatter.store(digits_of(segment), hybrid_.destination(depth_), 0);
-            }
-        }
-    }
-
-    // The next tile loads into the registers that this one has left, while this one is stored.
-    __device__ void move_freely() const
-    {
-        Piece piece = piece_of(blockIdx.x);
-        Scatter scatter = start_loading(piece);
-        for (uint32_t loaded = kNoOwner; piece.owner != kNoOwner;) {
-            const Segment<Rank> &segment = load_segment(piece.owner, loaded);
-            const bool scatters = segment.move != Move::kCopy && segment.move != Move::kNone;
-            const uint32_t start = piece.start;
-            piece = piece_of(piece.tile + gridDim.x);
-            if (scatters)
-                scatter.order_freely(digits_of(segment), hybrid_.cursors + segment.tables);
             else
-                scatter.store_unmoved(hybrid_.output, start);
-            Scatter ordered = scatter;
-            scatter = start_loading(piece);
-            if (scatters)
-                ordered.store(digits_of(segment), hybrid_.destination(depth_), 0);
+                scatter_piece(scatter, piece, segment);
         }
     }
 
@@ -180,10 +145,18 @@ private:
         return {tile, owner, segment.start + begin, segment.move == Move::kNone ? 0 : length};
     }
 
-    // Only the root can have indices for values, and it starts at 0.
-    __device__ Scatter start_loading(const Piece &piece) const
+    // Look-back needs tickets, so that every tile that a block waits for is already running.
+    __device__ uint32_t next_tile(uint32_t turn) const
     {
-        return Scatter(hybrid_.source(depth_), piece.start, piece.length, piece.start);
+        if constexpr (Order::kStable) {
+            __shared__ uint32_t ticket;
+            if (threadIdx.x == 0)
+                ticket = atomicAdd(&hybrid_.level(depth_).tickets, 1);
+            __syncthreads();
+            return ticket;
+        } else {
+            return turn * gridDim.x + blockIdx.x;
+        }
     }
 
     // Brings a segment and its table into shared memory. Holds at least one barrier.
@@ -207,9 +180,23 @@ private:
         return shared;
     }
 
-    __device__ PartDigits<Order> digits_of(const Segment<Rank> &segment) const
+    __device__ void scatter_piece(Scatter &scatter, const Piece &piece,
+                                  const Segment<Rank> &segment) const
     {
-        return {hybrid_.order, segment.cells, segment.scale, table()};
+        const PartDigits<Order> digits = {hybrid_.order, segment.cells, segment.scale, table()};
+        uint32_t *cursors = hybrid_.cursors + segment.tables;
+        if constexpr (Order::kStable) {
+            const bool is_last = piece.start + piece.length == segment.start + segment.length;
+            const LookBack look_back(hybrid_.states + size_t(piece.tile) * kDigits,
+                                     sizeof(uint32_t), piece.tile - segment.first_tile, is_last, 0);
+            // Digits past the segment's last part hold no keys, so what they read here is unused.
+            scatter.order_stably(digits, look_back, [&](uint32_t) {
+                return cursors[threadIdx.x % kDigits] % kNarrowStateLimit;
+            });
+        } else {
+            scatter.order_freely(digits, cursors);
+        }
+        scatter.store(digits, hybrid_.destination(depth_), 0);
     }
 
     const Hybrid<Order> &hybrid_;
@@ -232,10 +219,7 @@ __global__ void __launch_bounds__(kMostThreads, 1) partition(Hybrid<Order> hybri
         level.plan();
         grid.sync();
         level.prepare_next();
-        if constexpr (Order::kStable)
-            level.move_stably();
-        else
-            level.move_freely();
+        level.move();
         if (hybrid.level(depth + 1).segments() == 0)
             return;
         grid.sync();
@@ -286,7 +270,7 @@ cudaError_t sort_row(const Job &job, Scratch &scratch, uint32_t bucket_items)
     const auto shared_bytes = [&](int threads) {
         return Scatter::shared_bytes(threads) + std::max(hybrid.root_cells, kMostCells);
     };
-    const int threads = threads_that_fit(job, kHybridThreads, shared_bytes);
+    const int threads = threads_that_fit(job, scatter_threads(job, Scatter::kItems), shared_bytes);
     hybrid.tile_items = threads * Scatter::kItems;
     hybrid.buckets.longest = bucket_items;
     take_tables(hybrid, scratch);

@@ -66,7 +66,8 @@ __global__ void __launch_bounds__(kSampleThreads) sample_row(Hybrid<Order> hybri
     sorter.sort(SampleSource(hybrid.input, 0, hybrid.n, kSamples));
     const int rough_windows =
         __syncthreads_count(window_is_rough(sorter) || window_is_clumped(sorter));
-    const bool wants_radix = rough_windows * 100 > kSampleThreads * kMostRoughPercent;
+    const bool wants_radix =
+        rough_windows * 100 > kSampleThreads * kMostRoughPercent<typename Order::Rank>;
     const uint32_t tiles = hybrid.tiles_of(hybrid.n);
 
     if (threadIdx.x == 0) {

@@ -117,8 +117,6 @@ __device__ void scatter_tile(const Tile &tile, const Arrays &from, const Arrays 
     const uint64_t left = tile.row_length - begin;
     const int length = int(min(left, uint64_t(plan.tiles.items)));
     RadixScatter<Key, Value> scatter(from, tile.row_start + begin, length, begin);
-    if constexpr (kValueBytes<Value> != 0)
-        prefetch(from.values, tile.row_start + begin, length, sizeof(Value));
 
     const LookBack look_back(plan.states_of(tile), plan.state_bytes, tile.index,
                              tile.index + 1 == tile.row_tiles, digits.pass);
@@ -156,7 +154,8 @@ cudaError_t run_passes(const Job &job, Scratch &scratch, const Arrays &spare, Le
 {
     using Scatter = RadixScatter<Key, Value>;
     const sb_problem &problem = job.problem;
-    const int threads = threads_that_fit(job, kRadixThreads, Scatter::shared_bytes);
+    const int threads =
+        threads_that_fit(job, scatter_threads(job, Scatter::kItems), Scatter::shared_bytes);
     const uint64_t tile_items = threads * Scatter::kItems;
     const uint64_t counted_items = problem.n > tile_items ? problem.items : 0;
 

@@ -130,8 +130,8 @@ struct Pieces {
     BlockSum<uint32_t> length_sum;
     BlockSum<uint32_t> start_sum;
     int ends[kMostTiles];
-    int shifts[kMostTiles];                    // from an item's number to its place in the row
-    uint16_t first[kMostWarps * kThreadWords]; // the piece of every 32nd item
+    int shifts[kMostTiles];                        // from an item's number to its place in the row
+    uint16_t first[kMostWarps * kThreadWords + 1]; // the piece of every 32nd item
 
     __device__ int holding(int item, int count) const
     {
@@ -149,11 +149,10 @@ struct PartSource {
     {
 #pragma unroll
         for (int &item : items) {
-            int piece = pieces.first[item / kLanes];
-            piece += pieces.ends[piece] <= item;
-#pragma unroll 1
-            while (pieces.ends[piece] <= item)
-                piece++;
+            const uint16_t *first = pieces.first + item / kLanes;
+            const int piece = first[0] + partition_point(first[1] - first[0], [&](int later) {
+                                  return pieces.ends[first[0] + later] <= item;
+                              });
             item += pieces.shifts[piece];
         }
     }
@@ -211,8 +210,9 @@ __global__ void __launch_bounds__(kMostThreads, 1) sort_parts(SplitPlan<Order> p
         if (length > plan.tiles.items) {
             merge_by_searching(plan, tile, pieces, length, start);
         } else if (length > 0) {
-            if (threadIdx.x * kLanes < length)
-                pieces.first[threadIdx.x] = pieces.holding(threadIdx.x * kLanes, tile.row_tiles);
+            const int item = threadIdx.x * kLanes;
+            if (item < length + kLanes)
+                pieces.first[threadIdx.x] = pieces.holding(min(item, length - 1), tile.row_tiles);
             __syncthreads();
             const PartSource source = {plan.spare, tile.row_start, pieces};
             BlockSorter<Order> sorter(plan.order, length);

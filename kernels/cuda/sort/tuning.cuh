@@ -7,8 +7,18 @@ namespace sortbench::sorting {
 
 // ---- Scatter passes: a larger tile writes longer runs, until registers or shared memory run out
 
-constexpr int kRadixThreads = 512;
-constexpr int kHybridThreads = 512;
+constexpr int kFewestScatterThreads = 256; // one for each digit
+
+// Bare keys do best with two blocks to a multiprocessor, and keys with values with one large one.
+// Small jobs take smaller tiles, to reach more multiprocessors.
+inline int scatter_threads(const Job &job, int thread_items)
+{
+    const uint64_t share = std::min(job.problem.n, job.problem.items / job.device.multiprocessors);
+    int threads = value_bytes_of(job) ? kMostThreads : kMostThreads / 2;
+    while (threads > kFewestScatterThreads && share <= uint64_t(threads / 2 * thread_items))
+        threads /= 2;
+    return threads;
+}
 
 // Items a thread, by the bytes of the wider of a key and its value.
 constexpr int radix_items(int widest_bytes)
@@ -49,18 +59,16 @@ constexpr int kBucketThreads = 512;
 constexpr int kFewestSplitThreads = 128;
 
 // If more of a sample than this is rough, the hybrid hands the row to the radix sort.
-constexpr int kMostRoughPercent = 12;
+template <class Key>
+constexpr int kMostRoughPercent = sizeof(Key) == 4 ? 3 : 12;
 
 // ---- Choices of `auto`
 
 // From here, counting bare 8- and 16-bit keys repays its table of counters.
 constexpr uint64_t shortest_counted_row(int key_bytes)
 {
-    return key_bytes == 1 ? 1 << 14 : 1 << 18;
+    return key_bytes == 1 ? 1 << 14 : 1 << 19;
 }
-
-// From here, one or two radix passes beat two on-chip sorts of 8- and 16-bit keys.
-constexpr uint64_t kFewestNarrowRadixItems = uint64_t(1) << 20;
 
 // Up to this many keys in all, comparing every pair across the device beats one block's sort.
 constexpr uint64_t kLongestTalliedRow = 5632;
