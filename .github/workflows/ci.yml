@@ -41,9 +41,10 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y --no-install-recommends \
             cmake ninja-build pkg-config libjansson-dev libsqlite3-dev libyaml-dev
+      # A runner's cores are shared, which threaded kernels feel most.
       - name: Gate against the base
         run: |
-          scripts/check-against HEAD^ \
+          scripts/check-against HEAD^ --threads 1 \
             --db gate/gate.db --markdown gate/gate.md --junit gate/gate.xml
       - name: Show the verdicts
         if: ${{ !cancelled() && hashFiles('gate/gate.md') != '' }}
