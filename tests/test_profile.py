@@ -17,5 +17,6 @@ def test_the_output_is_still_checked(sortbench):
     assert done.stdout.startswith("wrong  bad/loses-a-key")
 
 
-def test_several_cases_are_refused(sortbench):
-    assert "one case" in sortbench(*CASE, "--n", "10,20", "--kernel", "cpu/auto", expect=2).stderr
+def test_each_of_several_cases_is_launched_once(sortbench):
+    done = sortbench(*CASE, "--n", "10,20", "--kernel", "good/prints")
+    assert (done.stdout.count("ok  good/prints"), done.stderr.count("chatter")) == (2, 2)

@@ -135,7 +135,7 @@ static const sb_flag flags[] = {
     SB_FLAG_DEVICE,
     {"resume", NULL, "finish the latest run of this same sweep, or start it"},
     {"dry-run", NULL, "list the cases and kernels, and run nothing"},
-    {"profile", NULL, "launch one case once, with no flush or blocker, and store nothing"},
+    {"profile", NULL, "launch each case once, with no flush or blocker, and store nothing"},
     {"shard", "I/N", "run only part I of N, counting from 0"},
     {0},
 };

@@ -1,6 +1,7 @@
 /* sortbench show: print stored results. */
 #include "commands/commands.h"
 
+#include "show/holdings.h"
 #include "show/show.h"
 #include "store/selection.h"
 
@@ -13,7 +14,7 @@ static bool show_store(sb_store *store, const sb_arguments *arguments, sb_error 
     if (lists_runs)
         return true;
     putchar('\n');
-    return sb_show_results(store, error);
+    return sb_require_selected(store, error) && sb_show_results(store, error);
 }
 
 static bool show(const sb_arguments *arguments, sb_error *error)

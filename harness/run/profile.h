@@ -1,4 +1,4 @@
-/* One launch of each kernel on one case, for a profiler or sanitizer to watch. */
+/* One launch of each kernel on each case, for a profiler or sanitizer to watch. */
 #ifndef SB_RUN_PROFILE_H
 #define SB_RUN_PROFILE_H
 

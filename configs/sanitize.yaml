@@ -1,0 +1,19 @@
+# Small cases that reach the paths of the CUDA kernels, for memcheck and racecheck:
+#   compute-sanitizer --target-processes all --tool racecheck \
+#       sortbench run --profile configs/sanitize.yaml
+name: sanitize
+timeout: 10m
+defaults:
+  kernels: [cuda/auto, cuda/argmax, cuda/bitonic, cuda/heap, cuda/hybrid, cuda/merge, cuda/radix,
+            cuda/select, cuda/sieve, cuda/warp]
+  dist: [normal, special]
+sweeps:
+  - {op: [sort, argsort], dtype: [f16, f32], rows: 3, n: [29, 300, 2500]}
+  - {op: pairs, dtype: [u8, f64], rows: 9, n: 700, segments: gaps, payload: 8}
+  - {op: argsort, dtype: f32, rows: 2, n: 100, inner: 3}
+  - {op: topk, dtype: [bf16, f32], rows: 5, n: [200, 3001], k: [1, 20]}
+  - {op: topk, dtype: f32, rows: 9, n: 700, segments: gaps, k: [1, 30]}
+  - {op: topk, dtype: f64, rows: 2, n: 1500, inner: 33, k: [1, 8], dist: normal}
+  - {op: topk, dtype: f32, n: 60001, k: [1, 50, 600], dist: [normal, sorted]}
+  - {op: [sort, argsort], dtype: [f16, f32], n: 40001}
+  - {op: [sort, pairs], dtype: f32, n: 300001, kernels: [cuda/auto, cuda/hybrid]}
