@@ -54,6 +54,9 @@ cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
         {problem.ragged != 0, ragged_rows},
         {n <= kLongestWarpRow, warp_rows},
         {problem.items <= kLongestTalliedRow, tally_rows},
+        {!bare && problem.key_bytes <= 4 && n > kBucketThreads * kThreadWords &&
+             problem.items <= kMostSmallRadixItems,
+         radix_sort},
         {n <= longest_block_row(job), block_rows},
         {narrow && bare && n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX,
          count_rows},

@@ -65,8 +65,9 @@ std::vector<uint64_t> radix_thresholds()
 std::vector<uint64_t> auto_thresholds()
 {
     std::vector<uint64_t> lengths = block_thresholds();
-    lengths.insert(lengths.end(), {shortest_counted_row(2), kShortestHybridRow, kLongestTalliedRow,
-                                   kNarrowStateLimit});
+    lengths.insert(lengths.end(),
+                   {shortest_counted_row(1), shortest_counted_row(2), kMostSmallRadixItems,
+                    kShortestHybridRow, kLongestTalliedRow, kNarrowStateLimit});
     for (int threads = kFewestSplitThreads; threads <= kMostThreads; threads *= 2)
         lengths.push_back(longest_split_row_for(threads));
     return lengths;

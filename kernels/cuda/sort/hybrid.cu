@@ -105,6 +105,7 @@ public:
                 return;
             // Only the root can have indices for values, and it starts at 0.
             Scatter scatter(hybrid_.source(depth_), piece.start, piece.length, piece.start);
+            prefetch(hybrid_.source(depth_).values, piece.start, piece.length, kValueBytes<Value>);
             const Segment<Rank> &segment = load_segment(piece.owner, loaded);
             if (segment.move == Move::kCopy || segment.move == Move::kNone)
                 scatter.store_unmoved(hybrid_.output, piece.start);
@@ -270,7 +271,9 @@ cudaError_t sort_row(const Job &job, Scratch &scratch, uint32_t bucket_items)
     const auto shared_bytes = [&](int threads) {
         return Scatter::shared_bytes(threads) + std::max(hybrid.root_cells, kMostCells);
     };
-    const int threads = threads_that_fit(job, scatter_threads(job, Scatter::kItems), shared_bytes);
+    const int most_threads = Order::kStable ? kMostThreads : kMostFreeMoveThreads;
+    const int threads = threads_that_fit(
+        job, std::min(scatter_threads(job, Scatter::kItems), most_threads), shared_bytes);
     hybrid.tile_items = threads * Scatter::kItems;
     hybrid.buckets.longest = bucket_items;
     take_tables(hybrid, scratch);

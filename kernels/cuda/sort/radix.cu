@@ -117,6 +117,7 @@ __device__ void scatter_tile(const Tile &tile, const Arrays &from, const Arrays 
     const uint64_t left = tile.row_length - begin;
     const int length = int(min(left, uint64_t(plan.tiles.items)));
     RadixScatter<Key, Value> scatter(from, tile.row_start + begin, length, begin);
+    prefetch(from.values, tile.row_start + begin, length, kValueBytes<Value>);
 
     const LookBack look_back(plan.states_of(tile), plan.state_bytes, tile.index,
                              tile.index + 1 == tile.row_tiles, digits.pass);

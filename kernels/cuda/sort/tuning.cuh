@@ -9,12 +9,17 @@ namespace sortbench::sorting {
 
 constexpr int kFewestScatterThreads = 256; // one for each digit
 
-// Bare keys do best with two blocks to a multiprocessor, and keys with values with one large one.
-// Small jobs take smaller tiles, to reach more multiprocessors.
+// Moves in any order were 3% faster with this than with 512, on 2^28 keys.
+constexpr int kMostFreeMoveThreads = 384;
+
+// Two blocks share a multiprocessor, except that long jobs with values gain more from one large
+// tile. Small jobs take smaller tiles, to reach more multiprocessors.
 inline int scatter_threads(const Job &job, int thread_items)
 {
-    const uint64_t share = std::min(job.problem.n, job.problem.items / job.device.multiprocessors);
-    int threads = value_bytes_of(job) ? kMostThreads : kMostThreads / 2;
+    const sb_problem &problem = job.problem;
+    const uint64_t share = std::min(problem.n, problem.items / job.device.multiprocessors);
+    const bool is_heavy = value_bytes_of(job) && problem.key_bytes >= 4 && problem.n >= 1 << 23;
+    int threads = is_heavy ? kMostThreads : kMostThreads / 2;
     while (threads > kFewestScatterThreads && share <= uint64_t(threads / 2 * thread_items))
         threads /= 2;
     return threads;
@@ -67,22 +72,26 @@ constexpr int kMostRoughPercent = sizeof(Key) == 4 ? 3 : 12;
 // From here, counting bare 8- and 16-bit keys repays its table of counters.
 constexpr uint64_t shortest_counted_row(int key_bytes)
 {
-    return key_bytes == 1 ? 1 << 14 : 1 << 19;
+    return key_bytes == 1 ? 1 << 18 : 1 << 19;
 }
 
 // Up to this many keys in all, comparing every pair across the device beats one block's sort.
 constexpr uint64_t kLongestTalliedRow = 5632;
 
+// Up to this many items, short keys with values sort as fast by radix, and skew does not slow it.
+constexpr uint64_t kMostSmallRadixItems = uint64_t(1) << 18;
+
 // From here, the hybrid's launches are repaid, and it copes better with skew than the split sort.
 constexpr uint64_t kShortestHybridRow = uint64_t(3) << 19;
 
-// Halves `threads` until `shared_bytes(threads)` fits the device.
+// Halves `threads` until `shared_bytes(threads)` fits the device, as 256 threads always do.
 template <class SharedBytes>
 int threads_that_fit(const Job &job, int threads, SharedBytes shared_bytes)
 {
     constexpr size_t kStaticBytes = 5 << 10;
-    while (shared_bytes(threads) + kStaticBytes > size_t(job.device.shared_bytes_per_block))
-        threads /= 2;
+    while (threads > kFewestScatterThreads &&
+           shared_bytes(threads) + kStaticBytes > size_t(job.device.shared_bytes_per_block))
+        threads = std::max(threads / 2, kFewestScatterThreads);
     return threads;
 }
 
