@@ -195,6 +195,25 @@ TEST(sb_plugin_keeps_its_layout)
     AT(sb_plugin, backends, 16);
 }
 
+#define ENDS_WITH(type, field)                                                                     \
+    assert_int_equal(offsetof(type, field) + sizeof(__typeof__(((type *)0)->field)), sizeof(type))
+
+/* Unlike the rest, these lines follow the tables as they grow. */
+TEST(no_table_ends_in_padding)
+{
+    ENDS_WITH(sb_problem, output_items);
+    ENDS_WITH(sb_device_info, cache_bytes);
+    ENDS_WITH(sb_device_options, cache_directory);
+    ENDS_WITH(sb_cuda_handles, reserved);
+    ENDS_WITH(sb_vulkan_handles, subgroup_size);
+    ENDS_WITH(sb_opencl_handles, reserved);
+    ENDS_WITH(sb_call, scratch);
+    ENDS_WITH(sb_kernel, close);
+    ENDS_WITH(sb_work, nanoseconds);
+    ENDS_WITH(sb_backend, throttling);
+    ENDS_WITH(sb_plugin, backends);
+}
+
 TEST(constants_keep_their_values)
 {
     assert_int_equal(SB_OK, 0);
@@ -261,6 +280,7 @@ int main(void)
         cmocka_unit_test(sb_work_keeps_its_layout),
         cmocka_unit_test(sb_backend_keeps_its_layout),
         cmocka_unit_test(sb_plugin_keeps_its_layout),
+        cmocka_unit_test(no_table_ends_in_padding),
         cmocka_unit_test(constants_keep_their_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

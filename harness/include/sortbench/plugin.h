@@ -8,7 +8,8 @@
  * Compatibility. Every table starts with `version` and `size` (SB_TABLE fills both) and only ever
  * grows at its end. A reader takes the fields beyond the writer's `size` as zero, and zero is
  * always the default. Constants keep their values. sb_message, sb_buffer and sb_traits are held by
- * value and never change size. A plugin keeps working with every later sortbench.
+ * value and never change size. No table ends in padding, so a new field always changes `size`. A
+ * plugin keeps working with every later sortbench.
  *
  * Hooks run in a worker process, on one thread. They return a status and, unless it is SB_OK, a
  * message. They never print, exit or throw. Tables and their strings stay valid while the plugin
@@ -127,7 +128,7 @@ enum {
     SB_NAN_LARGEST = 0,  /* all NaNs are equal, and above +inf */
     SB_NAN_SMALLEST = 1, /* all NaNs are equal, and below -inf */
     SB_NAN_LAST = 2,     /* all NaNs are equal, and last in both directions */
-    SB_NAN_BY_BITS = 3,  /* IEEE 754 totalOrder: by sign, then payload */
+    SB_NAN_BY_BITS = 3,  /* by sign, then payload; with SB_ZEROS_SIGNED, IEEE 754 totalOrder */
     SB_NAN_UNDEFINED = 4 /* input that holds a NaN is `unsupported` */
 };
 
@@ -213,6 +214,7 @@ typedef struct sb_cuda_handles {
     uint32_t size;
     void *stream; /* cudaStream_t, non-blocking: all work goes here */
     int32_t ordinal;
+    uint32_t reserved;
 } sb_cuda_handles;
 
 /*
@@ -242,6 +244,7 @@ typedef struct sb_opencl_handles {
     void *queue;                 /* cl_command_queue, in order: all work goes here */
     const char *cache_directory; /* as in sb_device_options */
     uint32_t subgroup_size;      /* as in sb_device_options; 1 rules out subgroup operations */
+    uint32_t reserved;
 } sb_opencl_handles;
 
 /* ---- Kernels ------------------------------------------------------------------------------ */
