@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("SORTBENCH_BUILD", ROOT / "build")).resolve()
+BUILD = Path(os.environ.get("SORTBENCH_BUILD", ROOT / "build-test")).resolve()
 EXECUTABLE = BUILD / "bin" / "sortbench"
 DATA = Path(os.environ.get("SORTBENCH_DATA", ROOT.parent / "shared" / "data"))
 DTYPES = ["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64"]
