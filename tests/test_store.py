@@ -60,6 +60,25 @@ def test_a_run_keeps_its_samples_and_what_repeats_it(sortbench):
     assert row["roof_share"] == pytest.approx(floor_ns / row["median_ns"])
 
 
+def test_a_result_keeps_its_threads_and_a_digest_of_its_file(sortbench):
+    for name, keys, threads in (
+        ("k.bin", b"ab", "1"),
+        ("./k.bin", b"ab", "3"),
+        ("k.bin", b"ba", "1"),
+    ):
+        sortbench.write(name, keys)
+        words = ("--input", name, "--dtype=u8", "--shape=2", *ONE_SAMPLE)
+        sortbench.run(*SORT, *words, env={"OMP_NUM_THREADS": threads})
+    first, same, other = results = sortbench.results()
+    assert first["input_digest"] == same["input_digest"] != other["input_digest"]
+    assert [(row["case_id"], row["threads_used"]) for row in results] == [(1, 1), (1, 3), (1, 1)]
+
+
+def test_text_that_is_not_utf_8_leaves_the_store_readable(sortbench):
+    sortbench.run(*SMALL, "--label", "caf\udce9")
+    assert sortbench.results()[0]["label"] == "caf?"
+
+
 def test_a_store_at_rest_is_one_marked_file(sortbench):
     sortbench.run(*SMALL)
     assert [path.name for path in sortbench.folder.iterdir()] == ["store.db"]
@@ -141,3 +160,11 @@ def test_show_picks_runs_and_filters_by_axis(sortbench):
     assert cases("first", "--dtype", "half") == ["f16 1x10", "f16 1x20"]
     assert cases("--run", "all", "--n", "20,30") == ["f16 1x20", "f32 1x30", "u8 1x20"]
     assert "no run 'third'" in sortbench("show", "third", "--db", sortbench.db, expect=2).stderr
+
+
+def test_compare_notes_that_an_input_file_changed(sortbench):
+    for keys in (b"ab", b"ba"):
+        sortbench.write("k.bin", keys)
+        sortbench.run(*SORT, "--input=k.bin", "--dtype=u8", "--shape=2", *ONE_SAMPLE)
+    done = sortbench("compare", "1", "2", "--db", sortbench.db)
+    assert "input files" in done.stdout + done.stderr

@@ -25,6 +25,7 @@ SWEEP = ("--plugin", plugin("misbehaving"), "--op", "sort", "--dtype", "u32", "-
         ("overruns", "wrong", "past the end of the output keys"),
         ("spoils-input", "wrong", "changed the input keys"),
         ("slacks-off", "wrong", "key"),
+        ("sorts-early", "wrong", "more often than in the output"),
         ("caches", "wrong", "more often than in the output"),
     ],
 )
@@ -41,6 +42,25 @@ def test_a_failure_is_one_row_with_no_time(sortbench, kernel, status, cause):
     assert cause in failed["message"]
     assert (failed["median_ns"], failed["min_ns"], failed["samples"]) == (None, None, 0)
     assert not sortbench.query("SELECT * FROM samples WHERE result_id = ?", failed["result_id"])
+
+
+def test_a_sample_that_skipped_its_work_is_not_stored(sortbench):
+    samples = ("--min-samples", "12", "--max-samples", "12")
+    sortbench.run(*SWEEP[:-1], "12", *samples, "--kernel", "bad/skips-a-launch", expect=3)
+    assert [row["status"] for row in sortbench.results()] == ["wrong"]
+
+
+def test_one_kernel_cannot_change_the_arithmetic_of_the_next(sortbench):
+    sortbench.run(*SWEEP, *ONE_SAMPLE, "--kernel", "bad/spoils-the-process")
+    assert [row["status"] for row in sortbench.results()] == ["ok"] * 3
+
+
+def test_a_rebuilt_plugin_is_not_resumed(sortbench):
+    content = plugin("misbehaving").read_bytes()
+    for build in (content, content, content + b"rebuilt"):
+        mine = sortbench.write("mine.so", build)
+        sortbench.run("--plugin", mine, *SWEEP[2:], *ONE_SAMPLE, "--kernel=good/peer", "--resume")
+    assert [row["run_id"] for row in sortbench.results()] == [1, 1, 1, 2, 2, 2]
 
 
 def test_declared_traits_are_honoured_and_chatter_stays_out_of_the_table(sortbench):

@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -31,6 +32,43 @@ bool sb_read_file(const char *path, size_t limit, char **text, size_t *length, s
     bytes[*length] = '\0';
     *text = bytes;
     return true;
+}
+
+static uint64_t digest_contents(const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return 0;
+    uint64_t digest = 0;
+    uint64_t words[8192];
+    for (size_t length = sizeof words; length == sizeof words;) {
+        length = fread(words, 1, sizeof words, file);
+        memset((char *)words + length, 0, sizeof words - length);
+        uint64_t sum = length;
+        for (size_t i = 0; i < SB_COUNT(words); i++)
+            sum += sb_random_at(words[i], i);
+        digest = sb_random_at(digest, sum);
+    }
+    fclose(file);
+    return digest;
+}
+
+uint64_t sb_digest_file(const char *path)
+{
+    typedef struct known_file {
+        const char *path;
+        uint64_t digest;
+    } known_file;
+    static known_file *known;
+    static size_t count;
+    if (!path)
+        return 0;
+    for (size_t i = count; i-- > 0;) {
+        if (known[i].path == path)
+            return known[i].digest;
+    }
+    SB_APPEND(known, count, (known_file){path, digest_contents(path)});
+    return known[count - 1].digest;
 }
 
 bool sb_make_folders(const char *folder, sb_error *error)

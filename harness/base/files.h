@@ -5,10 +5,15 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Gives the bytes with a NUL after them, which the caller frees. Refuses more than `limit`. */
 bool sb_read_file(const char *path, size_t limit, char **text, size_t *length, sb_error *error);
+
+/* Of the contents, which are read once a process. `path` is interned; NULL or unreadable gives 0.
+ */
+uint64_t sb_digest_file(const char *path);
 
 bool sb_make_folders(const char *folder, sb_error *error);
 bool sb_make_parent_folders(const char *path, sb_error *error);

@@ -1,5 +1,6 @@
 #include "cases/case.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/random.h"
@@ -86,6 +87,11 @@ uint64_t sb_hash_case(const sb_case *subject)
     for (size_t i = 0; i < SB_COUNT(key.words); i++)
         hash = sb_random_at(hash, key.words[i]);
     return hash;
+}
+
+uint64_t sb_digest_case_files(const sb_case *subject)
+{
+    return sb_digest_file(subject->input.path) + sb_mix(sb_digest_file(subject->segments.path));
 }
 
 uint64_t sb_output_items(const sb_case *subject)

@@ -49,6 +49,9 @@ bool sb_same_case(const sb_case *left, const sb_case *right);
 /* Good within one process only. */
 uint64_t sb_hash_case(const sb_case *subject);
 
+/* Of the contents of its input and offsets files. 0 if it has neither. */
+uint64_t sb_digest_case_files(const sb_case *subject);
+
 /* The least that any kernel must read and write. */
 uint64_t sb_input_bytes(const sb_case *subject);
 uint64_t sb_output_bytes(const sb_case *subject);

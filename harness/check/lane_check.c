@@ -179,6 +179,12 @@ static bool check_order(const lane_view *view, sb_verdict *verdict)
     const uint64_t place = early.first;
     const ranked_key before = ranked_output(view, place - 1);
     const ranked_key after = ranked_output(view, place);
+    if (before.standing == after.standing && output_key(view, place) != output_key(view, place - 1))
+        return sb_wrong(verdict, SB_FAULT_TIE,
+                        "%s and %s are equal by the declared NaN and zero rules, and are out of "
+                        "input order at place %" PRIu64,
+                        key_text(view, output_key(view, place - 1)).text,
+                        key_text(view, output_key(view, place)).text, place);
     if (before.standing == after.standing)
         return sb_wrong(verdict, SB_FAULT_TIE,
                         "equal keys (%s) are out of input order: place %" PRIu64

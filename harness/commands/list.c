@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "base/table.h"
+#include "check/traits.h"
 #include "input/distributions.h"
 #include "plugins/catalog.h"
 
@@ -48,13 +49,8 @@ static void list_devices(const sb_catalog *catalog, json_t *entries, sb_table *t
 
 static json_t *describe_traits(const sb_traits *traits)
 {
-    static const char *const nan_rules[] = {[SB_NAN_LARGEST] = "largest",
-                                            [SB_NAN_SMALLEST] = "smallest",
-                                            [SB_NAN_LAST] = "last",
-                                            [SB_NAN_BY_BITS] = "by-bits",
-                                            [SB_NAN_UNDEFINED] = "undefined"};
     return json_pack(
-        "{s:s, s:s, s:s, s:b, s:b, s:b, s:b, s:b, s:i}", "nan", nan_rules[traits->nan_rule],
+        "{s:s, s:s, s:s, s:b, s:b, s:b, s:b, s:b, s:i}", "nan", sb_nan_rule_names[traits->nan_rule],
         "zeros", traits->zero_rule ? "signed" : "equal", "ties",
         traits->tie_rule ? "any" : "stable", "in_place", traits->flags & SB_IN_PLACE,
         "overwrites_input", traits->flags & SB_OVERWRITES_INPUT, "synchronises",

@@ -50,7 +50,7 @@ static bool copy_attached(sb_store *store, int64_t *rivals, sb_error *error)
 static bool merge_input(sb_store *store, const char *path, sb_error *error)
 {
     const char *plain_path = sb_intern_format("%s%s", path[0] == '/' ? "" : "./", path);
-    if (!sb_store_execute(store, "ATTACH :path AS input", SB_BINDINGS(SB_TEXT(":path", plain_path)),
+    if (!sb_store_execute(store, "ATTACH :path AS input", SB_BINDINGS(SB_PATH(":path", plain_path)),
                           error))
         return sb_raise_at(error, "merging %s", path);
 

@@ -46,7 +46,7 @@ static bool start_run(sb_schedule *schedule, const sb_run_facts *facts, sb_store
         return sb_skip_stored_jobs(schedule, store, *run_id, tally, error);
     }
     if (resumes)
-        sb_note("no run in %s has this sweep, commit and label, so this is a new one", store->path);
+        sb_note("no run in %s has this sweep, build and label, so this is a new one", store->path);
     return sb_record_run(store, facts, run_id, error);
 }
 
@@ -92,8 +92,12 @@ static bool run_schedule(const sb_arguments *arguments, sb_schedule *schedule, s
                          sb_error *error)
 {
     const bool is_dry = sb_flag_given(arguments, "dry-run");
-    const sb_run_facts facts = {arguments, &schedule->config, &schedule->settings,
-                                is_dry ? NULL : sb_schedule_digest(schedule), shard};
+    const sb_run_facts facts = {arguments,
+                                &schedule->config,
+                                &schedule->settings,
+                                is_dry ? NULL : sb_schedule_digest(schedule),
+                                shard,
+                                is_dry ? NULL : sb_plugins_digest(schedule)};
     if (shard.count > 1)
         sb_keep_shard(schedule, shard);
     if (is_dry) {

@@ -93,6 +93,8 @@ PARSER(parse_cache)
 PARSER(parse_path)
 {
     (void)error;
+    while (strncmp(text, "./", 2) == 0 && text[2] && text[2] != '/')
+        text += 2; /* so that both spellings name one case */
     value->text = sb_intern(text);
     value->path = source->folder && text[0] != '/' ? sb_intern_format("%s/%s", source->folder, text)
                                                    : value->text;

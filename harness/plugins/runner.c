@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,6 +116,9 @@ bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_tr
 
     result->outcome = response.reply.outcome;
     result->message = response.reply.message;
+    if (trial->settings.sampling.max_samples > 0 && sb_digest_case_files(&trial->subject))
+        result->input_digest =
+            sb_intern_format("%016" PRIx64, sb_digest_case_files(&trial->subject));
     result->samples = response.body;
     if (response.body_size >= sizeof result->measurement) {
         const size_t sample_bytes = response.body_size - sizeof result->measurement;

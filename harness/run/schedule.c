@@ -1,5 +1,6 @@
 #include "run/schedule.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "config/sizes.h"
@@ -8,7 +9,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static bool assign_kernels(sb_schedule *schedule, const sb_strings *device_selectors,
                            sb_error *error)
@@ -59,13 +59,18 @@ void sb_schedule_free(sb_schedule *schedule)
     free(schedule->jobs);
 }
 
-static uint64_t digest_file(uint64_t digest, const char *path)
+const char *sb_plugins_digest(const sb_schedule *schedule)
 {
-    struct stat status;
-    if (!path || stat(path, &status) != 0)
-        return digest;
-    return sb_random_at(sb_random_at(digest, (uint64_t)status.st_mtim.tv_sec),
-                        (uint64_t)status.st_mtim.tv_nsec);
+    const sb_catalog *catalog = &schedule->catalog;
+    uint64_t digest = 0;
+    for (size_t kernel = 0; kernel < catalog->kernel_count; kernel++) {
+        size_t number = 0;
+        while (number < schedule->plan.case_count && !*sb_job(schedule, number, kernel))
+            number++;
+        if (number < schedule->plan.case_count)
+            digest = sb_random_at(digest, sb_digest_file(catalog->kernels[kernel].plugin));
+    }
+    return sb_intern_format("%016" PRIx64, digest);
 }
 
 const char *sb_schedule_digest(const sb_schedule *schedule)
@@ -83,7 +88,7 @@ const char *sb_schedule_digest(const sb_schedule *schedule)
     for (size_t number = 0; number < schedule->plan.case_count; number++) {
         const sb_case *subject = &schedule->plan.cases[number];
         digest = sb_digest_text(digest, sb_name_case(subject).text);
-        digest = digest_file(digest_file(digest, subject->input.path), subject->segments.path);
+        digest = sb_random_at(digest, sb_digest_case_files(subject));
         for (size_t kernel = 0; kernel < catalog->kernel_count; kernel++) {
             if (*sb_job(schedule, number, kernel))
                 digest = sb_random_at(digest, kernel_digests[kernel]);

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "check/traits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,6 +59,7 @@ bool sb_record_run(sb_store *store, const sb_run_facts *facts, int64_t *run_id, 
                     SB_TEXT(":git_commit", git.commit), SB_INTEGER(":git_dirty", git.is_dirty),
                     SB_TEXT(":host", host.nodename), SB_TEXT(":version", SB_VERSION),
                     SB_TEXT(":plan_digest", facts->plan_digest),
+                    SB_TEXT(":plugins_digest", facts->plugins_digest),
                     SB_INTEGER(":shard_index", facts->shard.index),
                     SB_INTEGER(":shard_count", SB_MAX(facts->shard.count, 1))),
         run_id, error);
@@ -71,6 +73,7 @@ bool sb_find_run_to_resume(sb_store *store, const sb_run_facts *facts, int64_t *
     return sb_store_integer(
         store, sb_sql_find_run_to_resume,
         SB_BINDINGS(SB_TEXT(":plan_digest", facts->plan_digest),
+                    SB_TEXT(":plugins_digest", facts->plugins_digest),
                     SB_INTEGER(":shard_index", facts->shard.index),
                     SB_INTEGER(":shard_count", SB_MAX(facts->shard.count, 1)),
                     SB_TEXT(":git_commit", read_git_state(facts->arguments).commit),
@@ -150,6 +153,7 @@ bool sb_record_measurement(sb_store *store, int64_t run_id, int64_t kernel_id, i
     const sb_measurement *measured = &result->measurement;
     const bool is_timed = result->outcome == SB_OUTCOME_OK;
     const sb_summary summary = is_timed ? measured->summary : (sb_summary){NAN, NAN, NAN, NAN, NAN};
+    const sb_traits_text traits = sb_describe_order_traits(&measured->traits);
     int64_t id = 0;
     return sb_store_integer(
                store, sb_sql_add_measurement,
@@ -163,7 +167,10 @@ bool sb_record_measurement(sb_store *store, int64_t run_id, int64_t kernel_id, i
                            SB_REAL(":noise", summary.noise),
                            SB_REAL(":upload_ns", is_timed ? measured->upload_ns : 0),
                            SB_REAL(":download_ns", is_timed ? measured->download_ns : 0),
-                           SB_INTEGER(":scratch_bytes", measured->scratch_bytes)),
+                           SB_INTEGER(":scratch_bytes", measured->scratch_bytes),
+                           SB_INTEGER(":threads_used", measured->threads),
+                           SB_TEXT(":traits", traits.text[0] ? traits.text : NULL),
+                           SB_TEXT(":input_digest", result->input_digest)),
                &id, error) &&
            (!id || !is_timed || record_samples(store, id, result, error));
 }

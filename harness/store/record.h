@@ -15,8 +15,9 @@ typedef struct sb_run_facts {
     const sb_arguments *arguments; /* of a command that takes --label and --commit */
     const sb_config *config;
     const sb_settings *settings;
-    const char *plan_digest; /* NULL if the run cannot be resumed */
-    sb_shard shard;          /* zero if it has no shards */
+    const char *plan_digest;    /* NULL if the run cannot be resumed */
+    sb_shard shard;             /* zero if it has no shards */
+    const char *plugins_digest; /* NULL if plan_digest is */
 } sb_run_facts;
 
 /* --commit, or else git's HEAD with "-dirty" after it if files have changed, or else NULL. */

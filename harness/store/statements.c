@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 
 bool sb_raise_store(const sb_store *store, sb_error *error)
@@ -28,10 +29,22 @@ static sqlite3_stmt *prepare(sb_store *store, const char *sql)
     return statement;
 }
 
+/* One name that is not UTF-8 would stop other programs from reading the whole store. */
+static int bind_text(sqlite3_stmt *statement, int place, const char *text)
+{
+    json_t *valid = sb_json_text(text);
+    const int status =
+        sqlite3_bind_text(statement, place, json_string_value(valid), -1, SQLITE_TRANSIENT);
+    json_decref(valid);
+    return status;
+}
+
 static int bind_value(sqlite3_stmt *statement, const sb_binding *binding)
 {
     const int place = sqlite3_bind_parameter_index(statement, binding->name);
     if (binding->type == SQLITE_TEXT)
+        return bind_text(statement, place, binding->text);
+    if (binding->type == SQLITE_BLOB)
         return sqlite3_bind_text(statement, place, binding->text, -1, SQLITE_STATIC);
     if (binding->type == SQLITE_INTEGER)
         return sqlite3_bind_int64(statement, place, binding->integer);

@@ -43,6 +43,7 @@ typedef struct sb_binding {
 
 // clang-format off
 #define SB_TEXT(name, value) {name, SQLITE_TEXT, .text = (value)} /* NULL binds as NULL */
+#define SB_PATH(name, value) {name, SQLITE_BLOB, .text = (value)} /* text, with its bytes as given */
 #define SB_INTEGER(name, value) {name, SQLITE_INTEGER, .integer = (int64_t)(value)}
 #define SB_REAL(name, value) {name, SQLITE_FLOAT, .real = (value)} /* NAN binds as NULL */
 #define SB_BINDINGS(...) (const sb_binding[]){__VA_ARGS__, {0}}

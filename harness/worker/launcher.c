@@ -120,10 +120,20 @@ bool sb_bind(sb_launcher *launcher, bool misaligned, sb_reply *reply)
         return false;
 
     hand_over_buffers(launcher);
+    if (!table->prepare)
+        return launcher->is_prepared = true;
+
+    /* An answer worked out here, outside the timer, is then wrong. */
+    if (!sb_plant_decoy(launcher->device, launcher->workload, reply))
+        return false;
     sb_enter_kernel("preparing the kernel");
-    launcher->is_prepared =
-        !table->prepare || sb_accept(reply, table->prepare(&launcher->call, &reply->message));
-    return launcher->is_prepared;
+    sb_message cause = {{0}};
+    const sb_status status = table->prepare(&launcher->call, &cause);
+    launcher->is_prepared = status == SB_OK;
+    if (!sb_remove_decoy(launcher->device, launcher->workload, reply) && status == SB_OK)
+        return false;
+    reply->message = cause;
+    return sb_accept(reply, status);
 }
 
 void sb_unbind(sb_launcher *launcher, const sb_reply *reply)

@@ -116,6 +116,7 @@ typedef struct sb_measurement {
     sb_fault fault;
     uint64_t faulty_lane;
     sb_traits traits; /* as the kernel declared them for this case */
+    uint32_t threads;
     uint64_t scratch_bytes;
     double upload_ns;
     double download_ns;

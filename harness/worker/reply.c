@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 
+#include <fenv.h>
+#include <omp.h>
 #include <string.h>
 
 void sb_set_reply(sb_reply *reply, sb_outcome outcome, const char *format, ...)
@@ -35,6 +37,15 @@ bool sb_stop_with(sb_reply *reply, const sb_error *error)
 {
     reply->stop_with = error->code;
     return sb_reply_with(reply, SB_OUTCOME_ERROR, "%s", error->text);
+}
+
+void sb_restore_process_state(void)
+{
+    static int threads;
+    if (threads == 0)
+        threads = omp_get_max_threads();
+    omp_set_num_threads(threads);
+    fesetenv(FE_DFL_ENV);
 }
 
 /* Repeats are thinned out, since waking the program would disturb a CPU kernel's samples. */

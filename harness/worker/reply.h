@@ -12,6 +12,12 @@ bool sb_accept(sb_reply *reply, sb_status status);
 /* For a fault that is not the plugin's, such as an unreadable file. Always false. */
 bool sb_stop_with(sb_reply *reply, const sb_error *error);
 
+/*
+ * Undoes what one plugin may have done to the next: loading one built with -ffast-math flushes
+ * subnormals to zero, and any can lower OpenMP's thread count. The first call notes that count.
+ */
+void sb_restore_process_state(void);
+
 /* Tell the program what is being done, which also restarts its deadline. */
 void sb_enter_harness(const char *doing);
 void sb_enter_kernel(const char *doing);

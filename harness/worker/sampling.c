@@ -26,20 +26,10 @@ void sb_add_note(sb_message *notes, const char *format, ...)
  */
 static bool launch_on_decoy(sb_launcher *launcher, sb_reply *reply)
 {
-    const sb_workload *workload = launcher->workload;
-    const sb_problem *problem = &workload->problem;
-    const uint64_t element = problem->ragged ? (uint64_t)workload->host_offsets.values[0] : 0;
     double unused = 0;
-    if (element >= problem->items)
-        return sb_launch(launcher, &unused, reply);
-
-    const sb_buffer place =
-        sb_slice(&workload->keys.data, element * problem->key_bytes, problem->key_bytes);
-    const uint64_t original = sb_load(workload->keys.host, element, problem->key_bytes);
-    const uint64_t decoy = sb_extreme_key(problem, original != sb_extreme_key(problem, true));
-    return sb_device_upload(launcher->device, place, &decoy, NULL, reply) &&
+    return sb_plant_decoy(launcher->device, launcher->workload, reply) &&
            sb_launch(launcher, &unused, reply) &&
-           sb_device_upload(launcher->device, place, &original, NULL, reply);
+           sb_remove_decoy(launcher->device, launcher->workload, reply);
 }
 
 /* The device may have idled down while the host was checking. A long launch warms itself. */
@@ -65,8 +55,19 @@ static bool has_enough(const sb_sampling *sampling, const sb_measurement *so_far
            (count >= sampling->min_samples && (is_quiet || seconds >= sampling->max_seconds));
 }
 
-static bool take_samples(sb_launcher *launcher, const sb_sampling *sampling, double *samples,
-                         sb_measurement *measurement, sb_reply *reply)
+/* A launch that skips its work is a fast one, so each much faster than any yet checked is checked.
+ */
+static bool inspect_if_suspect(sb_launcher *launcher, double sample, double *fastest_checked,
+                               sb_reply *reply)
+{
+    if (sample >= 0.7 * *fastest_checked)
+        return true;
+    *fastest_checked = sample;
+    return sb_inspect(launcher, reply);
+}
+
+static bool take_samples(sb_launcher *launcher, const sb_sampling *sampling, double fastest_checked,
+                         double *samples, sb_measurement *measurement, sb_reply *reply)
 {
     double *sorted = sb_allocated(malloc(sampling->max_samples * sizeof *sorted));
     const double start = sb_seconds_now();
@@ -75,7 +76,8 @@ static bool take_samples(sb_launcher *launcher, const sb_sampling *sampling, dou
         double *sample = &samples[measurement->sample_count];
         ok = sb_launch(launcher, sample, reply) &&
              ((isfinite(*sample) && *sample >= 0) ||
-              sb_reply_with(reply, SB_OUTCOME_ERROR, "the device's timer gave %g ns", *sample));
+              sb_reply_with(reply, SB_OUTCOME_ERROR, "the device's timer gave %g ns", *sample)) &&
+             inspect_if_suspect(launcher, *sample, &fastest_checked, reply);
         if (ok) {
             sb_insert_sorted(sorted, measurement->sample_count++, *sample);
             measurement->summary = sb_summarise(sorted, measurement->sample_count);
@@ -119,7 +121,7 @@ bool sb_sample(sb_launcher *launcher, const sb_sampling *sampling, double *sampl
     launcher->poison = TIMED_POISON;
     launcher->flushes_cache = !sampling->warm_cache;
     if (!warm_up(launcher, sampling, first_ns * 1e-9, reply) ||
-        !take_samples(launcher, sampling, samples, measurement, reply))
+        !take_samples(launcher, sampling, first_ns, samples, measurement, reply))
         return false;
 
     sb_message notes = {{0}};

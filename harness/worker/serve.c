@@ -85,6 +85,7 @@ static void serve_trial(worker_state *state, const sb_request *request, FILE *bo
 {
     sb_loaded_kernel *kernel =
         sb_load_kernel(&state->plugins, request->plugin, request->name, reply);
+    sb_restore_process_state();
     if (kernel)
         sb_serve_trial(&state->device, &state->workload, kernel, &request->trial, body, reply);
 }
@@ -110,6 +111,7 @@ static bool answer(worker_state *state, const sb_request *request)
     char *bytes = NULL;
     size_t size = 0;
     FILE *body = sb_allocated(open_memstream(&bytes, &size));
+    sb_restore_process_state();
     handlers[request->kind](state, request, body, &reply);
     fclose(body);
     fflush(stdout);

@@ -85,6 +85,7 @@ void sb_serve_trial(const sb_open_device *device, sb_workload *workload, sb_load
              (launcher.call.traits.flags & SB_TOPK_UNSORTED))
         sb_add_note(&reply->message, "its top-k output is unsorted, which is less work");
     measurement.traits = launcher.call.traits;
+    measurement.threads = workload->problem.threads;
     measurement.scratch_bytes = launcher.scratch.data.bytes;
     measurement.upload_ns = workload->upload_ns;
     measurement.download_ns = workload->download_ns;

@@ -176,6 +176,36 @@ bool sb_workload_place(const sb_open_device *device, sb_workload *workload, uint
     return workload->is_placed;
 }
 
+static uint64_t first_element(const sb_workload *workload)
+{
+    return workload->problem.ragged ? (uint64_t)workload->host_offsets.values[0] : 0;
+}
+
+static bool set_first_key(const sb_open_device *device, const sb_workload *workload, uint64_t key,
+                          sb_reply *reply)
+{
+    const uint32_t bytes = workload->problem.key_bytes;
+    const uint64_t element = first_element(workload);
+    return element >= workload->problem.items ||
+           sb_device_upload(device, sb_slice(&workload->keys.data, element * bytes, bytes), &key,
+                            NULL, reply);
+}
+
+bool sb_plant_decoy(const sb_open_device *device, sb_workload *workload, sb_reply *reply)
+{
+    const sb_problem *problem = &workload->problem;
+    if (first_element(workload) < problem->items)
+        workload->key_under_decoy =
+            sb_load(workload->keys.host, first_element(workload), problem->key_bytes);
+    const bool is_winner = workload->key_under_decoy == sb_extreme_key(problem, true);
+    return set_first_key(device, workload, sb_extreme_key(problem, !is_winner), reply);
+}
+
+bool sb_remove_decoy(const sb_open_device *device, const sb_workload *workload, sb_reply *reply)
+{
+    return set_first_key(device, workload, workload->key_under_decoy, reply);
+}
+
 bool sb_workload_has_nan(const sb_workload *workload)
 {
     const sb_type *type = &sb_types[workload->problem.dtype];

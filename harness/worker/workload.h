@@ -19,6 +19,7 @@ typedef struct sb_workload {
     sb_array offsets;
     sb_array out_keys;
     sb_array out_values;
+    uint64_t key_under_decoy;
     double upload_ns;
     double download_ns;
 
@@ -43,6 +44,11 @@ void sb_workload_release(const sb_open_device *device, sb_workload *workload);
 
 /* The key that would come first, short of a NaN, or last. */
 uint64_t sb_extreme_key(const sb_problem *problem, bool comes_first);
+
+/* Changes one input key on the device so that the answer differs, and changes it back. */
+bool sb_plant_decoy(const sb_open_device *device, sb_workload *workload, sb_reply *reply);
+bool sb_remove_decoy(const sb_open_device *device, const sb_workload *workload, sb_reply *reply);
+
 bool sb_workload_has_nan(const sb_workload *workload);
 
 #endif

@@ -3,11 +3,11 @@
 
 INSERT INTO main.runs (
     uuid, kind, label, name, started_at, finished_at, command, config_text, seed, cache,
-    git_commit, git_dirty, host, version, plan_digest, shard_index, shard_count
+    git_commit, git_dirty, host, version, plan_digest, plugins_digest, shard_index, shard_count
 )
 SELECT
     uuid, kind, label, name, started_at, finished_at, command, config_text, seed, cache,
-    git_commit, git_dirty, host, version, plan_digest, shard_index, shard_count
+    git_commit, git_dirty, host, version, plan_digest, plugins_digest, shard_index, shard_count
 FROM input.runs
 ORDER BY id
 ON CONFLICT DO UPDATE SET finished_at = excluded.finished_at WHERE finished_at IS NULL;
@@ -69,11 +69,11 @@ SELECT theirs.id, ours.id FROM input.cases AS theirs JOIN main.cases AS ours USI
 
 INSERT INTO main.measurements (
     run_id, case_id, kernel_id, status, message, samples, median_ns, min_ns, p10_ns, p90_ns, noise,
-    upload_ns, download_ns, scratch_bytes
+    upload_ns, download_ns, scratch_bytes, threads_used, traits, input_digest
 )
 SELECT
     run_ids.new, case_ids.new, kernel_ids.new, status, message, samples, median_ns, min_ns, p10_ns,
-    p90_ns, noise, upload_ns, download_ns, scratch_bytes
+    p90_ns, noise, upload_ns, download_ns, scratch_bytes, threads_used, traits, input_digest
 FROM input.measurements
 JOIN run_ids ON run_ids.old = run_id
 JOIN case_ids ON case_ids.old = case_id

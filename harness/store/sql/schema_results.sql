@@ -17,6 +17,7 @@ CREATE TABLE runs (
     host TEXT NOT NULL,
     version TEXT NOT NULL,
     plan_digest TEXT, -- the same for a resumed run, and for all the shards of a sweep
+    plugins_digest TEXT, -- a run is resumed only by the same build
     shard_index INTEGER NOT NULL,
     shard_count INTEGER NOT NULL
 );
@@ -84,6 +85,9 @@ CREATE TABLE measurements (
     upload_ns REAL,
     download_ns REAL,
     scratch_bytes INTEGER,
+    threads_used INTEGER,
+    traits TEXT, -- how the order that it was judged by differs from sortbench's own
+    input_digest TEXT, -- of the case's files
     UNIQUE (run_id, case_id, kernel_id),
     CHECK ((status = 'ok') = (median_ns IS NOT NULL))
 );
@@ -124,6 +128,9 @@ SELECT
     measurements.upload_ns,
     measurements.download_ns,
     measurements.scratch_bytes,
+    measurements.threads_used,
+    measurements.traits,
+    measurements.input_digest,
     cases.name AS case_name,
     cases.input,
     cases.segments,

@@ -1,6 +1,7 @@
 /* CPU kernels that sort one row of u32 keys, and each do one thing that a harness must survive. */
 #include <sortbench/plugin.h>
 
+#include <fenv.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -118,6 +119,43 @@ static sb_status caches(const sb_call *call, sb_message *message)
     return status;
 }
 
+static uint32_t early_answer[UNLUCKY_LENGTH];
+
+static sb_status sorts_early(sb_call *call, sb_message *message)
+{
+    const sb_status status = sorts(call, message);
+    if (is_unlucky(call))
+        memcpy(early_answer, call->out_keys.data, sizeof early_answer);
+    return status;
+}
+
+static sb_status copies_early_answer(const sb_call *call, sb_message *message)
+{
+    if (!is_unlucky(call))
+        return sorts(call, message);
+    memcpy(call->out_keys.data, early_answer, sizeof early_answer);
+    return SB_OK;
+}
+
+/* Slow, but for one launch in the middle of the samples, which does nothing. */
+static sb_status skips_a_launch(const sb_call *call, sb_message *message)
+{
+    static int launches;
+    if (++launches == 10)
+        return SB_OK;
+    usleep(50000);
+    return sorts(call, message);
+}
+
+/* Right only if the process is as it should be, and leaves it otherwise. */
+static sb_status spoils_the_process(sb_call *call, sb_message *message)
+{
+    const bool is_spoilt = fegetround() != FE_TONEAREST;
+    fesetround(FE_UPWARD);
+    return is_spoilt ? sb_fail(message, SB_ERROR, "the last case's rounding mode remains")
+                     : supports(call, message);
+}
+
 static sb_status prints(const sb_call *call, sb_message *message)
 {
     puts("chatter");
@@ -150,6 +188,10 @@ static const sb_kernel *const kernels[] = {
     KERNEL("bad/spoils-input", .enqueue = spoils_input),
     KERNEL("bad/slacks-off", .enqueue = slacks_off),
     KERNEL("bad/caches", .enqueue = caches),
+    KERNEL("bad/sorts-early", .enqueue = copies_early_answer, .prepare = sorts_early),
+    KERNEL("bad/skips-a-launch", .enqueue = skips_a_launch),
+    &(const sb_kernel){SB_TABLE(sb_kernel), .backend = "cpu", .name = "bad/spoils-the-process",
+                       .supports = spoils_the_process, .enqueue = sorts},
     KERNEL("bad/greedy", .enqueue = sorts, .scratch_bytes = wants_an_exabyte),
     KERNEL("good/prints", .enqueue = prints),
     KERNEL("good/peer", .enqueue = sorts, .flags = SB_KERNEL_PEER, .library = "libc"),
