@@ -25,3 +25,8 @@ endforeach()
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
 add_library(fuzz-targets OBJECT ${fuzz_targets})
 target_link_libraries(fuzz-targets PRIVATE harness)
+
+if(SORTBENCH_SANITIZE)
+  target_sources(sortbench PRIVATE keep_libraries_loaded.c)
+  target_link_options(sortbench PRIVATE LINKER:--export-dynamic-symbol=dlclose)
+endif()
