@@ -24,6 +24,11 @@ def test_imported_timings_are_marked_and_repeatable(sortbench):
     assert (theirs["median_ns"], theirs["samples"], theirs["library"]) == (20, 3, "Other 1.0")
     assert "unverified" in sortbench("show", "--db", sortbench.db).stdout
 
+    sortbench("report", "--db", sortbench.db, "--out", "report.html")
+    page = (sortbench.folder / "report.html").read_text()
+    assert "<b>1</b> verified and timed" in page
+    assert "<b>1</b> imported and unverified" in page
+
 
 @pytest.mark.parametrize(
     ("change", "cause"),

@@ -213,7 +213,7 @@ static void write_contest(const sb_report *report, sb_points points)
 
 static bool write_totals(sqlite3_stmt *row, void *stream, sb_error *error)
 {
-    enum { TIMED, FAILED, UNSUPPORTED, WARNED };
+    enum { TIMED, FAILED, UNSUPPORTED, WARNED, IMPORTED };
     (void)error;
     sb_html(stream,
             "<ul class=\"totals\"><li><b>%s</b> verified and timed</li>"
@@ -223,6 +223,9 @@ static bool write_totals(sqlite3_stmt *row, void *stream, sb_error *error)
     if (sqlite3_column_int(row, WARNED))
         sb_html(stream, "<li><b>%s</b> timed with a <a href=\"#results\">warning</a></li>",
                 sb_column_text(row, WARNED));
+    if (sqlite3_column_int(row, IMPORTED))
+        sb_html(stream, "<li><b>%s</b> imported and unverified</li>",
+                sb_column_text(row, IMPORTED));
     fputs("</ul>\n", stream);
     return true;
 }
