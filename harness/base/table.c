@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 char *sb_make_printable(char *text)
 {
@@ -20,7 +21,11 @@ void sb_table_cell(sb_table *table, const char *format, ...)
     char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    text = sb_allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    /* Most cells are plain text, which vasprintf is slow to copy. */
+    if (strcmp(format, "%s") == 0)
+        text = sb_allocated(strdup(va_arg(arguments, const char *)));
+    else
+        text = sb_allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
     va_end(arguments);
     SB_APPEND(table->cells, table->cell_count, sb_make_printable(text));
 }

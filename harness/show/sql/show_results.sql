@@ -1,3 +1,11 @@
+-- Ordering the cases first leaves the far more numerous results a short key.
+WITH case_places AS MATERIALIZED (
+    SELECT
+        id AS case_id,
+        row_number() OVER (ORDER BY op, dtype, dist, input, segments, "inner", rows, n, k, id)
+            AS place
+    FROM cases
+)
 SELECT
     iif((SELECT count(*) FROM wanted_runs) > 1, run_id, ''),
     case_name,
@@ -10,5 +18,6 @@ SELECT
     iif(kernel = peer_kernel, NULL, peer_ns / median_ns),
     message
 FROM selected
+JOIN case_places USING (case_id)
 LEFT JOIN best_peers USING (run_id, case_id, device)
-ORDER BY op, dtype, dist, input, segments, "inner", rows, n, k, case_id, run_id, kernel;
+ORDER BY place, run_id, kernel;
