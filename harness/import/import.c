@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "stats/median.h"
 #include "store/record.h"
 
 #include <jansson.h>
@@ -47,12 +48,6 @@ static bool find_target(importer *state, const char *kernel, const char *case_na
                                             (long long)state->run_id, case_name, state->device);
 }
 
-static int compare_samples(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
 static bool read_samples(const json_t *list, sb_result *result, sb_error *error)
 {
     const size_t count = json_array_size(list);
@@ -66,7 +61,7 @@ static bool read_samples(const json_t *list, sb_result *result, sb_error *error)
         if (sorted[i] <= 0)
             return sb_reject(error, "nanoseconds[%zu] is not a number above 0", i);
     }
-    qsort(sorted, count, sizeof *sorted, compare_samples);
+    sb_sort_numbers(sorted, count);
     result->measurement.sample_count = count;
     result->measurement.summary = sb_summarise(sorted, count);
     return true;
