@@ -1,7 +1,7 @@
 #include "kernels/cuda/common/catalog.cuh"
 #include "kernels/cuda/sort/look_back.cuh"
+#include "kernels/cuda/sort/pass_tuning.cuh"
 #include "kernels/cuda/sort/steps.cuh"
-#include "kernels/cuda/sort/tuning.cuh"
 
 namespace sortbench {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "kernels/cuda/sort/look_back.cuh"
 #include "kernels/cuda/sort/orders.cuh"
+#include "kernels/cuda/sort/pass_tuning.cuh"
 #include "kernels/cuda/sort/steps.cuh"
-#include "kernels/cuda/sort/tuning.cuh"
 
 namespace sortbench::sorting {
 

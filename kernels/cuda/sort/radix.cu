@@ -5,9 +5,9 @@
 // one tile needs neither counts nor look-back.
 
 #include "kernels/cuda/common/key_order.cuh"
+#include "kernels/cuda/sort/pass_tuning.cuh"
 #include "kernels/cuda/sort/steps.cuh"
 #include "kernels/cuda/sort/tile_scatter.cuh"
-#include "kernels/cuda/sort/tuning.cuh"
 
 namespace sortbench::sorting {
 namespace {
