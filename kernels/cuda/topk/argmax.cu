@@ -43,16 +43,15 @@ struct Teams {
     // A team is a block or at most a warp.
     static int shift_for(uint64_t threads)
     {
-        return log2_up(threads > 2 * kWarpLanes ? kThreads
-                                                : std::min<uint64_t>(threads, kWarpLanes));
+        return log2_up(threads > 2 * kLanes ? kThreads : std::min<uint64_t>(threads, kLanes));
     }
 
     template <class Key>
     __device__ Candidate<Key> best(Candidate<Key> candidate) const
     {
-        candidate = team_min(candidate, min(size(), kWarpLanes));
-        if (size() > kWarpLanes)
-            candidate = team_min(across_warps(candidate, Candidate<Key>::none()));
+        candidate = warp_min(candidate, min(size(), kLanes));
+        if (size() > kLanes)
+            candidate = warp_min(across_warps(candidate, Candidate<Key>::none()));
         return candidate;
     }
 };

@@ -52,7 +52,7 @@ struct HeapPicker {
     static int threads(uint32_t k)
     {
         const size_t most = std::min<size_t>(kHeapBytes / (k * sizeof(Candidate<Key>)), 256);
-        return int(most / kWarpLanes * kWarpLanes);
+        return int(most / kLanes * kLanes);
     }
 
     static size_t shared_bytes(uint32_t k, int threads)
@@ -87,7 +87,7 @@ struct HeapPicker {
         for (uint32_t place = 0; place < k; place++) {
             const Candidate<Key> head = sorted[taken];
             const Candidate<Key> best =
-                team_min(across_warps(team_min(head), Candidate<Key>::none()));
+                warp_min(across_warps(warp_min(head), Candidate<Key>::none()));
             if (head.index == best.index)
                 taken++;
             if (threadIdx.x == 0)

@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(kThreads)
                     int group_shift, Key *bests, Counters counters)
 {
     constexpr uint64_t kTileKeys = kTileVectors<Key> * KeyVector<Key>::kKeys;
-    __shared__ Key warp_bests[kTileVectors<Key> / kWarpLanes];
+    __shared__ Key warp_bests[kTileVectors<Key> / kLanes];
     const uint32_t tile_lead = blockIdx.x == 0 ? lead : 0;
     const uint64_t first = blockIdx.x * kTileKeys + tile_lead - lead;
     const uint32_t length = uint32_t(min(count - first, kTileKeys - tile_lead));
@@ -46,12 +46,12 @@ __global__ void __launch_bounds__(kThreads)
     if (!is_wide)
         return;
     __syncthreads();
-    if (threadIdx.x >= kWarpLanes)
+    if (threadIdx.x >= kLanes)
         return;
     const int join_shift = group_shift - kWarpGroupShift;
-    const bool is_written = threadIdx.x * kWarpLanes < tile.vectors();
+    const bool is_written = threadIdx.x * kLanes < tile.vectors();
     const Rank<Key> mine = is_written ? warp_bests[threadIdx.x] : KeyOrder<Key>::kAll;
-    const Rank<Key> best = team_min(mine, 1u << join_shift);
+    const Rank<Key> best = warp_min(mine, 1u << join_shift);
     if (is_written && threadIdx.x >> join_shift << join_shift == threadIdx.x)
         bests[threadIdx.x >> join_shift] = Key(best);
 }

@@ -62,7 +62,7 @@ template <class Key>
 __device__ void write_group_bests(const Row<Key> &row, int group_shift, Key *bests)
 {
     constexpr int kInFlight = kUsualInFlight<Key>;
-    const uint32_t lane = threadIdx.x % kWarpLanes;
+    const uint32_t lane = threadIdx.x % kLanes;
     const uint32_t group_lanes = 1u << group_shift;
     const uint32_t end = row.vectors();
     const uint32_t end_of_writes = (lane & (group_lanes - 1)) == 0 ? end : 0;
@@ -70,7 +70,7 @@ __device__ void write_group_bests(const Row<Key> &row, int group_shift, Key *bes
     for (uint32_t first = (threadIdx.x - lane) * kInFlight + lane; first - lane < end;
          first += kInFlight * blockDim.x) {
         KeyVector<Key> ranks[kInFlight];
-        row.load_ranks(ranks, [&](int load) { return first + load * kWarpLanes; });
+        row.load_ranks(ranks, [&](int load) { return first + load * kLanes; });
         Rank<Key> best[kInFlight];
 #pragma unroll
         for (int load = 0; load < kInFlight; load++)
@@ -82,8 +82,8 @@ __device__ void write_group_bests(const Row<Key> &row, int group_shift, Key *bes
                 rank = min(rank, from_partner(rank, distance));
         Key *target = bests + (first >> group_shift);
 #pragma unroll
-        for (int load = 0; load < kInFlight; load++, target += kWarpLanes >> group_shift)
-            if (first + load * kWarpLanes < end_of_writes)
+        for (int load = 0; load < kInFlight; load++, target += kLanes >> group_shift)
+            if (first + load * kLanes < end_of_writes)
                 *target = Key(best[load]);
     }
 }

@@ -13,7 +13,7 @@
 namespace sortbench::topk {
 namespace {
 
-constexpr int kMostThreads = 512; // and so digits of 11 bits
+constexpr int kFullBlock = 512; // and so digits of 11 bits
 constexpr int kFewestThreads = 64;
 constexpr uint64_t kCachedBytes = 40 * 1024;   // with the histogram, within every device's 48 KiB
 constexpr uint64_t kShortestPiece = 32 * 1024; // bytes; shorter ones do not repay their launches
@@ -29,7 +29,7 @@ __device__ Row<Key> cache_ranks(const Row<Key> &row, KeyVector<Key> *cache)
 }
 
 template <class Key>
-__global__ void __launch_bounds__(kMostThreads) select_in_block(Lines<Key> lines, bool is_cached)
+__global__ void __launch_bounds__(kFullBlock) select_in_block(Lines<Key> lines, bool is_cached)
 {
     const Histogram<uint32_t> histogram = {&dynamic_shared<ThreadBins<uint32_t>>()};
     histogram.own() = {};
@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(kMostThreads) select_in_block(Lines<Key> lines
 // What the blocks that share a line keep between launches. It starts as zeros.
 template <class Key>
 struct LineState {
-    ThreadBins<unsigned long long> bins[kMostThreads];
+    ThreadBins<unsigned long long> bins[kFullBlock];
     Threshold<Key> threshold;
 };
 
@@ -81,9 +81,9 @@ struct SharedLines {
 };
 
 template <class Key>
-__global__ void __launch_bounds__(kMostThreads) count_piece(SharedLines<Key> work)
+__global__ void __launch_bounds__(kFullBlock) count_piece(SharedLines<Key> work)
 {
-    __shared__ ThreadBins<uint32_t> bins[kMostThreads];
+    __shared__ ThreadBins<uint32_t> bins[kFullBlock];
     await_earlier_kernels();
     const Threshold<Key> threshold = work.state().threshold;
     if (threshold.is_settled || work.line().length <= work.lines.k)
@@ -94,13 +94,13 @@ __global__ void __launch_bounds__(kMostThreads) count_piece(SharedLines<Key> wor
     count_digits(work.piece().row, threshold, histogram);
     __syncthreads();
     const Histogram<unsigned long long> totals = {work.state().bins};
-    for (uint32_t bin = threadIdx.x; bin < kMostThreads * kBinsPerThread; bin += kMostThreads)
+    for (uint32_t bin = threadIdx.x; bin < kFullBlock * kBinsPerThread; bin += kFullBlock)
         if (histogram[bin] != 0)
             atomicAdd(&totals[bin], histogram[bin]);
 }
 
 template <class Key>
-__global__ void __launch_bounds__(kMostThreads) choose_digit(SharedLines<Key> work)
+__global__ void __launch_bounds__(kFullBlock) choose_digit(SharedLines<Key> work)
 {
     await_earlier_kernels();
     LineState<Key> &state = work.states[blockIdx.x];
@@ -113,13 +113,13 @@ __global__ void __launch_bounds__(kMostThreads) choose_digit(SharedLines<Key> wo
 }
 
 template <class Key>
-__global__ void __launch_bounds__(kMostThreads) tally_piece(SharedLines<Key> work)
+__global__ void __launch_bounds__(kFullBlock) tally_piece(SharedLines<Key> work)
 {
     await_earlier_kernels();
     const Threshold<Key> threshold = work.state().threshold;
     const Row<Key> row = work.piece().row;
     uint64_t counts = 0;
-    visit_row(row, threadIdx.x, kMostThreads, [&](uint32_t vector, const KeyVector<Key> &ranks) {
+    visit_row(row, threadIdx.x, kFullBlock, [&](uint32_t vector, const KeyVector<Key> &ranks) {
         const Tally<uint32_t> slots = classify(row, vector, ranks, threshold);
         counts += uint64_t(__popc(slots.better)) << 32 | __popc(slots.matching);
     });
@@ -129,13 +129,13 @@ __global__ void __launch_bounds__(kMostThreads) tally_piece(SharedLines<Key> wor
 }
 
 template <class Key>
-__global__ void __launch_bounds__(kMostThreads) write_piece(SharedLines<Key> work)
+__global__ void __launch_bounds__(kFullBlock) write_piece(SharedLines<Key> work)
 {
     await_earlier_kernels();
     const uint32_t piece_number = blockIdx.x % work.pieces;
     const Tally<uint32_t> *tallies = work.tallies + (blockIdx.x - piece_number);
     Tally<uint64_t> earlier = {};
-    for (uint32_t other = threadIdx.x; other < piece_number; other += kMostThreads) {
+    for (uint32_t other = threadIdx.x; other < piece_number; other += kFullBlock) {
         earlier.better += tallies[other].better;
         earlier.matching += tallies[other].matching;
     }
@@ -144,8 +144,8 @@ __global__ void __launch_bounds__(kMostThreads) write_piece(SharedLines<Key> wor
     earlier.matching = block_scan(earlier.matching).total;
     const Threshold<Key> threshold = work.state().threshold;
     write_winners(work.lines, work.line(), work.piece(), threshold, earlier);
-    work.lines.pad(work.line(), uint64_t(piece_number) * kMostThreads + threadIdx.x,
-                   uint64_t(work.pieces) * kMostThreads);
+    work.lines.pad(work.line(), uint64_t(piece_number) * kFullBlock + threadIdx.x,
+                   uint64_t(work.pieces) * kFullBlock);
 }
 
 // Sorting needs padding that comes last, but the output's padding is zeros.
@@ -171,8 +171,7 @@ cudaError_t select_with_one_block(const Job &job, const Lines<Key> &lines)
 {
     const uint64_t vectors = lines.n / KeyVector<Key>::kKeys + 2;
     const bool is_cached = vectors * 16 <= kCachedBytes;
-    const int threads =
-        1 << log2_up(std::clamp<uint64_t>(vectors / 8, kFewestThreads, kMostThreads));
+    const int threads = 1 << log2_up(std::clamp<uint64_t>(vectors / 8, kFewestThreads, kFullBlock));
     const size_t bytes = threads * sizeof(ThreadBins<uint32_t>) + (is_cached ? vectors * 16 : 0);
     return launch(job, select_in_block<Key>, {std::min(lines.count, kMostBlocks), threads, bytes},
                   lines, is_cached);
@@ -191,14 +190,14 @@ cudaError_t select_unsorted(const Job &job, Scratch &scratch, const Lines<Key> &
         return cudaSuccess;
 
     SB_CUDA_TRY(cudaMemsetAsync(work.states, 0, lines.count * sizeof *work.states, job.stream));
-    const int digit_bits = log2_up(kMostThreads * kBinsPerThread);
+    const int digit_bits = log2_up(kFullBlock * kBinsPerThread);
     for (int known_bits = 0; known_bits < Threshold<Key>::kKeyBits; known_bits += digit_bits) {
         SB_CUDA_TRY(
-            launch(job, count_piece<Key>, {blocks, kMostThreads, 0, 1, known_bits > 0}, work));
-        SB_CUDA_TRY(launch(job, choose_digit<Key>, {lines.count, kMostThreads, 0, 1, true}, work));
+            launch(job, count_piece<Key>, {blocks, kFullBlock, 0, 1, known_bits > 0}, work));
+        SB_CUDA_TRY(launch(job, choose_digit<Key>, {lines.count, kFullBlock, 0, 1, true}, work));
     }
-    SB_CUDA_TRY(launch(job, tally_piece<Key>, {blocks, kMostThreads, 0, 1, true}, work));
-    return launch(job, write_piece<Key>, {blocks, kMostThreads, 0, 1, true}, work);
+    SB_CUDA_TRY(launch(job, tally_piece<Key>, {blocks, kFullBlock, 0, 1, true}, work));
+    return launch(job, write_piece<Key>, {blocks, kFullBlock, 0, 1, true}, work);
 }
 
 // Sorts dense (rows, k, inner) winners, with their indices as the payload, into the job's output.

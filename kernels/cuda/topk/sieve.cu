@@ -127,15 +127,15 @@ private:
         best_ = 0;
         if (top.row.count <= quota_.most)
             return {KeyOrder<Key>::kAll, last_vector};
-        Range<Rank<Key>> mine = Range<Rank<Key>>::empty();
+        Extremes<Rank<Key>> mine;
         top.visit([&](uint32_t, const KeyVector<Key> &ranks) { mine.include(ranks.best()); });
         const bool by_thread = min(top.vectors, blockDim.x) >= kThreadsPerWinner * quota_.least;
-        const Range<Rank<Key>> bests = block_range(
-            Range<Rank<Key>>{mine.low, by_thread ? min(mine.low, mine.high) : mine.high});
-        best_ = bests.low;
+        const Extremes<Rank<Key>> bests = block_extremes(Extremes<Rank<Key>>{
+            mine.smallest, by_thread ? min(mine.smallest, mine.largest) : mine.largest});
+        best_ = bests.smallest;
         if (by_thread)
-            return {bound_of_threads(mine.low, bests, quota_, space_.histogram), last_vector};
-        const Rank<Key> loosest = top.vectors >= quota_.least ? bests.high : KeyOrder<Key>::kAll;
+            return {bound_of_threads(mine.smallest, bests, quota_, space_.histogram), last_vector};
+        const Rank<Key> loosest = top.vectors >= quota_.least ? bests.largest : KeyOrder<Key>::kAll;
         return tighten(top, best_, {loosest, last_vector}, quota_, space_.histogram);
     }
 
@@ -209,7 +209,7 @@ __device__ void add_to_pool(Candidate<Key> *pool, uint32_t &pool_count, uint32_t
 }
 
 template <class Key, bool kStrided>
-__global__ void __launch_bounds__(kMostSieveThreads)
+__global__ void __launch_bounds__(kMostThreads)
     sieve(const __grid_constant__ SieveJob<Key> job, Role role)
 {
     const uint32_t shares = role == Role::kShare ? job.plan.shares : 1;

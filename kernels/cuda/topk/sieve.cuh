@@ -6,7 +6,6 @@
 
 namespace sortbench::topk {
 
-constexpr int kMostSieveThreads = 1024;
 constexpr uint32_t kLeastGroupsPerWinner = 3; // with fewer, too many keys pass the bound
 
 struct SievePlan {

@@ -66,19 +66,20 @@ struct Quota {
 
 // Radix select: narrows `range` until the quota's least is met at its top with the most not passed
 // (true), or until it is one value that too many share (false). `tally(range, shift)` counts the
-// entries in the range by (value - range.low) >> shift. `better` counts those below the range.
+// entries in the range by (value - range.smallest) >> shift. `better` counts those below the range.
 template <class T, class Tally>
-__device__ bool narrow(Range<T> &range, uint32_t &better, Quota quota,
+__device__ bool narrow(Extremes<T> &range, uint32_t &better, Quota quota,
                        Histogram<uint32_t> histogram, Tally tally)
 {
-    while (range.low < range.high) {
-        const int shift = max(bit_width(T(range.high - range.low)) - histogram.bits(), 0);
+    while (range.smallest < range.largest) {
+        const int shift = max(bit_width(T(range.largest - range.smallest)) - histogram.bits(), 0);
         tally(range, shift);
         const Crossing<uint32_t> crossing = histogram.take_crossing(quota.least - better);
         if (!crossing.found)
             return true;
-        range.low += T(crossing.bin) << shift;
-        range.high = range.low + min(T(range.high - range.low), T((T(1) << shift) - 1));
+        range.smallest += T(crossing.bin) << shift;
+        range.largest =
+            range.smallest + min(T(range.largest - range.smallest), T((T(1) << shift) - 1));
         better += crossing.before;
         if (better + crossing.inside <= quota.most)
             return true;
@@ -89,15 +90,15 @@ __device__ bool narrow(Range<T> &range, uint32_t &better, Quota quota,
 // A rank that the bests of at least `quota.least` threads reach, given the range of those bests.
 // Each thread may hold more entries that pass, so the quota's most is only likely to be kept.
 template <class T>
-__device__ T bound_of_threads(T own_best, Range<T> bests, Quota quota,
+__device__ T bound_of_threads(T own_best, Extremes<T> bests, Quota quota,
                               Histogram<uint32_t> histogram)
 {
     uint32_t better = 0;
-    narrow(bests, better, quota, histogram, [&](Range<T> range, int shift) {
-        if (own_best - range.low <= range.high - range.low)
-            atomicAdd(&histogram[uint32_t((own_best - range.low) >> shift)], 1);
+    narrow(bests, better, quota, histogram, [&](Extremes<T> range, int shift) {
+        if (own_best - range.smallest <= range.largest - range.smallest)
+            atomicAdd(&histogram[uint32_t((own_best - range.smallest) >> shift)], 1);
     });
-    return bests.high;
+    return bests.largest;
 }
 
 // A bound no looser than `bound` that meets the quota, or that too few pass already. No rank in the
@@ -108,31 +109,32 @@ __device__ Bound<Key> tighten(const Source<Key> &source, Rank<Key> best, Bound<K
 {
     using Vector = KeyVector<Key>;
     uint32_t better = 0;
-    Range<Rank<Key>> ranks = {best, bound.rank};
+    Extremes<Rank<Key>> ranks = {best, bound.rank};
     const bool ranks_suffice =
-        narrow(ranks, better, quota, histogram, [&](Range<Rank<Key>> range, int shift) {
+        narrow(ranks, better, quota, histogram, [&](Extremes<Rank<Key>> range, int shift) {
             source.visit([&](uint32_t, const Vector &entries) {
 #pragma unroll
                 for (int slot = 0; slot < Vector::kKeys; slot++)
-                    if (entries[slot] - range.low <= range.high - range.low)
-                        atomicAdd(&histogram[uint32_t((entries[slot] - range.low) >> shift)], 1);
+                    if (entries[slot] - range.smallest <= range.largest - range.smallest)
+                        atomicAdd(&histogram[uint32_t((entries[slot] - range.smallest) >> shift)],
+                                  1);
             });
         });
-    if (ranks.high < bound.rank)
-        bound = {ranks.high, source.row.vectors() - 1};
+    if (ranks.largest < bound.rank)
+        bound = {ranks.largest, source.row.vectors() - 1};
     if (ranks_suffice)
         return bound;
 
-    Range<uint32_t> vectors = {0, bound.last_vector};
-    narrow(vectors, better, quota, histogram, [&](Range<uint32_t> range, int shift) {
+    Extremes<uint32_t> vectors = {0, bound.last_vector};
+    narrow(vectors, better, quota, histogram, [&](Extremes<uint32_t> range, int shift) {
         source.visit([&](uint32_t vector, const Vector &entries) {
             const uint32_t ties = entries.at_most(bound.rank) & ~entries.below(bound.rank);
-            if (ties != 0 && vector - range.low <= range.high - range.low)
-                atomicAdd(&histogram[(vector - range.low) >> shift],
+            if (ties != 0 && vector - range.smallest <= range.largest - range.smallest)
+                atomicAdd(&histogram[(vector - range.smallest) >> shift],
                           __popc(source.row.inside(vector, ties)));
         });
     });
-    return {bound.rank, vectors.high};
+    return {bound.rank, vectors.largest};
 }
 
 // Lists the entries that pass the bound, in any order, and returns their number. If that is above
@@ -149,7 +151,7 @@ __device__ uint32_t list_passing(const Source<Key> &source, Bound<Key> bound, Ca
     __syncthreads();
 
     const Row<Key> &row = source.row;
-    const uint32_t lane = threadIdx.x % kWarpLanes;
+    const uint32_t lane = threadIdx.x % kLanes;
     const bool outsiders_pass = bound.rank >= row.last_rank();
 #pragma unroll 1
     for (uint32_t first = threadIdx.x; first - lane < source.vectors;

@@ -193,7 +193,7 @@ private:
 
     int threads() const
     {
-        const double most = lines_ > processors_ ? kMostSieveThreads / 2 : kMostSieveThreads;
+        const double most = lines_ > processors_ ? kMostThreads / 2 : kMostThreads;
         const double wanted = std::min(quickest_threads(), thriftiest_threads());
         const uint64_t threads = 1 << log2_up(uint64_t(std::clamp(wanted, 32.0, most)));
         // Half as many are better than a second wave of blocks that leaves the device half idle.

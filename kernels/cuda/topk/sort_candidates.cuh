@@ -70,14 +70,14 @@ __device__ void sort_by_all_pairs(Candidate<Key> *from, uint32_t count, Candidat
     const uint32_t lanes = 1u << team_shift;
     const uint32_t lane = threadIdx.x & (lanes - 1);
 #pragma unroll 1
-    for (uint32_t thread = threadIdx.x; thread - threadIdx.x % kWarpLanes < count * lanes;
+    for (uint32_t thread = threadIdx.x; thread - threadIdx.x % kLanes < count * lanes;
          thread += blockDim.x) {
         const Candidate<Key> mine = from[min(thread >> team_shift, count - 1)];
         uint32_t place = 0;
 #pragma unroll 2
         for (uint32_t first = lane * kQuad; first < count; first += lanes * kQuad)
             place += Quad<Key>(Quad<Key>::at(from, first)).count_better(mine);
-        place = team_sum(place, lanes);
+        place = warp_sum(place, lanes);
         if (lane == 0 && thread < count * lanes)
             to[place] = mine;
     }
@@ -90,22 +90,23 @@ class EvenBins {
 public:
     __device__ EvenBins(const Candidate<Key> *list, uint32_t count)
     {
-        Range<Rank<Key>> ranks = Range<Rank<Key>>::empty();
-        Range<uint32_t> indices = Range<uint32_t>::empty();
+        Extremes<Rank<Key>> ranks;
+        Extremes<uint32_t> indices;
         for_each(list, count, [&](Candidate<Key> mine) {
             ranks.include(mine.rank);
             indices.include(mine.index);
         });
-        ranks = block_range(ranks);
-        const int spare_bits = Histogram<uint32_t>::bits() - bit_width(ranks.high - ranks.low);
-        lowest_ = {0, ranks.low};
+        ranks = block_extremes(ranks);
+        const int spare_bits =
+            Histogram<uint32_t>::bits() - bit_width(ranks.largest - ranks.smallest);
+        lowest_ = {0, ranks.smallest};
         rank_shift_ = max(-spare_bits, 0);
         index_bits_ = max(spare_bits, 0);
         index_shift_ = 31;
         if (index_bits_ > 0) {
-            indices = block_range(indices);
-            lowest_.index = indices.low;
-            index_shift_ = max(bit_width(indices.high - indices.low) - index_bits_, 0);
+            indices = block_extremes(indices);
+            lowest_.index = indices.smallest;
+            index_shift_ = max(bit_width(indices.largest - indices.smallest) - index_bits_, 0);
         }
     }
 

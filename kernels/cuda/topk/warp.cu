@@ -75,7 +75,7 @@ template <class T>
 __device__ T kth_smallest(T first, T second, uint32_t k, uint32_t lanes)
 {
 #pragma unroll
-    for (uint32_t half = 1; half < kWarpLanes; half *= 2) {
+    for (uint32_t half = 1; half < kLanes; half *= 2) {
         if (half >= lanes)
             break;
 #pragma unroll
@@ -91,29 +91,29 @@ __device__ T kth_smallest(T first, T second, uint32_t k, uint32_t lanes)
     // Of two sorted runs, the smallest k are the smaller of each pair (i, k - 1 - i).
     const uint32_t lane = threadIdx.x & (lanes - 1);
     const T opposite = __shfl_sync(kAllLanes, second, k - 1 - lane, lanes);
-    return team_max(lane < k ? min(first, opposite) : T(0), lanes);
+    return warp_max(lane < k ? min(first, opposite) : T(0), lanes);
 }
 
 // Looks in `range` for a value at which the team's `keys_up_to` are enough and fit the list, and
-// leaves them in `chosen`. Too many are at range.high. False if the range closes with none found;
-// `chosen` then holds the keys below it. A team that is `done` only keeps the warp company.
+// leaves them in `chosen`. Too many are at range.largest. False if the range closes with none
+// found; `chosen` then holds the keys below it. A team that is `done` only keeps the warp company.
 template <class T, class KeysUpTo>
-__device__ bool bisect(Range<T> &range, T probe, bool done, uint32_t k, uint32_t lanes,
+__device__ bool bisect(Extremes<T> &range, T probe, bool done, uint32_t k, uint32_t lanes,
                        uint32_t &chosen, KeysUpTo keys_up_to)
 {
-    while (__any_sync(kAllLanes, !done && range.low < range.high)) {
+    while (__any_sync(kAllLanes, !done && range.smallest < range.largest)) {
         const uint32_t keys = keys_up_to(probe);
-        const uint32_t count = team_sum(uint32_t(__popc(keys)), lanes);
-        if (done || range.low >= range.high)
+        const uint32_t count = warp_sum(uint32_t(__popc(keys)), lanes);
+        if (done || range.smallest >= range.largest)
             continue;
         if (count > kListedPerLane * lanes) {
-            range.high = probe;
+            range.largest = probe;
         } else {
             chosen = keys;
-            range.low = probe + 1;
+            range.smallest = probe + 1;
             done = count >= k;
         }
-        probe = range.low + (range.high - range.low) / 2;
+        probe = range.smallest + (range.largest - range.smallest) / 2;
     }
     return done;
 }
@@ -123,13 +123,13 @@ __device__ uint32_t choose_fewer(const LaneKeys<Key, kVectors> &keys, uint32_t p
                                  Rank<Key> bound, uint32_t k, uint32_t places)
 {
     uint32_t chosen = fits ? passing : 0;
-    Range<Rank<Key>> ranks = {team_min(keys.best_in_each_slot().best(), keys.lanes), bound};
+    Extremes<Rank<Key>> ranks = {warp_min(keys.best_in_each_slot().best(), keys.lanes), bound};
     // Ties with the bound are the usual cause, so the first probe only leaves those out.
     const bool done = bisect(ranks, Rank<Key>(bound - 1), fits, k, keys.lanes, chosen,
                              [&](Rank<Key> rank) { return keys.at_most(rank); });
     const uint32_t better = chosen;
-    const uint32_t with_ties = keys.at_most(ranks.high);
-    Range<uint32_t> ends = {0, places};
+    const uint32_t with_ties = keys.at_most(ranks.largest);
+    Extremes<uint32_t> ends = {0, places};
     bisect(ends, min(k, places - 1), done, k, keys.lanes, chosen,
            [&](uint32_t end) { return better | (with_ties & keys.before(end)); });
     return chosen;
@@ -226,7 +226,7 @@ cudaError_t run(const Job &job)
     const uint64_t vectors = most_vectors(job);
     const uint64_t winners = most_winners(job.problem);
     const uint64_t lanes = std::max(winners, divide_up<uint64_t>(vectors, kVectors));
-    const int lanes_shift = log2_up(std::clamp<uint64_t>(lanes, Quad<Key>::kSize, kWarpLanes));
+    const int lanes_shift = log2_up(std::clamp<uint64_t>(lanes, Quad<Key>::kSize, kLanes));
     const bool half_suffices = vectors <= uint64_t(kVectors / 2) << lanes_shift;
     const Lines<Key> lines = Lines<Key>::of(job);
     const uint64_t blocks = divide_up<uint64_t>(lines.count << lanes_shift, kThreads);
@@ -239,9 +239,9 @@ cudaError_t run(const Job &job)
 const char *warp_refusal(const Job &job)
 {
     const sb_problem &problem = job.problem;
-    if (most_winners(problem) > kWarpLanes)
+    if (most_winners(problem) > kLanes)
         return "k is above 32";
-    if (problem.n > kWarpLanes * (problem.key_bytes == 8 ? 16 : 32))
+    if (problem.n > kLanes * (problem.key_bytes == 8 ? 16 : 32))
         return "rows are longer than 1024 keys, or 512 of 8 bytes";
     return nullptr;
 }
