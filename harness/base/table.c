@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <obstack.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,16 +19,22 @@ char *sb_make_printable(char *text)
 
 void sb_table_cell(sb_table *table, const char *format, ...)
 {
-    char *text = NULL;
+    if (!table->texts) {
+        table->texts = sb_allocate_zeroed(1, sizeof *table->texts);
+        obstack_specify_allocation(table->texts, 0, 1, malloc, free);
+    }
     va_list arguments;
     va_start(arguments, format);
-    /* Most cells are plain text, which vasprintf is slow to copy. */
-    if (strcmp(format, "%s") == 0)
-        text = sb_allocated(strdup(va_arg(arguments, const char *)));
-    else
-        text = sb_allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    /* Most cells are plain text, which printf is slow to copy. */
+    if (strcmp(format, "%s") == 0) {
+        const char *text = va_arg(arguments, const char *);
+        obstack_grow(table->texts, text, strlen(text));
+    } else {
+        obstack_vprintf(table->texts, format, arguments);
+    }
     va_end(arguments);
-    SB_APPEND(table->cells, table->cell_count, sb_make_printable(text));
+    obstack_1grow(table->texts, '\0');
+    SB_APPEND(table->cells, table->cell_count, sb_make_printable(obstack_finish(table->texts)));
 }
 
 static size_t width_of(const char *text)
@@ -91,9 +98,9 @@ void sb_table_print(const sb_table *table, FILE *stream)
 
 void sb_table_free(sb_table *table)
 {
-    for (size_t cell = 0; cell < table->cell_count; cell++)
-        free(table->cells[cell]);
+    if (table->texts)
+        obstack_free(table->texts, NULL);
+    free(table->texts);
     free(table->cells);
-    table->cells = NULL;
-    table->cell_count = 0;
+    *table = (sb_table){table->headings};
 }

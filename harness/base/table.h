@@ -11,6 +11,7 @@ typedef struct sb_table {
     const char *const *headings; /* ends in NULL; a leading '>' aligns the column to the right */
     char **cells;
     size_t cell_count;
+    struct obstack *texts; /* one allocation for each cell would take longer than printing them */
 } sb_table;
 
 SB_PRINTF(2) void sb_table_cell(sb_table *table, const char *format, ...);
