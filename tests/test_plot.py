@@ -89,6 +89,14 @@ def test_the_band_and_the_roof_come_from_the_store(sortbench):
     assert figure.values("memory roof", role="guide")[1000] == pytest.approx(2.8e12 / 8)
 
 
+def test_the_legend_says_when_the_roof_is_off_a_linear_scale(sortbench):
+    add_run(sortbench, PAIR, cases(n=[1000, 2000]), lambda kernel, case: 1000, label="slow")
+    add_run(sortbench, PAIR, cases(n=[1000, 2000]), lambda kernel, case: 5.8, label="fast")
+    words = ["--kind", "throughput", "--scale", "linear", "--run"]
+    assert "memory roof (off the chart)" in only(plot(sortbench, *words, "slow")).texts()
+    assert "memory roof" in only(plot(sortbench, *words, "fast")).texts()
+
+
 @pytest.mark.parametrize(
     ("axes", "expected"),
     [
@@ -199,6 +207,16 @@ def test_a_kernel_keeps_its_own_style_and_peers_are_dashed(sortbench):
     add_run(sortbench, ["gpu/a-newcomer", "gpu/k7"], cases(n=[256, 1024]))
     for figure in scripts(sortbench, "--kernel", "gpu/k7,gpu/a-newcomer").values():
         assert figure.style("gpu/k7") == styles["gpu/k7"]
+
+
+def test_auto_and_the_peer_keep_their_colours_to_themselves_in_a_crowd(sortbench):
+    kernels = [f"gpu/k{number}" for number in range(20)] + ["gpu/auto", "gpu/peer"]
+    add_run(sortbench, kernels, cases(n=[256, 1024]))
+    figure = only(scripts(sortbench, "--kind", "throughput"))
+    styles = [figure.style(kernel) for kernel in kernels]
+    assert len(set(styles)) == len(kernels)
+    colours = [style[0] for style in styles]
+    assert [colours.count(colour) for colour in colours[-2:]] == [1, 1]
 
 
 def test_the_newest_result_is_drawn_unless_runs_are_named(sortbench):

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+#define ROOF "memory roof"
 #define ALL_BUT(axis) (SB_CASE_AXES & ~SB_AXIS(axis))
 
 /* Of two that give lines of one length, the first is used. */
@@ -134,9 +135,26 @@ static void finish_lines(const sb_easel *easel, const sb_layout *layout, sb_figu
     sb_fit_values(figure, unit, sb_stack_failures(figure));
 }
 
+/* A linear scale is fitted to the kernels alone. */
+static bool is_off_the_chart(const sb_figure *figure, size_t series)
+{
+    for (const sb_curve *curve = figure->curves; curve < figure->curves + figure->curve_count;
+         curve++) {
+        for (size_t dot = 0; curve->series == series && dot < curve->dot_count; dot++) {
+            if (curve->dots[dot].value <= figure->values.most)
+                return false;
+        }
+    }
+    return figure->series[series].name == sb_intern(ROOF);
+}
+
 static void finish_rates(sb_easel *easel, const sb_layout *layout, sb_figure *figure)
 {
     finish_lines(easel, layout, figure, SB_RATE);
+    for (size_t series = 0; series < figure->series_count; series++) {
+        if (is_off_the_chart(figure, series))
+            figure->series[series].name = sb_intern(ROOF " (off the chart)");
+    }
 }
 
 static void lay_out_views(sb_easel *easel, sb_layout layout, sb_points points, sb_axes released)
@@ -164,7 +182,7 @@ static void draw_throughput(sb_easel *easel, const sb_layout *layout, sb_points 
             add_result(figure, sb_style_of_point(easel, point), point, sb_rate_dot(point, place));
             roof = fmax(roof, point->roof_keys_per_second);
         }
-        add_guide(figure, "memory roof", place, roof);
+        add_guide(figure, ROOF, place, roof);
     }
 }
 

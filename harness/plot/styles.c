@@ -36,7 +36,7 @@ static bool is_taken(const sb_styles *styles, size_t kernel, size_t slot)
     return false;
 }
 
-/* The bright colours, then the dark ones, then the two that are held back, then repeats. */
+/* The bright colours, then the dark ones, then the two that are held back. */
 static size_t slot_to_try(size_t start, size_t tries)
 {
     const size_t open_slots = SB_COUNT(colours) - 2;
@@ -44,7 +44,7 @@ static size_t slot_to_try(size_t start, size_t tries)
         return 1 + (start + tries) % (BRIGHT_SLOTS - 1);
     if (tries < open_slots)
         return tries + 2;
-    return tries == open_slots ? AUTO_SLOT : tries == open_slots + 1 ? PEER_SLOT : tries;
+    return tries == open_slots ? AUTO_SLOT : PEER_SLOT;
 }
 
 /* The first choice follows from the name, so that it holds from one store to the next as well. */
@@ -58,7 +58,8 @@ static size_t choose_slot(const sb_styles *styles, size_t kernel)
 
     const size_t start = sb_digest_text(0, subject->name) % (BRIGHT_SLOTS - 1);
     for (size_t tries = 0;; tries++) {
-        const size_t slot = slot_to_try(start, tries);
+        const size_t within_round = tries % SB_COUNT(colours);
+        const size_t slot = tries - within_round + slot_to_try(start, within_round);
         if (!is_taken(styles, kernel, slot))
             return slot;
     }
