@@ -2,14 +2,12 @@
  * Bugs that need more of a device than the CPU has. The backend `toy` has memory that the host
  * must copy, three subgroup sizes, a second stream, and a clock that counts bytes moved.
  */
+#include "../host_device.h"
 #include "faulty.h"
 
-#include <stdlib.h>
-
-#pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters): these hooks have little to do
 
-enum { USUAL_SUBGROUP = 32, LAUNCH_NS = 2000 };
+enum { USUAL_SUBGROUP = 32 };
 
 struct sb_device {
     uint32_t subgroup_size;
@@ -17,12 +15,6 @@ struct sb_device {
 };
 
 static sb_device toy;
-
-static sb_status count_devices(uint32_t *count, sb_message *message)
-{
-    *count = 1;
-    return SB_OK;
-}
 
 static sb_status describe_device(uint32_t index, sb_device_info *info, sb_message *message)
 {
@@ -36,65 +28,6 @@ static sb_status open_toy(const sb_device_options *options, sb_device **device, 
 {
     toy.subgroup_size = options->subgroup_size ? options->subgroup_size : USUAL_SUBGROUP;
     *device = &toy;
-    return SB_OK;
-}
-
-static void close_toy(sb_device *device)
-{
-}
-
-static sb_status allocate(sb_device *device, uint64_t bytes, sb_buffer *buffer, sb_message *message)
-{
-    *buffer = (sb_buffer){.data = aligned_alloc(256, bytes), .bytes = bytes};
-    return buffer->data ? SB_OK : sb_fail(message, SB_OUT_OF_MEMORY, "the toy is full");
-}
-
-static void release(sb_device *device, const sb_buffer *buffer)
-{
-    free(buffer->data);
-}
-
-static sb_status move(void *to, const void *from, uint64_t bytes, double *nanoseconds)
-{
-    if (to)
-        memcpy(to, from, bytes);
-    if (nanoseconds)
-        *nanoseconds = LAUNCH_NS + (double)bytes;
-    return SB_OK;
-}
-
-static sb_status upload(sb_device *device, const sb_buffer *to, const void *from,
-                        double *nanoseconds, sb_message *message)
-{
-    return move(to->data, from, to->bytes, nanoseconds);
-}
-
-static sb_status download(sb_device *device, void *to, const sb_buffer *from, double *nanoseconds,
-                          sb_message *message)
-{
-    return move(to, from->data, from->bytes, nanoseconds);
-}
-
-static sb_status copy(sb_device *device, const sb_buffer *to, const sb_buffer *from,
-                      double *nanoseconds, sb_message *message)
-{
-    return move(to->data, from->data, to->bytes, nanoseconds);
-}
-
-static sb_status read_all(sb_device *device, const sb_buffer *from, double *nanoseconds,
-                          sb_message *message)
-{
-    return move(NULL, NULL, from->bytes, nanoseconds);
-}
-
-static sb_status fill(sb_device *device, const sb_buffer *to, uint8_t byte, sb_message *message)
-{
-    memset(to->data, byte, to->bytes);
-    return SB_OK;
-}
-
-static sb_status flush_cache(sb_device *device, sb_message *message)
-{
     return SB_OK;
 }
 
@@ -112,20 +45,12 @@ static sb_status time_work(sb_device *device, sb_work *work, sb_message *message
 
 const sb_backend toy_backend = {
     SB_TABLE(sb_backend),
+    HOST_DEVICE_HOOKS,
     .name = "toy",
     .description = "A stand-in for a GPU",
-    .count_devices = count_devices,
     .describe_device = describe_device,
     .open = open_toy,
-    .close = close_toy,
     .allocate = allocate,
-    .release = release,
-    .upload = upload,
-    .download = download,
-    .copy = copy,
-    .fill = fill,
-    .read = read_all,
-    .flush_cache = flush_cache,
     .time = time_work,
 };
 
