@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "worker/reply.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "run/progress.h"
-#include "worker/sampling.h"
 
 #include <stdlib.h>
 

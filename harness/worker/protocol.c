@@ -1,6 +1,7 @@
 #include "worker/protocol.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -13,6 +14,25 @@ const char *const sb_outcome_names[SB_OUTCOME_COUNT] = {
     [SB_OUTCOME_CRASH] = "crash", [SB_OUTCOME_HANG] = "hang",
     [SB_OUTCOME_ERROR] = "error", [SB_OUTCOME_UNSUPPORTED] = "unsupported",
 };
+
+void sb_set_reply(sb_reply *reply, sb_outcome outcome, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    reply->outcome = outcome;
+    vsnprintf(reply->message.text, sizeof reply->message.text, format, arguments);
+    va_end(arguments);
+}
+
+void sb_add_note(sb_message *notes, const char *format, ...)
+{
+    sb_message note;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note.text, sizeof note.text, format, arguments);
+    va_end(arguments);
+    sb_append_text(notes->text, sizeof notes->text, "%s%s", notes->text[0] ? "; " : "", note.text);
+}
 
 /* Every pointer in a request. */
 static const size_t string_fields[] = {

@@ -94,6 +94,9 @@ typedef struct sb_reply {
     sb_message message;
 } sb_reply;
 
+SB_PRINTF(3) void sb_set_reply(sb_reply *reply, sb_outcome outcome, const char *format, ...);
+SB_PRINTF(2) void sb_add_note(sb_message *notes, const char *format, ...);
+
 /* A backend or a kernel of a plugin. */
 typedef struct sb_offered {
     bool is_kernel;

@@ -6,15 +6,6 @@
 #include <omp.h>
 #include <string.h>
 
-void sb_set_reply(sb_reply *reply, sb_outcome outcome, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    reply->outcome = outcome;
-    vsnprintf(reply->message.text, sizeof reply->message.text, format, arguments);
-    va_end(arguments);
-}
-
 bool sb_accept(sb_reply *reply, sb_status status)
 {
     char *text = reply->message.text;

@@ -4,7 +4,6 @@
 
 #include "worker/protocol.h"
 
-SB_PRINTF(3) void sb_set_reply(sb_reply *reply, sb_outcome outcome, const char *format, ...);
 #define sb_reply_with(...) (sb_set_reply(__VA_ARGS__), false)
 
 /* Takes the status of a hook that was given reply->message. True for SB_OK. */

@@ -10,16 +10,6 @@
 enum { FIRST_POISON = 0xa5, TIMED_POISON = 0x5a };
 enum { MOST_WARM_UP_LAUNCHES = 5, LEAST_SAMPLES_TO_JUDGE_NOISE = 10 };
 
-void sb_add_note(sb_message *notes, const char *format, ...)
-{
-    sb_message note;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note.text, sizeof note.text, format, arguments);
-    va_end(arguments);
-    sb_append_text(notes->text, sizeof notes->text, "%s%s", notes->text[0] ? "; " : "", note.text);
-}
-
 /*
  * The first launch loads the kernel's code, and gets an input with one key changed so that the
  * answer differs. A kernel that kept this answer is then wrong on the real input.

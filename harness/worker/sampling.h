@@ -8,6 +8,4 @@
 bool sb_sample(sb_launcher *launcher, const sb_sampling *sampling, double *samples,
                sb_measurement *measurement, sb_reply *reply);
 
-SB_PRINTF(2) void sb_add_note(sb_message *notes, const char *format, ...);
-
 #endif
