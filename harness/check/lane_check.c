@@ -17,8 +17,10 @@ typedef struct ranked_key {
 } ranked_key;
 
 typedef struct lane_view {
-    const sb_judge *judge;
+    sb_judge judge; /* by value, so that a scan can keep it in registers */
     const sb_problem *problem;
+    uint32_t value_bytes;
+    bool has_payload;
     sb_lane lane;
     uint64_t filled; /* output places that are not padding */
     bool in_parallel;
@@ -27,23 +29,22 @@ typedef struct lane_view {
 
 static uint64_t input_key(const lane_view *view, uint64_t index)
 {
-    return sb_load(view->judge->answer.keys, view->lane.start + index * view->lane.stride,
-                   view->problem->key_bytes);
+    return sb_load(view->judge.answer.keys, view->lane.start + index * view->lane.stride,
+                   view->judge.order.bytes);
 }
 
 static uint64_t output_key(const lane_view *view, uint64_t place)
 {
-    return sb_load(view->judge->answer.out_keys,
-                   view->lane.output_start + place * view->lane.stride, view->problem->key_bytes);
+    return sb_load(view->judge.answer.out_keys, view->lane.output_start + place * view->lane.stride,
+                   view->judge.order.bytes);
 }
 
 static uint64_t output_index(const lane_view *view, uint64_t place)
 {
-    const sb_problem *problem = view->problem;
-    const uint32_t bytes = problem->payload_bytes + problem->index_bytes;
-    const uint64_t value = sb_load(view->judge->answer.out_values,
+    const uint32_t bytes = view->value_bytes;
+    const uint64_t value = sb_load(view->judge.answer.out_values,
                                    view->lane.output_start + place * view->lane.stride, bytes);
-    if (problem->op == SB_OP_PAIRS)
+    if (view->has_payload)
         return sb_payload_index(value, bytes, &view->lane);
     return (uint64_t)sb_sign_extended(value, bytes);
 }
@@ -51,14 +52,14 @@ static uint64_t output_index(const lane_view *view, uint64_t place)
 /* Where ties may fall any way, every index counts as 0. */
 static ranked_key ranked_input(const lane_view *view, uint64_t index)
 {
-    return (ranked_key){sb_standing(&view->judge->order, input_key(view, index)),
-                        view->judge->must_be_stable ? index : 0};
+    return (ranked_key){sb_standing(&view->judge.order, input_key(view, index)),
+                        view->judge.must_be_stable ? index : 0};
 }
 
 static ranked_key ranked_output(const lane_view *view, uint64_t place)
 {
-    return (ranked_key){sb_standing(&view->judge->order, output_key(view, place)),
-                        view->judge->must_be_stable ? output_index(view, place) : 0};
+    return (ranked_key){sb_standing(&view->judge.order, output_key(view, place)),
+                        view->judge.must_be_stable ? output_index(view, place) : 0};
 }
 
 static bool comes_before(ranked_key left, ranked_key right)
@@ -72,34 +73,37 @@ static sb_short_text key_text(const lane_view *view, uint64_t bits)
     return sb_key_text(&sb_types[view->problem->dtype], bits);
 }
 
-typedef bool (*place_test)(const lane_view *view, uint64_t place);
-
 typedef struct hits {
     uint64_t count;
     uint64_t first;
 } hits;
 
-static inline hits scan_range(const lane_view *view, place_test test, uint64_t begin, uint64_t end)
-{
-    hits found = {0, UINT64_MAX};
-    for (uint64_t place = begin; place < end; place++) {
-        if (test(view, place) && found.count++ == 0)
-            found.first = place;
-    }
-    return found;
-}
+typedef hits range_scan(lane_view view, uint64_t begin, uint64_t end);
 
-static inline hits scan(const lane_view *view, place_test test, uint64_t begin, uint64_t end)
+/* Defines `name` as the range_scan for one test. A call for each place would cost more than the
+ * test. */
+#define DEFINE_SCAN(name, test)                                                                    \
+    __attribute__((flatten)) static hits name(lane_view view, uint64_t begin, uint64_t end)        \
+    {                                                                                              \
+        hits found = {0, UINT64_MAX};                                                              \
+        for (uint64_t place = begin; place < end; place++) {                                       \
+            if (test(&view, place) && found.count++ == 0)                                          \
+                found.first = place;                                                               \
+        }                                                                                          \
+        return found;                                                                              \
+    }
+
+static hits scan(const lane_view *view, range_scan *scan_range, uint64_t begin, uint64_t end)
 {
     enum { BLOCK = 1 << 13 };
     if (!view->in_parallel || end <= begin + BLOCK)
-        return scan_range(view, test, begin, end);
+        return scan_range(*view, begin, end);
 
     uint64_t count = 0;
     uint64_t first = UINT64_MAX;
 #pragma omp parallel for reduction(+ : count) reduction(min : first)
     for (uint64_t block = begin; block < end; block += BLOCK) {
-        const hits found = scan_range(view, test, block, SB_MIN(block + BLOCK, end));
+        const hits found = scan_range(*view, block, SB_MIN(block + BLOCK, end));
         count += found.count;
         first = SB_MIN(first, found.first);
     }
@@ -113,30 +117,31 @@ static bool misses_its_key(const lane_view *view, uint64_t place)
     const sb_lane *lane = &view->lane;
     const uint64_t later = output_index(view, SB_MIN(place + LOOK_AHEAD, view->filled - 1));
     if (later < lane->length)
-        __builtin_prefetch((const char *)view->judge->answer.keys +
-                           (lane->start + later * lane->stride) * view->problem->key_bytes);
+        __builtin_prefetch((const char *)view->judge.answer.keys +
+                           (lane->start + later * lane->stride) * view->judge.order.bytes);
 
     const uint64_t index = output_index(view, place);
     return index >= lane->length || input_key(view, index) != output_key(view, place);
 }
 
+DEFINE_SCAN(find_missed_keys, misses_its_key)
+
 static bool check_indices_point_at_keys(const lane_view *view, sb_verdict *verdict)
 {
-    const hits missed = scan(view, misses_its_key, 0, view->filled);
+    const hits missed = scan(view, find_missed_keys, 0, view->filled);
     if (missed.count == 0)
         return true;
 
     const uint64_t place = missed.first;
     const uint64_t index = output_index(view, place);
-    const bool is_payload = view->problem->op == SB_OP_PAIRS;
     if (index < view->lane.length)
         return sb_wrong(verdict, SB_FAULT_MISMATCH,
                         "place %" PRIu64 " holds key %s with %sindex %" PRIu64
                         ", but the input has %s there",
                         place, key_text(view, output_key(view, place)).text,
-                        is_payload ? "the payload of " : "", index,
+                        view->has_payload ? "the payload of " : "", index,
                         key_text(view, input_key(view, index)).text);
-    if (is_payload)
+    if (view->has_payload)
         return sb_wrong(verdict, SB_FAULT_INDEX,
                         "place %" PRIu64 " holds a payload that is not from this row", place);
     return sb_wrong(verdict, SB_FAULT_INDEX,
@@ -147,22 +152,23 @@ static bool check_indices_point_at_keys(const lane_view *view, sb_verdict *verdi
 static bool repeats_an_index(const lane_view *view, uint64_t place)
 {
     const uint64_t index = output_index(view, place);
-    if (!view->judge->seen)
+    if (!view->judge.seen)
         return place > 0 && index == output_index(view, place - 1);
 
     const uint64_t element = view->lane.start + index * view->lane.stride;
     const uint64_t bit = (uint64_t)1 << element % 64;
-    return atomic_fetch_or_explicit(&view->judge->seen[element / 64], bit, memory_order_relaxed) &
+    return atomic_fetch_or_explicit(&view->judge.seen[element / 64], bit, memory_order_relaxed) &
            bit;
 }
 
+DEFINE_SCAN(find_repeats, repeats_an_index)
+
 static bool check_no_repeats(const lane_view *view, sb_verdict *verdict)
 {
-    const hits repeats = scan(view, repeats_an_index, 0, view->filled);
+    const hits repeats = scan(view, find_repeats, 0, view->filled);
     return repeats.count == 0 ||
            sb_wrong(verdict, SB_FAULT_REPEAT, "%sindex %" PRIu64 " is given more than once",
-                    view->problem->op == SB_OP_PAIRS ? "the payload of " : "",
-                    output_index(view, repeats.first));
+                    view->has_payload ? "the payload of " : "", output_index(view, repeats.first));
 }
 
 static bool precedes_its_neighbour(const lane_view *view, uint64_t place)
@@ -170,9 +176,11 @@ static bool precedes_its_neighbour(const lane_view *view, uint64_t place)
     return comes_before(ranked_output(view, place), ranked_output(view, place - 1));
 }
 
+DEFINE_SCAN(find_descents, precedes_its_neighbour)
+
 static bool check_order(const lane_view *view, sb_verdict *verdict)
 {
-    const hits early = scan(view, precedes_its_neighbour, 1, view->filled);
+    const hits early = scan(view, find_descents, 1, view->filled);
     if (early.count == 0)
         return true;
 
@@ -201,9 +209,11 @@ static bool is_not_padding(const lane_view *view, uint64_t place)
     return output_index(view, place) != UINT64_MAX;
 }
 
+DEFINE_SCAN(find_unpadded, is_not_padding)
+
 static bool check_padding(const lane_view *view, sb_verdict *verdict)
 {
-    const hits unpadded = scan(view, is_not_padding, view->filled, view->lane.output_length);
+    const hits unpadded = scan(view, find_unpadded, view->filled, view->lane.output_length);
     return unpadded.count == 0 ||
            sb_wrong(verdict, SB_FAULT_INDEX,
                     "place %" PRIu64 " is past a row of %" PRIu64
@@ -216,15 +226,19 @@ static bool input_beats_weakest(const lane_view *view, uint64_t index)
     return comes_before(ranked_input(view, index), view->weakest);
 }
 
+DEFINE_SCAN(find_better_inputs, input_beats_weakest)
+
 static bool output_beats_weakest(const lane_view *view, uint64_t place)
 {
     return comes_before(ranked_output(view, place), view->weakest);
 }
 
+DEFINE_SCAN(find_better_outputs, output_beats_weakest)
+
 static uint64_t place_of_weakest(const lane_view *view)
 {
     uint64_t weakest = view->filled - 1;
-    for (uint64_t place = 0; !view->judge->must_be_sorted && place < view->filled; place++) {
+    for (uint64_t place = 0; !view->judge.must_be_sorted && place < view->filled; place++) {
         if (comes_before(ranked_output(view, weakest), ranked_output(view, place)))
             weakest = place;
     }
@@ -239,8 +253,8 @@ static bool check_selection(lane_view *view, sb_verdict *verdict)
 
     const uint64_t place = place_of_weakest(view);
     view->weakest = ranked_output(view, place);
-    const uint64_t left_out = scan(view, input_beats_weakest, 0, view->lane.length).count -
-                              scan(view, output_beats_weakest, 0, view->filled).count;
+    const uint64_t left_out = scan(view, find_better_inputs, 0, view->lane.length).count -
+                              scan(view, find_better_outputs, 0, view->filled).count;
     return left_out == 0 ||
            sb_wrong(verdict, SB_FAULT_SELECTION,
                     "%" PRIu64 " key%s left out ahead of index %" PRIu64
@@ -251,8 +265,8 @@ static bool check_selection(lane_view *view, sb_verdict *verdict)
 
 static bool check_same_keys(const lane_view *view, sb_verdict *verdict)
 {
-    const sb_answer *answer = &view->judge->answer;
-    const sb_sorted_lane keys = {answer->keys, answer->out_keys, view->lane, view->judge->order};
+    const sb_answer *answer = &view->judge.answer;
+    const sb_sorted_lane keys = {answer->keys, answer->out_keys, view->lane, view->judge.order};
     uint64_t lost = 0;
     return sb_same_keys(&keys, view->in_parallel, &lost) ||
            sb_wrong(verdict, SB_FAULT_KEYS, "key %s is in the input more often than in the output",
@@ -261,9 +275,15 @@ static bool check_same_keys(const lane_view *view, sb_verdict *verdict)
 
 bool sb_check_lane(const sb_judge *judge, sb_lane lane, bool in_parallel, sb_verdict *verdict)
 {
-    lane_view view = {judge, judge->answer.problem, lane, SB_MIN(lane.length, lane.output_length),
-                      in_parallel};
-    if (view.problem->op == SB_OP_SORT)
+    const sb_problem *problem = judge->answer.problem;
+    lane_view view = {.judge = *judge,
+                      .problem = problem,
+                      .value_bytes = problem->payload_bytes + problem->index_bytes,
+                      .has_payload = problem->op == SB_OP_PAIRS,
+                      .lane = lane,
+                      .filled = SB_MIN(lane.length, lane.output_length),
+                      .in_parallel = in_parallel};
+    if (problem->op == SB_OP_SORT)
         return check_order(&view, verdict) && check_same_keys(&view, verdict);
 
     return check_indices_point_at_keys(&view, verdict) && check_no_repeats(&view, verdict) &&
