@@ -21,6 +21,8 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
+add_library(nvidia_driver MODULE nvidia_driver.c)
+
 # scripts/fuzz links and runs these with clang. Compiling them here keeps them current and linted.
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
 add_library(fuzz-targets OBJECT ${fuzz_targets})

@@ -1,7 +1,7 @@
 """The Vulkan and OpenCL backends when their surroundings are missing or damaged."""
 
 import pytest
-from program import ONE_SAMPLE, require_kernel
+from program import BUILD, ONE_SAMPLE, require_kernel
 
 pytestmark = pytest.mark.unsanitized
 
@@ -55,6 +55,27 @@ def test_compiled_kernels_are_kept_and_damaged_ones_replaced(sortbench, api):
     sortbench.run(*SMALL_CASE, "--kernel", f"{api}/argmax", env=env)
     assert [row["status"] for row in sortbench.results()] == ["ok", "ok"]
     assert all(file.read_bytes() != contents for file, contents in damaged.items())
+
+
+@pytest.mark.parametrize(
+    ("env", "note"),
+    [
+        ({"CLOCK_REASONS": "0x01"}, None),
+        ({"CLOCK_REASONS": "0x01", "CUDA_VISIBLE_DEVICES": ""}, "takes the GPU for idle"),
+        ({"CLOCK_REASONS": "0x45"}, "too hot"),
+    ],
+)
+def test_vulkan_holds_an_nvidia_gpus_clocks_up_or_says_why_not(sortbench, env, note):
+    require_kernel("vulkan/auto")
+    folder = sortbench.folder / "libraries"
+    folder.mkdir()
+    for name in ["libnvidia-ml.so.1", "libcuda.so.1"]:
+        (folder / name).symlink_to(BUILD / "tests" / "libnvidia_driver.so")
+    words = [*SMALL_CASE, "--kernel", "vulkan/argmax", "--device", "llvmpipe"]
+    sortbench.run(*words, env=env | {"LD_LIBRARY_PATH": str(folder)})
+    (result,) = sortbench.results()
+    assert result["status"] == "ok"
+    assert note in result["message"] if note else "throttled" not in result["message"]
 
 
 def test_a_failed_opencl_build_shows_its_log(sortbench):

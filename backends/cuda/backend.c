@@ -46,7 +46,7 @@ static sb_status describe_device(uint32_t index, sb_device_info *info, sb_messag
     (void)cudaDriverGetVersion(&driver);
     (void)snprintf(info->name, sizeof info->name, "%s", properties.name);
     (void)snprintf(info->driver, sizeof info->driver,
-                   "driver %s (CUDA %d.%d), runtime %d.%d, sm_%d%d", cuda_driver_release(),
+                   "driver %s (CUDA %d.%d), runtime %d.%d, sm_%d%d", nvidia_driver_release(),
                    CUDA_RELEASE(driver), CUDA_RELEASE(CUDART_VERSION), properties.major,
                    properties.minor);
     info->kind = properties.integrated ? SB_DEVICE_INTEGRATED : SB_DEVICE_GPU;
@@ -120,7 +120,9 @@ static sb_status open_device(const sb_device_options *options, sb_device **opene
         return sb_fail(message, error == cudaErrorMemoryAllocation ? SB_OUT_OF_MEMORY : SB_ERROR,
                        "cannot open cuda device %d: %s", ordinal, cudaGetErrorString(error));
     }
-    cuda_open_monitor(device);
+    struct cudaDeviceProp properties;
+    if (cudaGetDeviceProperties(&properties, ordinal) == cudaSuccess)
+        device->monitor = nvidia_find_gpu(&properties.uuid);
     *opened = device;
     return SB_OK;
 }
@@ -128,6 +130,11 @@ static sb_status open_device(const sb_device_options *options, sb_device **opene
 static const void *native_handles(sb_device *device)
 {
     return &device->handles;
+}
+
+static uint32_t throttling(sb_device *device, sb_message *message)
+{
+    return nvidia_throttling(&device->monitor, message);
 }
 
 static const sb_backend backend = {
@@ -148,7 +155,7 @@ static const sb_backend backend = {
     .read = cuda_read,
     .flush_cache = cuda_flush_cache,
     .time = cuda_time,
-    .throttling = cuda_throttling,
+    .throttling = throttling,
 };
 
 const sb_plugin *sortbench_plugin(void)

@@ -2,6 +2,7 @@
 #ifndef SORTBENCH_BACKENDS_CUDA_DEVICE_H
 #define SORTBENCH_BACKENDS_CUDA_DEVICE_H
 
+#include "backends/nvidia/monitor.h"
 #include "kernels.h"
 
 #include <sortbench/plugin.h>
@@ -12,12 +13,6 @@ enum {
     STAGING_SLOTS = 2, /* the host fills one while the other travels */
     STAGING_SLOT_BYTES = 8 << 20
 };
-
-typedef struct cuda_monitor {
-    void *gpu;        /* NVML's handle, or NULL */
-    double asked_at;  /* in seconds */
-    uint64_t reasons; /* NVML's answer then */
-} cuda_monitor;
 
 struct sb_device {
     sb_cuda_handles handles;
@@ -31,7 +26,7 @@ struct sb_device {
     uint32_t *sink;
     char *staging;
     cudaEvent_t slot_done[STAGING_SLOTS];
-    cuda_monitor monitor;
+    nvidia_monitor monitor;
 };
 
 #define CUDA_TRY(call)                                                                             \
@@ -69,11 +64,5 @@ sb_status cuda_upload(sb_device *device, const sb_buffer *to, const void *from, 
                       sb_message *message);
 sb_status cuda_download(sb_device *device, void *to, const sb_buffer *from, double *nanoseconds,
                         sb_message *message);
-
-/* monitor.c */
-/* Such as "580.65.06", or "unknown" without NVML. */
-const char *cuda_driver_release(void);
-void cuda_open_monitor(sb_device *device);
-uint32_t cuda_throttling(sb_device *device, sb_message *message);
 
 #endif

@@ -6,6 +6,11 @@ static const void *native(sb_device *device)
     return &device->handles;
 }
 
+static uint32_t throttling(sb_device *device, sb_message *message)
+{
+    return nvidia_throttling(&device->monitor, message);
+}
+
 static const sb_backend backend = {
     SB_TABLE(sb_backend),
     .name = "opencl",
@@ -24,6 +29,7 @@ static const sb_backend backend = {
     .read = opencl_read,
     .flush_cache = opencl_flush_cache,
     .time = opencl_time,
+    .throttling = throttling,
 };
 
 const sb_plugin *sortbench_plugin(void)

@@ -1,6 +1,7 @@
 /* Opens and closes an OpenCL device. */
 #include "device.h"
 
+#include <CL/cl_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,11 +47,16 @@ sb_status opencl_open(const sb_device_options *options, sb_device **opened, sb_m
     if (status == SB_OK)
         status = create_queue(&device->handles, message);
 
-    if (status == SB_OK)
-        *opened = device;
-    else
+    if (status != SB_OK) {
         opencl_close(device);
-    return status;
+        return status;
+    }
+    uint8_t uuid[CL_UUID_SIZE_KHR];
+    if (cl.GetDeviceInfo(device->handles.device, CL_DEVICE_UUID_KHR, sizeof uuid, uuid, NULL) ==
+        CL_SUCCESS)
+        device->monitor = nvidia_find_gpu(uuid);
+    *opened = device;
+    return SB_OK;
 }
 
 static void release_utilities(sb_device *device)

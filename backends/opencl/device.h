@@ -2,6 +2,7 @@
 #ifndef SORTBENCH_OPENCL_DEVICE_H
 #define SORTBENCH_OPENCL_DEVICE_H
 
+#include "backends/nvidia/monitor.h"
 #include "calls.h"
 
 struct sb_device {
@@ -14,6 +15,7 @@ struct sb_device {
     sb_buffer flush_source;
     double nanoseconds_per_delay_round;
     double last_queueing_nanoseconds; /* the host's time to queue the previous launch */
+    nvidia_monitor monitor;
 };
 
 /* discovery.c */

@@ -1,4 +1,4 @@
-# Host plumbing that the Vulkan and OpenCL plugins share.
+# Host plumbing that the GPU plugins share.
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 add_library(portable-host STATIC cache_file.c loader.c)
 target_link_libraries(portable-host

@@ -1,7 +1,3 @@
-if(NOT TARGET portable-host)
-  add_subdirectory(../portable ../portable)
-endif()
-
 # sortbench_embed_shader(TARGET SYMBOL SOURCE [glslc options...]) embeds SOURCE as SPIR-V.
 function(sortbench_embed_shader target symbol source)
   set(binary ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.spv)
@@ -22,5 +18,5 @@ target_include_directories(vulkan-calls PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(vulkan-calls PUBLIC portable-host Vulkan::Headers)
 
 sortbench_add_plugin(backend-vulkan backend.c commands.c device.c discovery.c memory.c stream.c)
-target_link_libraries(backend-vulkan PRIVATE vulkan-calls)
+target_link_libraries(backend-vulkan PRIVATE vulkan-calls nvidia-host)
 sortbench_embed_shader(backend-vulkan stream_shader ${CMAKE_CURRENT_SOURCE_DIR}/stream.comp)

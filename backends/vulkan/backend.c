@@ -6,6 +6,11 @@ static const void *native(sb_device *device)
     return &device->handles;
 }
 
+static uint32_t throttling(sb_device *device, sb_message *message)
+{
+    return nvidia_throttling(&device->monitor, message);
+}
+
 static const sb_backend backend = {
     SB_TABLE(sb_backend),
     .name = "vulkan",
@@ -24,6 +29,7 @@ static const sb_backend backend = {
     .read = vulkan_read,
     .flush_cache = vulkan_flush_cache,
     .time = vulkan_time,
+    .throttling = throttling,
 };
 
 const sb_plugin *sortbench_plugin(void)

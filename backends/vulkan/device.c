@@ -121,6 +121,14 @@ static void save_pipelines(sb_device *device)
     free(contents);
 }
 
+static void watch_and_hold_clocks(sb_device *device)
+{
+    const vulkan_properties properties = vulkan_properties_of(device->handles.physical_device);
+    device->monitor = nvidia_find_gpu(properties.v11.deviceUUID);
+    if (device->monitor.gpu)
+        device->clock_hold = nvidia_hold_clocks(properties.v11.deviceUUID);
+}
+
 sb_status vulkan_open(const sb_device_options *options, sb_device **opened, sb_message *message)
 {
     sb_device *device = calloc(1, sizeof *device);
@@ -144,11 +152,13 @@ sb_status vulkan_open(const sb_device_options *options, sb_device **opened, sb_m
     if (status == SB_OK)
         status = vulkan_prepare_streams(device, message);
 
-    if (status == SB_OK)
-        *opened = device;
-    else
+    if (status != SB_OK) {
         vulkan_close(device);
-    return status;
+        return status;
+    }
+    watch_and_hold_clocks(device);
+    *opened = device;
+    return SB_OK;
 }
 
 static void destroy_logical_device(sb_device *device)
@@ -170,5 +180,6 @@ void vulkan_close(sb_device *device)
         destroy_logical_device(device);
     if (device->handles.instance)
         vk.DestroyInstance(device->handles.instance, NULL);
+    nvidia_release_clocks(device->clock_hold);
     free(device);
 }

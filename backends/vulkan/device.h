@@ -2,6 +2,8 @@
 #ifndef SORTBENCH_VULKAN_DEVICE_H
 #define SORTBENCH_VULKAN_DEVICE_H
 
+#include "backends/nvidia/clock_hold.h"
+#include "backends/nvidia/monitor.h"
 #include "backends/portable/cache_file.h"
 #include "calls.h"
 
@@ -28,6 +30,8 @@ struct sb_device {
     sb_buffer staging; /* mapped at `data` */
     sb_buffer flush_source;
     vulkan_pipeline stream_pipeline;
+    nvidia_monitor monitor;
+    nvidia_clock_hold clock_hold;
 };
 
 /* discovery.c */
