@@ -150,7 +150,9 @@ def test_the_library_exports_its_header_and_the_c_example_links(library, top_k):
         ({"rows": 0}, ""),
         ({"version": 0}, "SB_TABLE"),
         ({"dtype": 12}, "unknown op or dtype"),
-        ({"value_bytes": 2}, "4 or 8"),
+        ({"inner": 0}, "inner must be 1"),
+        ({"index_bytes": 2}, "index_bytes must be 4 or 8"),
+        ({"op": 1}, "payload_bytes must be 4 or 8"),
         ({"k": 11}, "k is more than n"),
         ({"n": 2**31 + 1}, "indices of 8 bytes"),
         ({"rows": 2**63}, "2^56"),
@@ -158,10 +160,11 @@ def test_the_library_exports_its_header_and_the_c_example_links(library, top_k):
     ],
 )
 def test_the_library_checks_a_job_before_it_needs_a_device(library, change, cause):
-    job = {"version": 1, "size": 64, "op": 3, "dtype": 10, "descending": 1, "unsorted": 0}
-    job |= {"ragged": 0, "value_bytes": 4, "rows": 1, "n": 10, "inner": 1, "k": 5}
+    job = {"version": 1, "size": 72, "op": 3, "dtype": 10, "descending": 1, "unsorted": 0}
+    job |= {"ragged": 0, "payload_bytes": 0, "index_bytes": 4, "reserved": 0}
+    job |= {"rows": 1, "n": 10, "inner": 1, "k": 5}
     message = ctypes.create_string_buffer(4096)
-    packed = struct.pack("8I4Q", *(job | change).values())
+    packed = struct.pack("10I4Q", *(job | change).values())
     status = ctypes.CDLL(library).sb_cuda_enqueue(packed, None, message)
     assert (status, cause in message.value.decode()) == (3 if cause else 0, True)
 

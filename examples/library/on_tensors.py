@@ -16,10 +16,11 @@ class Job(ctypes.Structure):
 
     _fields_ = [
         *((name, ctypes.c_uint32) for name in ("version", "size", "op", "dtype", "descending")),
-        *((name, ctypes.c_uint32) for name in ("unsorted", "ragged", "value_bytes")),
+        *((name, ctypes.c_uint32) for name in ("unsorted", "ragged", "payload_bytes")),
+        *((name, ctypes.c_uint32) for name in ("index_bytes", "reserved")),
         *((name, ctypes.c_uint64) for name in ("rows", "n", "inner", "k", "items")),
         *((name, ctypes.c_void_p) for name in ("keys", "payload", "offsets", "out_keys")),
-        *((name, ctypes.c_void_p) for name in ("out_values", "scratch")),
+        *((name, ctypes.c_void_p) for name in ("out_payload", "out_indices", "scratch")),
         ("scratch_bytes", ctypes.c_uint64),
         ("kernel", ctypes.c_char_p),
     ]
@@ -50,10 +51,12 @@ class Kernels:
         before, after = keys.shape[:dim], keys.shape[dim:][1:]
         values = keys.new_empty((*before, k, *after))
         indices = torch.empty_like(values, dtype=torch.int64)
+        if values.numel() == 0:
+            return values, indices
 
-        job = Job(1, ctypes.sizeof(Job), op, CODES[str(keys.dtype)], descending, value_bytes=8)
+        job = Job(1, ctypes.sizeof(Job), op, CODES[str(keys.dtype)], descending, index_bytes=8)
         job.rows, job.n, job.inner, job.k = math.prod(before), keys.shape[dim], math.prod(after), k
-        job.keys, job.out_keys, job.out_values = (t.data_ptr() for t in (keys, values, indices))
+        job.keys, job.out_keys, job.out_indices = (t.data_ptr() for t in (keys, values, indices))
         with torch.cuda.device(keys.device):
             needed = ctypes.c_uint64()
             self._call("sb_cuda_scratch_bytes", job, ctypes.byref(needed))

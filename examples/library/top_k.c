@@ -27,7 +27,7 @@ static sb_status find_best(const float *scores, int32_t *places, sb_message *mes
                        .op = SB_OP_TOPK,
                        .dtype = SB_F32,
                        .descending = 1,
-                       .value_bytes = sizeof *places,
+                       .index_bytes = sizeof *places,
                        .rows = 1,
                        .n = N,
                        .inner = 1,
@@ -39,21 +39,21 @@ static sb_status find_best(const float *scores, int32_t *places, sb_message *mes
     void *keys = allocate(N * sizeof *scores);
     job.keys = keys;
     job.out_keys = allocate(K * sizeof *scores);
-    job.out_values = allocate(K * sizeof *places);
+    job.out_indices = allocate(K * sizeof *places);
     job.scratch = allocate(job.scratch_bytes);
 
     cudaStream_t stream;
     check(cudaStreamCreate(&stream));
     check(cudaMemcpyAsync(keys, scores, N * sizeof *scores, cudaMemcpyHostToDevice, stream));
     status = sb_cuda_enqueue(&job, stream, message);
-    check(cudaMemcpyAsync(places, job.out_values, K * sizeof *places, cudaMemcpyDeviceToHost,
+    check(cudaMemcpyAsync(places, job.out_indices, K * sizeof *places, cudaMemcpyDeviceToHost,
                           stream));
     check(cudaStreamSynchronize(stream));
 
     check(cudaStreamDestroy(stream));
     check(cudaFree(keys));
     check(cudaFree(job.out_keys));
-    check(cudaFree(job.out_values));
+    check(cudaFree(job.out_indices));
     check(cudaFree(job.scratch));
     return status;
 }

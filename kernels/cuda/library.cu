@@ -56,9 +56,13 @@ const char *fault_in_shape(const sb_cuda_job &job)
         return "the job must start with SB_TABLE(sb_cuda_job), from this release or an earlier one";
     if (job.op > SB_OP_TOPK || job.dtype >= std::size(kKeyTypes))
         return "unknown op or dtype";
-    if (job.op != SB_OP_SORT && job.value_bytes != 4 && job.value_bytes != 8)
-        return "value_bytes must be 4 or 8";
-    if (has_indices && job.value_bytes == 4 && job.n > uint64_t{1} << 31)
+    if (job.inner == 0)
+        return "inner must be 1 for contiguous rows, or more";
+    if (job.op == SB_OP_PAIRS && job.payload_bytes != 4 && job.payload_bytes != 8)
+        return "payload_bytes must be 4 or 8";
+    if (has_indices && job.index_bytes != 4 && job.index_bytes != 8)
+        return "index_bytes must be 4 or 8";
+    if (has_indices && job.index_bytes == 4 && job.n > uint64_t{1} << 31)
         return "rows of over 2^31 keys need indices of 8 bytes";
     if (job.ragged && (job.inner != 1 || job.n > job.items))
         return "ragged rows need inner = 1, and n no more than items";
@@ -70,13 +74,20 @@ const char *fault_in_shape(const sb_cuda_job &job)
     return nullptr;
 }
 
+void *out_values_of(const sb_cuda_job &job)
+{
+    return job.op == SB_OP_SORT    ? nullptr
+           : job.op == SB_OP_PAIRS ? job.out_payload
+                                   : job.out_indices;
+}
+
 const char *fault_in_memory(const sb_cuda_job &job, const sb_problem &problem, uint64_t needed)
 {
     if ((!job.keys && problem.items > 0) || !job.out_keys ||
-        (job.op != SB_OP_SORT && !job.out_values) || (job.op == SB_OP_PAIRS && !job.payload) ||
+        (job.op != SB_OP_SORT && !out_values_of(job)) || (job.op == SB_OP_PAIRS && !job.payload) ||
         (job.ragged && !job.offsets))
         return "a buffer that this op needs is NULL";
-    if (job.keys == job.out_keys || (job.op == SB_OP_PAIRS && job.payload == job.out_values))
+    if (job.keys == job.out_keys || (job.op == SB_OP_PAIRS && job.payload == job.out_payload))
         return "the outputs must be apart from the inputs";
     if (needed > 0 && (!job.scratch || job.scratch_bytes < needed))
         return "the scratch is smaller than sb_cuda_scratch_bytes asks for";
@@ -92,8 +103,8 @@ sb_problem problem_of(const sb_cuda_job &job)
     problem.key_kind = kKeyTypes[job.dtype].kind;
     problem.key_bytes = kKeyTypes[job.dtype].bytes;
     problem.key_infinity = kKeyTypes[job.dtype].infinity;
-    problem.payload_bytes = job.op == SB_OP_PAIRS ? job.value_bytes : 0;
-    problem.index_bytes = is_topk || job.op == SB_OP_ARGSORT ? job.value_bytes : 0;
+    problem.payload_bytes = job.op == SB_OP_PAIRS ? job.payload_bytes : 0;
+    problem.index_bytes = is_topk || job.op == SB_OP_ARGSORT ? job.index_bytes : 0;
     problem.descending = job.descending != 0;
     problem.sorted = !(is_topk && job.unsorted);
     problem.ragged = job.ragged != 0;
@@ -192,7 +203,7 @@ sb_status sb_cuda_enqueue(const sb_cuda_job *given, void *stream, sb_message *me
     plan.job.payload = job.op == SB_OP_PAIRS ? job.payload : nullptr;
     plan.job.offsets = job.ragged ? job.offsets : nullptr;
     plan.job.out_keys = job.out_keys;
-    plan.job.out_values = job.op == SB_OP_SORT ? nullptr : job.out_values;
+    plan.job.out_values = out_values_of(job);
     Scratch scratch = Scratch::at(job.scratch);
     return report(message, plan.strategy->run(plan.job, scratch));
 }

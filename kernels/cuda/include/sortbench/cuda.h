@@ -24,12 +24,14 @@ typedef struct sb_cuda_job {
     sb_op op;
     sb_dtype dtype;
     uint32_t descending;
-    uint32_t unsorted;    /* lets top-k write its winners in any order */
-    uint32_t ragged;      /* rows are given by `offsets` */
-    uint32_t value_bytes; /* of each payload or index, 4 or 8; not for SB_OP_SORT */
+    uint32_t unsorted;      /* lets top-k write its winners in any order */
+    uint32_t ragged;        /* rows are given by `offsets` */
+    uint32_t payload_bytes; /* 4 or 8, for pairs */
+    uint32_t index_bytes;   /* 4 or 8, signed, for argsort and top-k */
+    uint32_t reserved;
     uint64_t rows;
     uint64_t n;     /* if ragged, the longest row's length */
-    uint64_t inner; /* 1 for contiguous rows */
+    uint64_t inner; /* 1 for contiguous rows; 0 is refused, so that it cannot be forgotten */
     uint64_t k;     /* only for top-k */
     uint64_t items; /* only if ragged: the elements in `keys` */
 
@@ -38,8 +40,9 @@ typedef struct sb_cuda_job {
     const void *payload;
     const int64_t *offsets;
     void *out_keys;
-    void *out_values; /* the payload or the indices */
-    void *scratch;    /* aligned to 256 bytes, with any contents; one job at a time */
+    void *out_payload;
+    void *out_indices;
+    void *scratch; /* aligned to 256 bytes, with any contents; one job at a time */
     uint64_t scratch_bytes;
 
     const char *kernel; /* such as "cuda/radix" or "radix"; NULL is "cuda/auto" */
