@@ -19,8 +19,8 @@ static compute_pipeline pipeline; /* a worker process opens one device */
 static sb_status compile(sb_call *call, sb_message *message)
 {
     const sb_vulkan_handles *vulkan = call->native;
-    const VkResult result =
-        create_pipeline(vulkan->device, code, sizeof code, sizeof(arguments), &pipeline);
+    const VkResult result = create_pipeline(vulkan->device, vulkan->subgroup_size, code,
+                                            sizeof code, sizeof(arguments), &pipeline);
     return result ? sb_fail(message, SB_ERROR, "Vulkan error %d", result) : SB_OK;
 }
 

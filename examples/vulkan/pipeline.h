@@ -15,7 +15,9 @@ static inline void destroy_pipeline(VkDevice device, const compute_pipeline *pip
     vkDestroyPipelineLayout(device, pipeline->layout, NULL);
 }
 
-static inline VkResult create_pipeline(VkDevice device, const uint32_t *code, size_t code_bytes,
+/* `subgroup_size` is the backend's, so that `sortbench verify` can try each that the device has. */
+static inline VkResult create_pipeline(VkDevice device, uint32_t subgroup_size,
+                                       const uint32_t *code, size_t code_bytes,
                                        uint32_t constant_bytes, compute_pipeline *pipeline)
 {
     const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, constant_bytes};
@@ -24,10 +26,14 @@ static inline VkResult create_pipeline(VkDevice device, const uint32_t *code, si
                                                .pPushConstantRanges = &range};
     const VkShaderModuleCreateInfo shader = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                              .codeSize = code_bytes, .pCode = code};
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        .requiredSubgroupSize = subgroup_size};
     VkComputePipelineCreateInfo compute = {
         VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"}};
+                  .pNext = subgroup_size ? &subgroups : NULL, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .pName = "main"}};
 
     *pipeline = (compute_pipeline){0};
     VkResult result = vkCreatePipelineLayout(device, &layout, NULL, &pipeline->layout);

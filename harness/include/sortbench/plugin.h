@@ -88,7 +88,7 @@ enum { SB_KEY_UNSIGNED = 0, SB_KEY_SIGNED = 1, SB_KEY_FLOAT = 2 };
 
 /*
  * What to compute. Later releases may add operations and dtypes, and offer them only to kernels
- * whose table has a version that knows them.
+ * that ask for them in a new field of their table.
  *
  * Dense: the keys are a C-ordered (rows, n, inner) tensor, ordered along n. The outputs are
  * (rows, k, inner), and k equals n except for top-k.
