@@ -5,7 +5,7 @@ import xml.etree.ElementTree as xml
 
 import numpy as np
 import pytest
-from program import BUILD, ONE_SAMPLE
+from program import BUILD, ONE_SAMPLE, require_kernel
 from scipy import stats
 from scripted import SORT, scripted_build, sizes_of
 
@@ -245,6 +245,17 @@ def test_kernels_by_name(sortbench):
     }
     sortbench("check", *common, "--baseline", "mine", "--candidate", folder / "scripted.so")
     assert verdicts(latest(sortbench)) == ["same", "faster"]
+
+
+def test_a_lost_driver_fails_the_gate_if_a_flag_named_its_kernels(sortbench):
+    require_kernel("opencl/auto")
+    lost = {"OCL_ICD_VENDORS": str(sortbench.write("drivers/none", "").parent)}
+    words = ["--self", "--db", sortbench.db, "--margin", 500, *QUICK, *ONE_SAMPLE]
+    config = sortbench.write("a.yaml", "sweeps: [{op: sort, n: 9, kernels: [opencl, cpu/auto]}]")
+    sortbench("check", config, *words, "--markdown", "gate.md", env=lost)
+    assert "opencl kernels were not compared" in (sortbench.folder / "gate.md").read_text()
+    refusal = sortbench("check", config, *words, "--kernel", "opencl,cpu/auto", env=lost, expect=4)
+    assert "--kernel opencl cannot run here" in refusal.stderr
 
 
 def test_a_folder_of_kernels_borrows_the_installed_backend(sortbench):

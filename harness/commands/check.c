@@ -6,6 +6,7 @@
 #include "gate/gate.h"
 #include "gate/margin.h"
 #include "gate/report.h"
+#include "plugins/choose.h"
 #include "stats/median.h"
 #include "stats/signed_rank.h"
 
@@ -124,6 +125,10 @@ static bool report_gate(const sb_gate *gate, const sb_arguments *arguments, int6
     if (sb_count_verdicts(&report, SB_GATE_INCONCLUSIVE) > 0)
         sb_add_remark(&report, "Inconclusive is too noisy or too near the margin to tell, and "
                                "passes; more --pairs or a quieter machine would tell.");
+    const sb_strings skipped = sb_skipped_backends();
+    for (size_t i = 0; i < skipped.count; i++)
+        sb_add_remark(&report, "The %s kernels were not compared, since they cannot run here.",
+                      skipped.items[i]);
     if (gate->is_self)
         remark_on_self(&report);
     sb_add_remark(&report, "Run %" PRId64 " is in %s", run_id,

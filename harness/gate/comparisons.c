@@ -134,6 +134,22 @@ static bool list_matches(const sb_gate *gate, const sb_strings *device_selectors
                            "here; see `sortbench list devices`"));
 }
 
+/* A sweep file serves every machine, but a flag is about this one: a lost driver must not pass. */
+static bool require_flagged_kernels(const sb_gate *gate, const match_list *matches, sb_error *error)
+{
+    const sb_values globs = sb_resolve_sweep(&gate->config, 0).of[SB_OPTION_KERNELS];
+    for (size_t i = 0; globs.level == SB_FROM_FLAGS && i < globs.count; i++) {
+        bool is_met = sb_means_peers(globs.items[i].text);
+        for (size_t number = 0; !is_met && number < matches->count; number++)
+            is_met = is_wanted(&matches->items[number], &(sb_values){&globs.items[i], 1});
+        if (!is_met)
+            return sb_raise(error, SB_EXIT_MACHINE,
+                            "--kernel %s cannot run here; see `sortbench list devices`",
+                            globs.items[i].text);
+    }
+    return true;
+}
+
 static bool is_on_gpu(const sb_standing *side)
 {
     const uint32_t kind = side->backend ? sb_chosen_device(side->backend)->kind : SB_DEVICE_GPU;
@@ -193,7 +209,8 @@ static bool plan_pairs(sb_gate *gate, sb_error *error)
 bool sb_list_comparisons(sb_gate *gate, const sb_strings *device_selectors, sb_error *error)
 {
     match_list matches = {0};
-    const bool ok = list_matches(gate, device_selectors, &matches, error);
+    const bool ok = list_matches(gate, device_selectors, &matches, error) &&
+                    require_flagged_kernels(gate, &matches, error);
     if (ok)
         add_comparisons(gate, &matches);
     free(matches.items);

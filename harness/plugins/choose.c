@@ -17,7 +17,7 @@ static bool glob_matches(const char *glob, const char *text)
     return fnmatch(glob, text, FNM_CASEFOLD) == 0;
 }
 
-static bool means_peers(const char *glob)
+bool sb_means_peers(const char *glob)
 {
     return sb_same_name(glob, "peers");
 }
@@ -25,7 +25,7 @@ static bool means_peers(const char *glob)
 bool sb_kernel_matches(const char *glob, const char *name, bool is_peer)
 {
     const char *slash = strchr(name, '/');
-    if (means_peers(glob))
+    if (sb_means_peers(glob))
         return is_peer;
     if (strcasecmp(glob, name) == 0 || glob_matches(glob, name))
         return true;
@@ -33,14 +33,20 @@ bool sb_kernel_matches(const char *glob, const char *name, bool is_peer)
            (glob_matches(glob, slash + 1) || glob_matches(glob, before_slash(name)));
 }
 
+static sb_strings skipped_backends;
+
+sb_strings sb_skipped_backends(void)
+{
+    return skipped_backends;
+}
+
 static void note_unavailable(const sb_known_backend *backend)
 {
-    static sb_strings noted;
-    for (size_t i = 0; i < noted.count; i++) {
-        if (noted.items[i] == backend->name)
+    for (size_t i = 0; i < skipped_backends.count; i++) {
+        if (skipped_backends.items[i] == backend->name)
             return;
     }
-    SB_APPEND(noted.items, noted.count, backend->name);
+    SB_APPEND(skipped_backends.items, skipped_backends.count, backend->name);
     sb_note("skipping %s: %s", backend->name,
             backend->why_unavailable ? backend->why_unavailable : "its kernels are not built");
 }
@@ -86,7 +92,7 @@ bool sb_match_kernels(const sb_catalog *catalog, const sb_values *globs, bool *c
         chosen[i] = true;
     for (size_t g = 0; g < globs->count; g++) {
         const char *glob = globs->items[g].text;
-        bool found = means_peers(glob); /* a build need not have any */
+        bool found = sb_means_peers(glob); /* a build need not have any */
         for (size_t i = 0; i < catalog->kernel_count; i++) {
             const sb_known_kernel *kernel = &catalog->kernels[i];
             if (sb_kernel_matches(glob, kernel->name, kernel->offered.is_peer))

@@ -7,6 +7,7 @@
 /* Ignores letter case. A glob with no slash may match either half of the name, and
  * `peers` matches every peer. */
 bool sb_kernel_matches(const char *glob, const char *name, bool is_peer);
+bool sb_means_peers(const char *glob);
 
 /*
  * Sets chosen[i] for each kernel that matches, or for all if there are no globs. A glob that
@@ -21,6 +22,9 @@ bool sb_match_kernels(const sb_catalog *catalog, const sb_values *globs, bool *c
  */
 bool sb_keep_available(sb_catalog *catalog, const sb_strings *device_selectors, bool *chosen,
                        sb_error *error);
+
+/* The names of the backends that were chosen so far and cannot run here. */
+sb_strings sb_skipped_backends(void);
 
 /* The one available kernel that the glob names. */
 bool sb_choose_one_kernel(sb_catalog *catalog, const sb_values *globs,
