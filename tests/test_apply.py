@@ -114,6 +114,24 @@ def test_ragged_rows_leave_gaps_and_pad(sortbench, kernel):
     assert indices.tolist() == [[0, 2], [-1, -1], [0, -1]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["0.000000000000000000e+00\n2.000000000000000000e+00\n4.0\n", '"0","2","4",,\r\n', ",0;2;2^2"],
+)
+def test_offsets_as_numpy_and_spreadsheets_save_them(sortbench, text):
+    sortbench.write("offsets.csv", text)
+    values, _ = sortbench.apply(
+        "cpu/auto", "sort", np.int8([4, 3, 2, 1]), "--segments", "offsets.csv"
+    )
+    assert values.tolist() == [3, 4, 1, 2]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("0,,4", "a cell is empty"), ("0 2.5 4", "'2.5'")])
+def test_doubtful_offsets_are_refused(sortbench, text, cause):
+    sortbench.write("offsets.csv", text)
+    assert cause in sortbench.run("--op", "sort", "--segments", "offsets.csv", expect=2).stderr
+
+
 @pytest.mark.parametrize("shape", [(0,), (0, 5), (5, 0)])
 def test_empty_input_gives_empty_output(sortbench, kernel, shape):
     assert sortbench.apply(kernel, "argsort", np.zeros(shape, "f4"))[1].shape == shape

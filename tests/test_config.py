@@ -187,3 +187,10 @@ def test_bad_usage_exits_2_and_writes_nothing(sortbench, words, cause):
 )
 def test_the_shipped_configs_expand(sortbench, config):
     assert planned(sortbench, config)
+
+
+@pytest.mark.parametrize(("sizes", "is_noted"), [("[8, 151,936]", True), ("[8, 151, 936]", False)])
+def test_a_list_that_looks_like_thousands_gets_a_note(sortbench, sizes, is_noted):
+    config = sortbench.write("sweep.yaml", f"sweeps: [{{op: sort, n: {sizes}}}]")
+    notes = sortbench.run(config, "--dry-run", "--kernel", "cpu/auto").stderr
+    assert ("'151,936' is read as a list" in notes) == is_noted

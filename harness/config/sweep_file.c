@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "config/sizes.h"
 #include "config/yaml_file.h"
 
 typedef struct sweep_reader {
@@ -46,6 +47,16 @@ static bool read_scalar(sweep_reader *reader, const yaml_node_t *node, const cha
     return sb_add_values(set, id, text_of(node), &source, reader->error);
 }
 
+/* [151,936] is two sizes, as [128,256] is meant to be. */
+static void note_thousands_comma(sweep_reader *reader, const yaml_node_t *left,
+                                 const yaml_node_t *right)
+{
+    const char *joined = sb_intern_format("%.8s,%.8s", text_of(left), text_of(right));
+    if (right->start_mark.index == left->end_mark.index + 1 && sb_has_thousands_commas(joined))
+        sb_note("%s: n: '%s' is read as a list; for one number, leave out the comma",
+                place_of(reader, left), joined);
+}
+
 static bool read_values(sweep_reader *reader, const yaml_node_t *node, const char *key,
                         sb_option_id id, sb_level level, sb_option_set *set)
 {
@@ -58,6 +69,8 @@ static bool read_values(sweep_reader *reader, const yaml_node_t *node, const cha
     for (; item < node->data.sequence.items.top; item++) {
         if (!read_scalar(reader, node_at(reader, *item), key, id, level, set))
             return false;
+        if (id == SB_OPTION_N && item > node->data.sequence.items.start)
+            note_thousands_comma(reader, node_at(reader, item[-1]), node_at(reader, item[0]));
     }
     return true;
 }

@@ -8,6 +8,7 @@
 #include "input/array_file.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,17 +44,34 @@ static bool read_npy_offsets(const char *path, const sb_npy_header *header, sb_o
     return true;
 }
 
+/* NumPy and spreadsheets write whole numbers as 12.0 or 1.2e+01. */
+static bool parse_offset(const char *word, uint64_t *offset, sb_error *error)
+{
+    char *end = NULL;
+    const double number = strtod(word, &end);
+    if (*end != '\0' || !(number >= 0 && number < 0x1p53) || number != floor(number))
+        return sb_parse_size(word, offset, error);
+    *offset = (uint64_t)number;
+    return true;
+}
+
 static bool parse_offset_line(char *line, sb_offsets *offsets, sb_error *error)
 {
-    static const char separators[] = " \t\r,;[]";
+    static const char padding[] = " \t\r[]\"";
     line[strcspn(line, "#")] = '\0';
-    char *rest = NULL;
-    for (char *word = strtok_r(line, separators, &rest); word;
-         word = strtok_r(NULL, separators, &rest)) {
-        uint64_t offset = 0;
-        if (!sb_parse_size(word, &offset, error))
-            return false;
-        SB_APPEND(offsets->values, offsets->count, (int64_t)offset);
+    bool follows_empty_cell = false;
+    const size_t count_before = offsets->count;
+    for (char *cell; (cell = strsep(&line, ",;"));) {
+        char *rest = NULL;
+        char *word = strtok_r(cell, padding, &rest);
+        if (word && follows_empty_cell)
+            return sb_reject(error, "a cell is empty before '%.40s'", word);
+        follows_empty_cell = !word && offsets->count > count_before;
+        for (uint64_t offset = 0; word; word = strtok_r(NULL, padding, &rest)) {
+            if (!parse_offset(word, &offset, error))
+                return false;
+            SB_APPEND(offsets->values, offsets->count, (int64_t)offset);
+        }
     }
     return true;
 }
