@@ -51,11 +51,14 @@ def test_a_run_keeps_its_samples_and_what_repeats_it(sortbench):
     )
     assert row["host"]
     assert row["driver"]
-    assert sortbench.query("SELECT config_text FROM runs") == [{"config_text": config}]
+    assert sortbench.query("SELECT config_text, run_uuid FROM run_details") == [
+        {"config_text": config, "run_uuid": row["run_uuid"]}
+    ]
+    assert (row["run_kind"], row["git_dirty"]) == ("run", 0)
 
     raw = [sample["nanoseconds"] for sample in sortbench.query("SELECT * FROM samples")]
     assert (len(raw), statistics.median(raw), min(raw)) == (7, row["median_ns"], row["min_ns"])
-    (device,) = sortbench.query("SELECT * FROM devices")
+    (device,) = sortbench.query("SELECT * FROM device_details")
     floor_ns = (2 * 300 * 4 + 2 * 4 * 8) * 1e9 / device["read_bytes_per_second"]
     assert row["roof_share"] == pytest.approx(floor_ns / row["median_ns"])
 
@@ -159,6 +162,9 @@ def test_show_picks_runs_and_filters_by_axis(sortbench):
     assert cases() == ["f32 1x30"]
     assert cases("first", "--dtype", "half") == ["f16 1x10", "f16 1x20"]
     assert cases("--run", "all", "--n", "20,30") == ["f16 1x20", "f32 1x30", "u8 1x20"]
+    mistyped = sortbench("show", "--db", sortbench.db, "--kernel", "cpu/reference,cpu/atuo")
+    assert "no kernel that matches 'cpu/atuo'" in mistyped.stderr
+    assert [row["noise"] for row in sortbench.results()] == [None] * 5
     assert "no run 'third'" in sortbench("show", "third", "--db", sortbench.db, expect=2).stderr
 
 

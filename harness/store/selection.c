@@ -66,13 +66,23 @@ static bool want_value(sb_store *store, const char *axis, sb_value value, sb_err
                             error);
 }
 
+static bool note_unmatched_kernel(sqlite3_stmt *row, void *context, sb_error *error)
+{
+    (void)context;
+    (void)error;
+    sb_note("--kernel: the store has no kernel that matches '%.200s'", sb_column_text(row, 0));
+    return true;
+}
+
 static bool want_values(sb_store *store, const sb_arguments *arguments, sb_error *error)
 {
     const sb_strings *devices = sb_flag_values(arguments, "device");
     bool ok = true;
     for (size_t i = 0; ok && i < devices->count; i++)
         ok = want_value(store, "device", (sb_value){.text = devices->items[i]}, error);
-    return ok && sb_want_options(store, &arguments->options, error);
+    return ok && sb_want_options(store, &arguments->options, error) &&
+           sb_store_each(store, sb_sql_list_unmatched_kernels, NULL, note_unmatched_kernel, NULL,
+                         error);
 }
 
 bool sb_want_options(sb_store *store, const sb_option_set *options, sb_error *error)

@@ -10,8 +10,8 @@ numbered AS (
     SELECT *, row_number() OVER (PARTITION BY axis ORDER BY value) AS number FROM held
 )
 
-SELECT axis, group_concat(iif(number <= 16, substr(value, 1, 60), '...'), ', ')
+SELECT axis, group_concat(iif(number <= 40, substr(value, 1, 60), '...'), ', ')
 FROM numbered
-WHERE number <= 17
+WHERE number <= 41
 GROUP BY axis
 ORDER BY min(place), axis;

@@ -4,7 +4,7 @@ INSERT INTO measurements (
     upload_ns, download_ns, scratch_bytes, threads_used, traits, input_digest
 ) VALUES (
     :run_id, :case_id, :kernel_id, :status, :message, :samples, :median_ns, :min_ns, :p10_ns,
-    :p90_ns, :noise, nullif(:upload_ns, 0), nullif(:download_ns, 0),
+    :p90_ns, iif(:samples > 1, :noise, NULL), nullif(:upload_ns, 0), nullif(:download_ns, 0),
     iif(:status = 'ok' AND (SELECT plugin != '' FROM kernels WHERE id = :kernel_id),
         :scratch_bytes, NULL),
     nullif(:threads_used, 0), :traits, :input_digest

@@ -149,6 +149,9 @@ SELECT
     runs.seed,
     runs.host,
     runs.started_at,
+    runs.git_dirty,
+    runs.kind AS run_kind,
+    runs.uuid AS run_uuid,
     measurements.id AS result_id,
     measurements.case_id
 FROM measurements
@@ -163,3 +166,15 @@ SELECT
     sample.key AS number,
     sample.value AS nanoseconds
 FROM sample_lists, json_each(sample_lists.nanoseconds) AS sample;
+
+CREATE VIEW run_details AS
+SELECT
+    id AS run_id, uuid AS run_uuid, kind AS run_kind, label, name, started_at, finished_at, command,
+    config_text, seed, cache, git_commit, git_dirty, host, version, shard_index, shard_count
+FROM runs;
+
+CREATE VIEW device_details AS
+SELECT
+    run_id, backend, name AS device, kind AS device_kind, driver, compute_units, memory_bytes,
+    cache_bytes, read_bytes_per_second, copy_bytes_per_second
+FROM devices;
