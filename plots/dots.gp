@@ -4,8 +4,15 @@ set xrange [value_least:value_most]
 set x2range [0:1]
 if (value_is_log) { set logscale x }
 set xtics ("" value_least 1)
-tick_step = ceil(value_ticks * 48.0 / panel_width)
-set for [i = 1:value_ticks:tick_step] xtics add (percent_safe(value_text[i]) value_at[i])
+pixel(v) = panel_width * (value_is_log ? log(v / value_least) / log(value_most / value_least) : \
+    (v - value_least) / (value_most - value_least))
+last_pixel = -100
+do for [i = 1:value_ticks] {
+    if (pixel(value_at[i]) - last_pixel >= 52) {
+        set xtics add (percent_safe(value_text[i]) value_at[i])
+        last_pixel = pixel(value_at[i])
+    }
+}
 if (!is_text) {
     set grid xtics linestyle 100
     set for [i = 1:place_ticks:2] object i rectangle behind \

@@ -2,6 +2,7 @@
 
 set y2range [0:1]
 if (!is_text) { set grid xtics ytics linestyle 100 }
+set style textbox opaque noborder margins 0.2, 0.2
 set multiplot
 do for [panel = 1:panel_count] {
     eval open_panel
@@ -18,7 +19,7 @@ do for [panel = 1:panel_count] {
             layer("guide", 'using 1:2 with lines linestyle s linewidth 1.3') . \
             layer("values", 'using 1:2 with linespoints linestyle s') . \
             layer("shifts", 'using 1:2 with points linestyle s pointtype 6 pointsize 2.2') . \
-            layer("shifts", 'using 1:2:5 with labels offset 0, 1.1 ' . small_text) . \
+            layer("shifts", 'using 1:2:5 with labels boxed offset 0, 1.2 ' . small_text) . \
             layer("failures", 'using 1:2:("×") axes x1y2 ' . cross) . \
             layer("failures", 'using 1:2:5 axes x1y2 with labels offset 0, 0.65 ' . small_text)
     }

@@ -3,6 +3,7 @@
 
 is_text = format eq "txt"
 if (!exists("narrow")) { narrow = 0 }  # 1 stacks the panels, for a phone or a column
+if (!exists("bare")) { bare = 0 }  # 1 leaves out the title and subtitle, for use with a caption
 larger(a, b) = a > b ? a : b
 smaller(a, b) = a < b ? a : b
 
@@ -61,23 +62,29 @@ cell_height = above + panel_height + below
 # The title, the subtitle and the legend, from the top down.
 room = width - 2 * edge
 main_title = wrap(shorten(main_title, 240), floor(room / (is_text ? letter : 9.8)))
-subtitle = wrap(shorten(subtitle, 480), floor(room / (is_text ? letter : 6.2)))
+subtitle = wrap(shorten(subtitle, 720), floor(room / (is_text ? letter : 6.2)))
 title_top = is_text ? 0.5 * line : 22
 subtitle_top = title_top + lines_in(main_title) * (is_text ? line : 24)
 legend_top = subtitle_top + (lines_in(subtitle) + (is_text ? 1 : 0.5)) * line
+if (bare) { main_title = ""; subtitle = ""; legend_top = title_top }
 array legend_x[series_count]
 array legend_y[series_count]
 has_legend = drawing ne "bars"
 sample = drawing eq "lines" ? 40 : is_forest ? 24 : 16
+entry_needs(i) = sample + 24 + letter * strlen(name[i])
 entry_width = 0
 do for [i = 1:series_count] {
     name[i] = shorten(name[i], narrow ? 44 : 72)
-    entry_width = larger(entry_width, sample + 24 + letter * strlen(name[i]))
+    if (i < series_count || i == 1) { entry_width = larger(entry_width, entry_needs(i)) }
 }
-legend_columns = larger(floor(room / entry_width), 1)
+# The last entry is often a long one, so it does not set the columns' width.
+x = edge
+y = legend_top
 do for [i = 1:series_count] {
-    legend_x[i] = edge + (i - 1) % legend_columns * entry_width
-    legend_y[i] = legend_top + (i - 1) / legend_columns * line
+    if (x > edge && x + larger(entry_width, entry_needs(i)) > edge + room) { x = edge; y = y + line }
+    legend_x[i] = x
+    legend_y[i] = y
+    x = x + entry_width
 }
 header = (has_legend ? legend_y[series_count] : legend_top - line) + (is_text ? 0.5 : 0.8) * line
 height = header + rows * cell_height
@@ -158,9 +165,9 @@ open_panel = \
 close_panel = 'unset for [i = 1000:1001 + 2 * series_count] label i; unset for [i = 1:series_count] arrow 1000 + i'
 
 # A layer is the part of a plot command that draws each of the panel's curves with some role.
-# In `how`, s stands for the curve's series.
+# In `how`, s stands for the curve's series. The first curves, such as auto's, end up on top.
 part(c, how) = sprintf(", s = %d, data index %d %s", series[c], c - 1, how)
-parts(wanted, how, c) = c > last ? "" : (role[c] eq wanted ? part(c, how) : "") . parts(wanted, how, c + 1)
+parts(wanted, how, c) = c > last ? "" : parts(wanted, how, c + 1) . (role[c] eq wanted ? part(c, how) : "")
 layer(wanted, how) = parts(wanted, how, first)
 whisker = 'using 3:1:($4 - $3):(0) with vectors nohead '
 cross = 'with labels font bold(17) textcolor rgb colour[s] '  # SVG draws a marker's cross too thin

@@ -172,6 +172,24 @@ def test_the_map_shows_each_winner_and_its_lead(sortbench):
     assert cells[0, 1] == cells[1, 1] == ("gpu/peer", "4.00×")
 
 
+def test_the_map_shows_auto_only_where_it_beats_its_siblings(sortbench):
+    def time(kernel, case):
+        return {"gpu/auto": 99 if case["k"] == 1 else 50, "gpu/radix": 100, "gpu/peer": 300}[kernel]
+
+    add_run(sortbench, [*PAIR, "gpu/auto"], cases(op="topk", n=[256, 1024], k=[1, 8]), time)
+    curves = only(scripts(sortbench, "--kind", "winners")).curves
+    cells = {(dot[1], name, dot[4]) for (_, _, name), dots in curves.items() for dot in dots}
+    assert cells == {(0, "gpu/radix", "3.00×"), (1, "gpu/auto", "2.00×")}
+
+
+def test_a_speed_up_over_imported_times_says_so(sortbench):
+    add_run(sortbench, PAIR, cases(n=[256, 1024]))
+    words = ["--kind", "speedup", "--kernel", "gpu/radix"]
+    assert "unverified" not in only(scripts(sortbench, *words)).script
+    sortbench.query("UPDATE kernels SET plugin = '' WHERE peer")
+    assert "gpu/peer is imported and unverified." in only(scripts(sortbench, *words)).script
+
+
 def test_a_failure_is_marked_and_breaks_the_line(sortbench):
     def outcome(kernel, case):
         return "wrong" if (kernel, case["n"]) == ("gpu/radix", 4096) else 100
@@ -249,7 +267,7 @@ def test_the_forest_shows_a_gates_intervals(sortbench):
     figure = only(plot(sortbench, "--kind", "forest"))
     assert figure.curves[1, "values", "slower"][0][:4] == pytest.approx((1, 1.2, 1.19, 1.21))
     assert list(figure.values("wrong", role="failures")) == [0]
-    assert "margin, +3%" in figure.texts()
+    assert "margin, ±3%" in figure.texts()
 
 
 def test_a_sweep_file_lists_its_own_figures(sortbench):

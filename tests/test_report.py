@@ -71,6 +71,19 @@ def test_the_findings_say_who_wins_where_and_what_failed(sortbench):
     assert [path.name for path in (sortbench.folder / "out").iterdir()] == ["page.html"]
 
 
+def test_a_kernels_losses_are_not_hidden_by_anothers_wins(sortbench):
+    times = {"gpu/auto": [50, 125], "gpu/radix": [400, 50], "gpu/peer": [100, 100]}
+    add_run(
+        sortbench,
+        list(times),
+        cases(n=[256, 257]),
+        lambda kernel, case: times[kernel][case["n"] % 2],
+    )
+    findings = report(sortbench).text["findings"]
+    assert "gpu/auto runs at 1.26× on geometric average, and is ahead in 1 of 2" in findings
+    assert "|gpu/radix|1 of 2|0.71×|0.25× (u32, n = 256)" in findings
+
+
 def test_the_conformance_table_has_each_kernels_newest_verdicts(sortbench):
     for verdicts in [[("ties", 0, 1)], [("ties", 1, 0), ("nans", 2, 3)]]:
         run = add_run(sortbench, ["gpu/radix"], [], kind="verify")

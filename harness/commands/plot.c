@@ -144,8 +144,11 @@ static bool plot(const sb_arguments *arguments, sb_error *error)
     if (!read_order(arguments, &order, error))
         return false;
     const char *folder = sb_flag_value(arguments, "out", NULL);
-    if (folder && !folder[0])
-        return sb_reject(error, "--out needs a folder");
+    if (folder && (sb_ends_with(folder, ".svg") || sb_ends_with(folder, ".png") ||
+                   sb_ends_with(folder, ".pdf")))
+        return sb_reject(
+            error,
+            "--out takes a folder, since there may be several figures; --format gives their type");
 
     sb_store store;
     sb_easel easel = {0};

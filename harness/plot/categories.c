@@ -4,6 +4,7 @@
 #include "plot/scales.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool wants_bars(const sb_easel *easel, const sb_layout *layout, sb_points panel)
 {
@@ -17,14 +18,24 @@ static void start_bars(sb_easel *easel, const sb_layout *layout, sb_points all, 
         sb_category(&figure->places, figure->series[i].name);
 }
 
+static const char *time_text(double nanoseconds)
+{
+    const sb_short_text plain = sb_duration_text(nanoseconds);
+    const int digits = (int)strcspn(plain.text, "u");
+    return plain.text[digits] ? sb_intern_format("%.*sµs", digits, plain.text)
+                              : sb_intern(plain.text);
+}
+
 static const char *bar_text(const sb_easel *easel, const sb_point *point)
 {
-    const sb_short_text time = sb_duration_text(point->median_ns);
+    const char *time = time_text(point->median_ns);
     const sb_point *baseline = sb_baseline_of(easel, point);
-    if (!baseline || baseline->result_id == point->result_id)
-        return sb_intern(time.text);
-    return sb_intern_format("%s, %s", time.text,
-                            sb_ratio_text(baseline->median_ns / point->median_ns).text);
+    if (!baseline)
+        return time;
+    return sb_intern_format("%s, %s", time,
+                            baseline->result_id == point->result_id
+                                ? "baseline"
+                                : sb_ratio_text(baseline->median_ns / point->median_ns).text);
 }
 
 static void draw_bars(sb_easel *easel, const sb_layout *layout, sb_points panel, sb_figure *figure)
@@ -57,12 +68,22 @@ static void finish_bars(sb_easel *easel, const sb_layout *layout, sb_figure *fig
 
 void sb_draw_bars(sb_easel *easel, sb_points points)
 {
-    const char *baseline = easel->request.baseline ? easel->request.baseline : "a peer";
+    const char *baseline = easel->request.baseline ? easel->request.baseline : "the fastest peer";
     const char *method = sb_intern_format(
-        "Median time, and speed-up where %s ran; whiskers span p10 to p90.", baseline);
-    const sb_layout layout = {"bars",       "throughput", method,       SB_BARS,
-                              SB_CASE_AXES, SB_BY_DEVICE, SB_VIEW_BARS, .most_panels = 8,
-                              wants_bars,   start_bars,   draw_bars,    finish_bars};
+        "Median time, and speed-up over %s where it ran; whiskers span p10 to p90.", baseline);
+    const sb_layout layout = {"bars",
+                              "throughput",
+                              method,
+                              SB_BARS,
+                              SB_CASE_AXES,
+                              SB_BY_DEVICE,
+                              SB_VIEW_BARS,
+                              .most_panels = 8,
+                              wants_bars,
+                              start_bars,
+                              draw_bars,
+                              finish_bars,
+                              .shows_speed_ups = true};
     sb_lay_out(easel, &layout, points);
 }
 

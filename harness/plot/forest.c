@@ -52,9 +52,12 @@ static void finish_page(forest *state)
     for (size_t i = 0; i < figure->curve_count; i++)
         has_failures |= figure->curves[i].role == SB_FAILURES;
 
-    const char *margin = sb_intern_format("margin, %+.3g%%", 100 * state->margin);
+    const char *margin = sb_intern_format("margin, ±%.3g%%", 100 * state->margin);
     add_upright(figure, (sb_style){sb_intern("no change"), 0x222222, SB_NO_MARKER, SB_SOLID}, 1);
-    add_upright(figure, (sb_style){margin, 0xd55e00, SB_NO_MARKER, SB_DASHED}, 1 + state->margin);
+    const sb_style margin_style = {margin, 0xd55e00, SB_NO_MARKER, SB_DASHED};
+    add_upright(figure, margin_style, 1 + state->margin);
+    sb_add_dot(figure, margin_style, SB_GUIDE, (sb_dot){NAN, NAN, NAN, NAN}); /* lifts the pen */
+    add_upright(figure, margin_style, 1 / (1 + state->margin));
     figure->values.label = "candidate's time over baseline's (right is slower)";
     figure->values.is_log = true;
     sb_fit_values(figure, SB_RATIO, has_failures ? 0.14 : 0);

@@ -265,7 +265,8 @@ void sb_draw_speed_up(sb_easel *easel, sb_points points)
                   (sb_layout){"speedup", sb_intern_format("speed-up over %s", baseline),
                               "Ratios of medians; bands span the kernel's p10 to p90.",
                               .wants_panel = has_speed_ups, .start = start_speed_up,
-                              .draw_panel = draw_speed_up, .finish = finish_speed_up},
+                              .draw_panel = draw_speed_up, .finish = finish_speed_up,
+                              .shows_speed_ups = true},
                   points, 0);
 }
 
@@ -289,7 +290,7 @@ static void draw_devices(sb_easel *easel, const sb_layout *layout, sb_points pan
 {
     (void)easel;
     for (sb_points rivals; sb_next_group(&panel, SB_CASE_AXES, &rivals);) {
-        const sb_point *best = sb_fastest(rivals, NULL);
+        const sb_point *best = sb_fastest(rivals);
         const sb_point *point = best ? best : rivals.items[0];
         add_result(figure, (sb_style){point->at[SB_BY_DEVICE].text}, point,
                    sb_rate_dot(point, place_of(layout, point)));

@@ -1,6 +1,7 @@
 #include "plot/pages.h"
 
 #include "base/memory.h"
+#include "plot/kinds.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -62,6 +63,23 @@ static const char *origin_of(sb_store *store, sb_points points)
     return origin;
 }
 
+static void add_caveat(char *text, size_t size, const sb_point *point)
+{
+    if (point && point->caveat && !strstr(text, point->caveat))
+        sb_append_text(text, size, " %s", point->caveat);
+}
+
+static const char *caveats_of(const sb_easel *easel, const sb_layout *layout, sb_points all)
+{
+    char text[400] = "";
+    for (size_t i = 0; i < all.count; i++) {
+        add_caveat(text, sizeof text, all.items[i]);
+        if (layout->shows_speed_ups)
+            add_caveat(text, sizeof text, sb_baseline_of(easel, all.items[i]));
+    }
+    return sb_intern(text);
+}
+
 static void add_titles(const sb_easel *easel, const sb_layout *layout, sb_points all,
                        sb_axes shared, sb_figure *figure)
 {
@@ -77,8 +95,9 @@ static void add_titles(const sb_easel *easel, const sb_layout *layout, sb_points
                         ? sb_intern_format("%s (%s)", easel->request.title, device)
                         : sb_intern_format("%s: %s on %s", work, layout->subject, device);
     figure->subtitle = sb_intern_format(
-        "%s, %s. %s From %s.", sb_describe(first, shared & ~in_title & ~SB_AXIS(SB_BY_CACHE), 0),
-        first->at[SB_BY_CACHE].text, layout->method, origin_of(easel->store, all));
+        "%s, %s. %s%s From %s.", sb_describe(first, shared & ~in_title & ~SB_AXIS(SB_BY_CACHE), 0),
+        first->at[SB_BY_CACHE].text, layout->method, caveats_of(easel, layout, all),
+        origin_of(easel->store, all));
     const char *across = sb_axis_name(layout->across);
     figure->name =
         sb_intern_format("%s %s %s %.40s", layout->kind, work, across ? across : "", device);

@@ -34,6 +34,7 @@ struct sb_layout {
     void (*draw_panel)(sb_easel *easel, const sb_layout *layout, sb_points panel,
                        sb_figure *figure);
     void (*finish)(sb_easel *easel, const sb_layout *layout, sb_figure *figure);
+    bool shows_speed_ups;
 };
 
 /* Reorders the points. */

@@ -44,7 +44,7 @@ double sb_positive_column(sqlite3_stmt *row, int column)
 
 static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
 {
-    enum { RESULT = SB_BY_COUNT, RUN, SERIES, PEER, STATUS, MEDIAN, P10, P90, ROOF };
+    enum { RESULT = SB_BY_COUNT, RUN, SERIES, PEER, STATUS, MEDIAN, P10, P90, ROOF, CAVEAT };
     (void)error;
     const char *status = sb_column_text(row, STATUS);
     sb_point *point = sb_allocate_zeroed(1, sizeof *point);
@@ -53,6 +53,7 @@ static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
         .run_id = sqlite3_column_int64(row, RUN),
         .series = sb_intern(sb_column_text(row, SERIES)),
         .failure = strcmp(status, "ok") == 0 ? NULL : sb_intern(status),
+        .caveat = sb_column_is_null(row, CAVEAT) ? NULL : sb_intern(sb_column_text(row, CAVEAT)),
         .is_peer = sqlite3_column_int(row, PEER),
         .median_ns = sb_positive_column(row, MEDIAN),
         .p10_ns = sb_positive_column(row, P10),
@@ -170,11 +171,11 @@ bool sb_beats(const sb_point *point, const sb_point *best)
     return point->median_ns < (best ? best->median_ns : INFINITY);
 }
 
-const sb_point *sb_fastest(sb_points points, const sb_point *other_than)
+const sb_point *sb_fastest(sb_points points)
 {
     const sb_point *best = NULL;
     for (size_t i = 0; i < points.count; i++) {
-        if (points.items[i] != other_than && sb_beats(points.items[i], best))
+        if (sb_beats(points.items[i], best))
             best = points.items[i];
     }
     return best;
@@ -188,6 +189,32 @@ const sb_point *sb_fastest_peer(sb_points points)
             best = points.items[i];
     }
     return best;
+}
+
+static bool repeats_a_sibling(const sb_point *point, sb_points rivals)
+{
+    const size_t backend_length = strcspn(point->series, "/") + 1;
+    for (size_t i = 0; sb_ends_with(point->series, "/auto") && i < rivals.count; i++) {
+        const sb_point *other = rivals.items[i];
+        if (other != point && !other->is_peer &&
+            strncmp(other->series, point->series, backend_length) == 0 &&
+            other->median_ns < 1.05 * point->median_ns)
+            return true;
+    }
+    return false;
+}
+
+sb_podium sb_podium_of(sb_points rivals)
+{
+    sb_podium podium = {0};
+    for (size_t i = 0; i < rivals.count; i++) {
+        const sb_point *point = rivals.items[i];
+        if (!sb_beats(point, podium.second) || repeats_a_sibling(point, rivals))
+            continue;
+        podium = sb_beats(point, podium.first) ? (sb_podium){point, podium.first}
+                                               : (sb_podium){podium.first, point};
+    }
+    return podium;
 }
 
 const char *sb_axis_name(sb_by axis)

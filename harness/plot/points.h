@@ -44,6 +44,7 @@ typedef struct sb_point {
     int64_t run_id;
     const char *series;  /* the kernel's name, interned */
     const char *failure; /* the status, or NULL if it is ok */
+    const char *caveat;  /* a sentence on why a comparison with it is not like for like, or NULL */
     bool is_peer;
     double median_ns; /* these are NAN where unknown */
     double p10_ns;
@@ -91,9 +92,17 @@ sb_axes sb_varying_axes(sb_points points, sb_axes axes);
 double sb_keys_per_second(const sb_point *point, double nanoseconds);
 /* Whether the point has a time, and a shorter one than `best`, which may be NULL. */
 bool sb_beats(const sb_point *point, const sb_point *best);
-/* NULL if there is none with a time. `other_than` may be NULL. */
-const sb_point *sb_fastest(sb_points points, const sb_point *other_than);
+/* NULL if there is none with a time. */
+const sb_point *sb_fastest(sb_points points);
 const sb_point *sb_fastest_peer(sb_points points);
+
+typedef struct sb_podium {
+    const sb_point *first; /* either may be NULL */
+    const sb_point *second;
+} sb_podium;
+
+/* The two fastest of one case, without an `auto` that only ties with the kernel that it picked. */
+sb_podium sb_podium_of(sb_points rivals);
 
 const char *sb_axis_name(sb_by axis);
 sb_short_text sb_size_text(int64_t size);  /* "2²⁰" or "151,936" */

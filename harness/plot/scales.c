@@ -46,6 +46,20 @@ static void set_range(sb_scale *scale, double low, double high, double below, do
     scale->most = scale->is_log ? exp2(high + above * span) : high + above * span;
 }
 
+/* For a range too narrow to hold two powers of two. */
+static void tick_the_sizes_drawn(sb_figure *figure, double least, double most)
+{
+    const double gap = (most - least) / MOST_SIZE_TICKS;
+    const sb_curve *curve = figure->curves;
+    double last = least;
+    add_size_tick(&figure->places, least);
+    for (const sb_dot *dot = curve->dots; dot < curve->dots + curve->dot_count; dot++) {
+        if (dot->place > last + gap && dot->place < most - gap)
+            add_size_tick(&figure->places, last = dot->place);
+    }
+    add_size_tick(&figure->places, most);
+}
+
 void sb_fit_sizes(sb_figure *figure)
 {
     double least = INFINITY;
@@ -63,8 +77,7 @@ void sb_fit_sizes(sb_figure *figure)
     const int first = (int)ceil(fmax(log2(scale->least), log2(least) - 0.25));
     const int last = (int)floor(fmin(log2(scale->most), log2(most) + 0.25));
     if (last <= first) {
-        add_size_tick(scale, least);
-        add_size_tick(scale, most);
+        tick_the_sizes_drawn(figure, least, most);
         return;
     }
     const int step = (last - first) / MOST_SIZE_TICKS + 1;

@@ -46,7 +46,7 @@ static void start_map(sb_easel *easel, const sb_layout *layout, sb_points all, s
     sb_sort_points(all, SB_CASE_AXES);
     sb_points shown = {all.items, 0};
     for (sb_points rivals; sb_next_group(&all, SB_CASE_AXES, &rivals);) {
-        const sb_point *winner = sb_fastest(rivals, NULL);
+        const sb_point *winner = sb_podium_of(rivals).first;
         for (size_t i = 0; i < rivals.count; i++) {
             if (rivals.items[i] == winner || rivals.items[i]->failure)
                 shown.items[shown.count++] = rivals.items[i];
@@ -63,13 +63,13 @@ static void draw_map(sb_easel *easel, const sb_layout *layout, sb_points panel, 
         const sb_dot cell = {place_of_size(&figure->places, at[SB_BY_N].size),
                              place_of_size(&figure->values, at[layout->across].size), NAN, NAN};
 
-        const sb_point *winner = sb_fastest(rivals, NULL);
-        const sb_point *second = sb_fastest(rivals, winner);
+        const sb_podium best = sb_podium_of(rivals);
         sb_dot dot = cell;
-        if (winner && second)
-            dot.text = sb_intern(sb_ratio_text(second->median_ns / winner->median_ns).text);
-        if (winner)
-            sb_add_dot(figure, sb_style_of_point(easel, winner), SB_VALUES, dot);
+        if (best.second)
+            dot.text =
+                sb_intern(sb_ratio_text(best.second->median_ns / best.first->median_ns).text);
+        if (best.first)
+            sb_add_dot(figure, sb_style_of_point(easel, best.first), SB_VALUES, dot);
 
         dot = (sb_dot){cell.place + 0.33, cell.value + 0.28, NAN, NAN};
         for (size_t i = 0; i < rivals.count; i++) {
@@ -92,11 +92,15 @@ static void finish_map(sb_easel *easel, const sb_layout *layout, sb_figure *figu
 
 void sb_draw_winners(sb_easel *easel, sb_points points)
 {
-    sb_layout layout = {
-        "winners", .method = "Each cell shows the fastest kernel and its lead over the next.",
-        SB_CELLS,  .most_panels = 4,
-        is_grid,   start_map,
-        draw_map,  finish_map};
+    sb_layout layout = {"winners",
+                        .method = "Each cell shows the fastest kernel and its lead over the next; "
+                                  "auto counts only where it beats its siblings.",
+                        SB_CELLS,
+                        .most_panels = 4,
+                        is_grid,
+                        start_map,
+                        draw_map,
+                        finish_map};
     const sb_by second_axes[] = {SB_BY_K, SB_BY_ROWS};
     for (size_t i = 0; i < 2; i++) {
         layout.across = second_axes[i];

@@ -2,56 +2,23 @@
 #include "report/report.h"
 
 #include "base/memory.h"
-#include "plot/kinds.h"
+#include "report/ratios.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Ratios, for their geometric mean and their ends. */
-typedef struct ratios {
-    size_t count;
-    size_t above_one;
-    double log_sum;
-    double least;
-    double most;
-    const sb_point *at_least;
-    const sb_point *at_most;
-} ratios;
-
 typedef struct winner {
     const char *series;
     sb_points wins;
-    ratios leads;
+    sb_ratios leads;
 } winner;
 
 typedef struct contest {
     size_t case_count;
     const sb_point *peak;
-    ratios over_baseline;
     winner *winners;
     size_t winner_count;
 } contest;
-
-static void add_ratio(ratios *list, double ratio, const sb_point *point)
-{
-    if (list->count == 0 || ratio < list->least) {
-        list->least = ratio;
-        list->at_least = point;
-    }
-    if (list->count == 0 || ratio > list->most) {
-        list->most = ratio;
-        list->at_most = point;
-    }
-    list->count++;
-    list->above_one += ratio > 1;
-    list->log_sum += log(ratio);
-}
-
-static sb_short_text mean_text(const ratios *list)
-{
-    return list->count ? sb_ratio_text(exp(list->log_sum / (double)list->count))
-                       : (sb_short_text){""};
-}
 
 static double rate_of(const sb_point *point)
 {
@@ -68,31 +35,19 @@ static winner *winner_named(contest *state, const char *series)
     return &state->winners[state->winner_count - 1];
 }
 
-static void judge_case(const sb_easel *easel, sb_points rivals, contest *state)
+static void judge_case(sb_points rivals, contest *state)
 {
-    const sb_point *best = sb_fastest(rivals, NULL);
-    if (!best)
+    const sb_podium best = sb_podium_of(rivals);
+    if (!best.first)
         return;
     state->case_count++;
-    if (rate_of(best) > (state->peak ? rate_of(state->peak) : 0))
-        state->peak = best;
+    if (rate_of(best.first) > (state->peak ? rate_of(state->peak) : 0))
+        state->peak = best.first;
 
-    winner *entry = winner_named(state, best->series);
-    SB_APPEND(entry->wins.items, entry->wins.count, (sb_point *)best);
-    const sb_point *second = sb_fastest(rivals, best);
-    if (second)
-        add_ratio(&entry->leads, second->median_ns / best->median_ns, best);
-
-    const sb_point *baseline = sb_baseline_of(easel, best);
-    const sb_point *challenger = NULL;
-    for (size_t i = 0; baseline && i < rivals.count; i++) {
-        const sb_point *point = rivals.items[i];
-        if ((easel->request.baseline || !point->is_peer) && point != baseline &&
-            sb_beats(point, challenger))
-            challenger = point;
-    }
-    if (challenger)
-        add_ratio(&state->over_baseline, baseline->median_ns / challenger->median_ns, challenger);
+    winner *entry = winner_named(state, best.first->series);
+    SB_APPEND(entry->wins.items, entry->wins.count, (sb_point *)best.first);
+    if (best.second)
+        sb_add_ratio(&entry->leads, best.second->median_ns / best.first->median_ns, best.first);
 }
 
 static void append_range(char *text, size_t size, sb_points wins, sb_by axis)
@@ -131,36 +86,12 @@ static const char *where_text(sb_points wins, sb_axes swept)
     return sb_intern(text);
 }
 
-static const char *case_text(const sb_point *point, sb_axes swept)
-{
-    return sb_describe(point, swept | SB_AXIS(SB_BY_N) | SB_AXIS(SB_BY_DTYPE), 0);
-}
-
-static void write_speed_up(const sb_report *report, const ratios *list, sb_axes swept)
-{
-    const char *baseline = report->easel->request.baseline;
-    if (list->count == 0)
-        return;
-    sb_html(report->stream, "<p>Against %s, the best of the rest runs at <strong>%s</strong>",
-            baseline ? baseline : "the fastest peer", mean_text(list).text);
-    if (list->count > 1) {
-        fprintf(report->stream, " on geometric average, and is ahead in %zu of %zu cases",
-                list->above_one, list->count);
-    }
-    if (list->most - list->least >= 0.01) {
-        sb_html(report->stream, ". It ranges from %s (%s) to %s (%s)",
-                sb_ratio_text(list->least).text, case_text(list->at_least, swept),
-                sb_ratio_text(list->most).text, case_text(list->at_most, swept));
-    }
-    fputs(".</p>\n", report->stream);
-}
-
 static void write_peak(FILE *stream, const sb_point *peak, sb_axes swept)
 {
     if (!peak)
         return;
     sb_html(stream, "<p>The peak is <strong>%s\u00a0keys/s</strong>, by %s (%s)",
-            sb_rate_text(rate_of(peak)).text, peak->series, case_text(peak, swept));
+            sb_rate_text(rate_of(peak)).text, peak->series, sb_case_text(peak, swept));
     if (!isnan(peak->roof_keys_per_second))
         fprintf(stream, ": %.1f%% of the memory roof",
                 100 * rate_of(peak) / peak->roof_keys_per_second);
@@ -178,7 +109,8 @@ static void write_winners(FILE *stream, const contest *state, sb_axes swept)
                 "<tr><td>%s</td><td class=\"number\">%s</td><td class=\"number\">%s</td>"
                 "<td class=\"long\">%s</td></tr>\n",
                 entry->series, sb_intern_format("%zu of %zu", entry->wins.count, state->case_count),
-                mean_text(&entry->leads).text, where_text(entry->wins, swept));
+                entry->leads.count ? sb_ratio_text(sb_mean_ratio(&entry->leads)).text : "",
+                where_text(entry->wins, swept));
     fputs("</tbody></table></div>\n", stream);
 }
 
@@ -194,15 +126,15 @@ static void write_contest(const sb_report *report, sb_points points)
     const sb_axes swept = sb_varying_axes(points, SB_CASE_AXES);
     const sb_coordinate *at = points.items[0]->at;
     contest state = {0};
-    for (sb_points rivals; sb_next_group(&points, SB_CASE_AXES, &rivals);)
-        judge_case(report->easel, rivals, &state);
+    for (sb_points rest = points, rivals; sb_next_group(&rest, SB_CASE_AXES, &rivals);)
+        judge_case(rivals, &state);
     if (!state.winners)
         return;
     qsort(state.winners, state.winner_count, sizeof *state.winners, compare_winners);
 
     sb_html(report->stream, "<article><h3>%s on %s <small>%s</small></h3>\n", at[SB_BY_OP].text,
             at[SB_BY_DEVICE].text, at[SB_BY_CACHE].text);
-    write_speed_up(report, &state.over_baseline, swept);
+    sb_report_speed_ups(report, points, swept);
     write_peak(report->stream, state.peak, swept);
     write_winners(report->stream, &state, swept);
     fputs("</article>\n", report->stream);

@@ -22,6 +22,11 @@ bool sb_report_results(sb_report *report, sb_error *error);
 bool sb_report_conformance(sb_report *report, sb_error *error);
 bool sb_report_runs(sb_report *report, sb_error *error);
 
+/* Each kernel against the baseline, for one device and operation. `swept` are the axes that vary.
+ */
+void sb_report_speed_ups(const sb_report *report, sb_points points, sb_axes swept);
+const char *sb_case_text(const sb_point *point, sb_axes swept);
+
 /* Text, escaped for an element or a quoted attribute. */
 void sb_html_text(FILE *stream, const char *text);
 /* Writes the markup, with each %s replaced by the next string, escaped. */

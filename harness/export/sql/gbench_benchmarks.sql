@@ -28,6 +28,6 @@ SELECT
     median_ns AS cpu_time,
     'ns' AS time_unit,
     ifnull(keys_per_second, 0) AS items_per_second,
-    device AS label
+    device || iif(verified, '', ', imported and unverified') AS label
 FROM named
 ORDER BY result_id;

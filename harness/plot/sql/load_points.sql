@@ -24,7 +24,13 @@ SELECT
     median_ns,
     p10_ns,
     p90_ns,
-    keys_per_second / roof_share
+    keys_per_second / roof_share,
+    CASE
+        WHEN NOT verified THEN kernel || ' is imported and unverified.'
+        WHEN instr(message, 'output is unsorted') THEN kernel || ' leaves its output unsorted.'
+        WHEN device_kind = 'cpu' AND threads = 0 AND threads_used > 1
+            THEN 'Threaded kernels had ' || threads_used || ' threads.'
+    END
 FROM selected
 LEFT JOIN newest_ids ON newest_ids.id = result_id
 WHERE status != 'unsupported' AND (:every_run OR series IS NOT NULL)
