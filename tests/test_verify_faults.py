@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from program import plugin
+from program import ONE_SAMPLE, plugin
 
 FAULTY = ("--plugin", plugin("faulty"))
 SEEDS = (1, 2, 3)
@@ -147,6 +147,17 @@ def test_no_right_kernel_is_blamed_with_three_seeds(sortbench, share):
     totals = sortbench.query("SELECT sum(passed) AS passed FROM conformance GROUP BY kernel, seed")
     assert len(totals) == 5 * len(SEEDS)
     assert all(total["passed"] > 0 for total in totals)
+
+
+def test_an_output_proven_under_one_nan_rule_is_judged_again_under_another(sortbench):
+    cases = ["--op", "argsort", "--n", 500, "--dist", "uniform,special", *ONE_SAMPLE]
+    sortbench.run(*FAULTY, "--kernel", "toy/right,toy/says-*", *cases, expect=3)
+    assert [(row["kernel"], row["dist"], row["status"]) for row in sortbench.results()] == [
+        ("toy/right", "uniform", "ok"),
+        ("toy/says-nans-are-smallest", "uniform", "ok"),
+        ("toy/right", "special", "ok"),
+        ("toy/says-nans-are-smallest", "special", "wrong"),
+    ]
 
 
 def test_a_right_kernel_passes_where_memory_is_copied_and_subgroups_vary(sortbench):

@@ -37,11 +37,12 @@ static bool check_input(sb_launcher *launcher, sb_reply *reply)
 }
 
 /* Whether every output that `proven` accepts is one that `wanted` accepts. */
-static bool covers(const sb_traits *proven, const sb_traits *wanted, const sb_problem *problem)
+static bool covers(const sb_traits *proven, const sb_traits *wanted, const sb_workload *workload)
 {
     const bool same_order =
-        problem->key_kind != SB_KEY_FLOAT ||
-        (proven->nan_rule == wanted->nan_rule && proven->zero_rule == wanted->zero_rule);
+        workload->problem.key_kind != SB_KEY_FLOAT ||
+        (proven->zero_rule == wanted->zero_rule &&
+         (proven->nan_rule == wanted->nan_rule || !sb_workload_has_nan(workload)));
     return same_order && proven->tie_rule <= wanted->tie_rule &&
            !(proven->flags & ~wanted->flags & SB_TOPK_UNSORTED);
 }
@@ -50,8 +51,8 @@ static bool covers(const sb_traits *proven, const sb_traits *wanted, const sb_pr
 static bool matches_proven_output(const sb_launcher *launcher, bool *matches, sb_reply *reply)
 {
     const sb_workload *workload = launcher->workload;
-    *matches = workload->is_proven &&
-               covers(&workload->proven_traits, &launcher->judged_by, &workload->problem);
+    *matches =
+        workload->is_proven && covers(&workload->proven_traits, &launcher->judged_by, workload);
     return (!*matches ||
             sb_array_is_unchanged(launcher->device, &workload->out_keys, matches, reply)) &&
            (!*matches ||

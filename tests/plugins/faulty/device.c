@@ -76,5 +76,7 @@ const sb_kernel device_faults[] = {
      .enqueue = run_on_main_stream},
     {VARIANT_ON("toy", "faulty/side-stream", NULL), .enqueue = run_rows},
     {VARIANT_ON("toy", "right", NULL), .enqueue = run_on_main_stream},
+    {VARIANT_ON("toy", "says-nans-are-smallest", NULL), .traits = {SB_NAN_SMALLEST},
+     .enqueue = run_on_main_stream},
     {0},
 };
