@@ -14,7 +14,8 @@ enum { AUTO_SLOT = 0, BRIGHT_SLOTS = 6, PEER_SLOT = 6 };
 
 typedef struct sb_styled_kernel {
     const char *name;
-    uint64_t devices; /* a bit for each; kernels that share one must look different */
+    uint64_t fields; /* a bit for each device's sorts and top-k; kernels that share one must look
+                        different */
     bool is_peer;
     size_t slot;
 } sb_styled_kernel;
@@ -23,14 +24,14 @@ sb_style sb_numbered_style(const char *name, size_t number)
 {
     const size_t round = number / SB_COUNT(colours);
     return (sb_style){name, colours[number % SB_COUNT(colours)],
-                      markers[(number + round) % SB_COUNT(markers)], SB_SOLID};
+                      markers[(number + 3 * round) % SB_COUNT(markers)], SB_SOLID};
 }
 
 static bool is_taken(const sb_styles *styles, size_t kernel, size_t slot)
 {
     for (size_t earlier = 0; earlier < kernel; earlier++) {
         if (styles->kernels[earlier].slot == slot &&
-            (styles->kernels[earlier].devices & styles->kernels[kernel].devices))
+            (styles->kernels[earlier].fields & styles->kernels[kernel].fields))
             return true;
     }
     return false;
@@ -78,7 +79,7 @@ static sb_styled_kernel *find_or_add(sb_styles *styles, const char *name, bool i
 static bool add_kernel(sqlite3_stmt *row, void *styles, sb_error *error)
 {
     (void)error;
-    find_or_add(styles, sb_intern(sb_column_text(row, 0)), sqlite3_column_int(row, 2))->devices |=
+    find_or_add(styles, sb_intern(sb_column_text(row, 0)), sqlite3_column_int(row, 2))->fields |=
         (uint64_t)1 << (sb_digest_text(0, sb_column_text(row, 1)) % 64);
     return true;
 }
@@ -102,8 +103,8 @@ void sb_styles_free(sb_styles *styles)
 sb_style sb_style_of(sb_styles *styles, const char *name, bool is_peer)
 {
     sb_styled_kernel *kernel = find_or_add(styles, name, is_peer);
-    if (!kernel->devices) {
-        kernel->devices = UINT64_MAX;
+    if (!kernel->fields) {
+        kernel->fields = UINT64_MAX;
         kernel->slot = choose_slot(styles, styles->count - 1);
     }
     sb_style style = sb_numbered_style(name, kernel->slot);
