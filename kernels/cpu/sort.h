@@ -132,8 +132,7 @@ static inline bool holds_one_key(const sorter *self, const char *keys, size_t co
 void sort_items(const sorter *self, items from, size_t count, items to, items spare);
 void sort_range(const sorter *self, item_range whole);
 
-/* quicksort.c, on one thread. Returns false, and leaves the range alone, where counting is faster.
- */
+/* quicksort.c, on one thread. Where counting is faster, it does nothing and returns false. */
 bool sort_by_pivots(const sorter *self, const item_range *whole);
 
 /* short_keys.c. For up to UINT32_MAX bare 2-byte keys. */
