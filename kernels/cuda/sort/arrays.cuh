@@ -139,23 +139,24 @@ __device__ uint64_t keys_before_alignment(const Key *keys, uint64_t count)
     return min(count, uint64_t(-reinterpret_cast<uintptr_t>(keys) % 16 / sizeof(Key)));
 }
 
-// The block visits every key once, in no fixed order, reading 16 bytes at a time.
-template <class Key, class Action>
+constexpr int kUsualLoads = 4;
+
+// The block visits every key once, in no fixed order. A thread has InFlight loads of 16 bytes.
+template <int InFlight = kUsualLoads, class Key, class Action>
 __device__ void visit_keys(const Key *keys, uint64_t count, Action action)
 {
     using Vector = KeyVector<Key>;
-    constexpr int kInFlight = 4;
     const uint64_t head = keys_before_alignment(keys, count);
     const uint64_t vector_count = (count - head) / Vector::kKeys;
     const auto *vectors = reinterpret_cast<const Vector *>(keys + head);
 
-    for (uint64_t first = threadIdx.x; first < vector_count; first += kInFlight * blockDim.x) {
-        Vector loaded[kInFlight];
+    for (uint64_t first = threadIdx.x; first < vector_count; first += InFlight * blockDim.x) {
+        Vector loaded[InFlight];
 #pragma unroll
-        for (int turn = 0; turn < kInFlight; turn++)
+        for (int turn = 0; turn < InFlight; turn++)
             loaded[turn] = vectors[min(first + turn * blockDim.x, vector_count - 1)];
 #pragma unroll
-        for (int turn = 0; turn < kInFlight; turn++) {
+        for (int turn = 0; turn < InFlight; turn++) {
             if (first + turn * blockDim.x >= vector_count)
                 break;
 #pragma unroll

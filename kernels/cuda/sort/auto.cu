@@ -1,8 +1,8 @@
 // Chooses a sort by shape, from the first line of the table that fits.
 
 #include "kernels/cuda/sort/look_back.cuh"
+#include "kernels/cuda/sort/pass_tuning.cuh"
 #include "kernels/cuda/sort/steps.cuh"
-#include "kernels/cuda/sort/tuning.cuh"
 
 namespace sortbench::sorting {
 namespace {
@@ -63,7 +63,7 @@ cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
         {narrow, radix_sort},
         {n <= longest_split_row(job) && (n < kShortestHybridRow || problem.rows > 1),
          split_all_rows},
-        {n < kNarrowStateLimit, hybrid_rows},
+        {n < kNarrowStateLimit && !prefers_radix(problem), hybrid_rows},
     };
     for (const auto &line : table) {
         if (line.fits)

@@ -8,7 +8,7 @@ namespace {
 
 using namespace sorting;
 
-// Each row that the hybrid partitions costs it a dozen launches.
+// Each row that the hybrid partitions costs it five launches.
 constexpr uint64_t kMostHybridRows = 32;
 
 const char *bitonic_refusal(const Job &job)
@@ -56,15 +56,22 @@ std::vector<uint64_t> block_thresholds()
 
 std::vector<uint64_t> radix_thresholds()
 {
-    std::vector<uint64_t> lengths = {kNarrowStateLimit};
-    for (uint64_t threads = kFewestScatterThreads; threads <= kMostThreads; threads *= 2)
-        lengths.insert(lengths.end(), {threads * radix_items(4), threads * radix_items(8)});
-    return lengths;
+    return {kFewestTileItems, kNarrowStateLimit};
+}
+
+std::vector<uint64_t> hybrid_thresholds()
+{
+    constexpr uint32_t kBucketItems = kBucketThreads * kThreadWords;
+    return {kBucketItems, longest_last_segment(kBucketItems),
+            longest_last_segment(kMostThreads * kThreadWords)};
 }
 
 std::vector<uint64_t> auto_thresholds()
 {
     std::vector<uint64_t> lengths = block_thresholds();
+    const std::vector<uint64_t> hybrid = hybrid_thresholds();
+    lengths.insert(lengths.end(), hybrid.begin(), hybrid.end());
+    lengths.insert(lengths.end(), {kShortestHybridRow32, kShortestHybridFloatPairs});
     lengths.insert(lengths.end(),
                    {shortest_counted_row(1), shortest_counted_row(2), kMostSmallRadixItems,
                     kShortestHybridRow, kLongestTalliedRow, kNarrowStateLimit});
@@ -82,7 +89,7 @@ std::vector<NamedStrategy> sort_strategies()
         {"hybrid",
          "partitions from the top bits, then sorts each bucket on chip",
          {hybrid_refusal, hybrid_sort},
-         {kBucketThreads * kThreadWords}},
+         hybrid_thresholds()},
         {"radix", "stable 8-bit LSD radix sort", {nullptr, radix_sort}, radix_thresholds()},
         {"merge",
          "merge sort of short rows on chip",

@@ -7,6 +7,7 @@
 // and keys with values stably. Keys that are uneven at every scale go to the radix sort instead.
 
 #include "kernels/cuda/sort/hybrid_plan.cuh"
+#include "kernels/cuda/sort/tickets.cuh"
 #include "kernels/cuda/sort/tile_scatter.cuh"
 
 #include <cooperative_groups.h>
@@ -20,12 +21,6 @@ struct PartDigits {
     Cells<typename Order::Rank> cells;
     uint32_t scale; // 0 to use the table
     const uint8_t *table;
-
-    __device__ uint32_t operator()(typename Order::Rank key) const
-    {
-        const uint32_t cell = cells.of(order.rank(key));
-        return scale ? cell * scale >> kScaleBits : table[cell];
-    }
 
     template <class Action>
     __device__ void with(Action action) const
@@ -44,7 +39,8 @@ template <class Order, class Value>
 class Levels {
 public:
     using Rank = typename Order::Rank;
-    static constexpr int kItems = hybrid_items(kWidestBytes<Rank, Value>, Order::kStable);
+    static constexpr int kItems =
+        Order::kStable ? stable_items(kWidestBytes<Rank, Value>) : free_items(sizeof(Rank));
     using Scatter = TileScatter<Rank, Value, kItems, Order::kStable>;
 
     __device__ Levels(const Hybrid<Order> &hybrid, int depth) : hybrid_(hybrid), depth_(depth)
@@ -55,14 +51,14 @@ public:
     {
         const BlockShare share(hybrid_.level(depth_).tiles());
         for (uint32_t tile = share.begin; tile < share.end;) {
-            Segment<Rank> &segment = hybrid_.segments(depth_)[owner_of(tile)];
+            Segment<Rank> &segment = hybrid_.segments(depth_)[piece_of(tile).owner];
             const uint32_t begin = (tile - segment.first_tile) * hybrid_.tile_items;
             tile = min(uint32_t(share.end), segment.first_tile + hybrid_.tiles_of(segment.length));
             const uint32_t end =
                 min(segment.length, (tile - segment.first_tile) * hybrid_.tile_items);
             if (segment.needs_counting())
-                count_cells(hybrid_, segment, hybrid_.source(depth_).keys, segment.start + begin,
-                            segment.start + end);
+                count_cells<kPassLoads>(hybrid_, segment, hybrid_.source(depth_).keys,
+                                        segment.start + begin, segment.start + end);
         }
     }
 
@@ -88,8 +84,10 @@ public:
         const uint32_t segments = hybrid_.level(depth_ + 1).segments();
         for (uint32_t number = blockIdx.x; number < segments; number += gridDim.x) {
             const Segment<Rank> &segment = hybrid_.segments(depth_ + 1)[number];
-            block_fill(hybrid_.owners(depth_ + 1) + segment.first_tile,
-                       hybrid_.tiles_of(segment.length), number);
+            Piece *pieces = hybrid_.pieces(depth_ + 1) + segment.first_tile;
+            const uint32_t tiles = hybrid_.tiles_of(segment.length);
+            for (uint32_t tile = threadIdx.x; tile < tiles; tile += blockDim.x)
+                pieces[tile] = hybrid_.piece_of(number, segment.start, segment.length, tile);
             if (segment.needs_counting())
                 block_fill(reinterpret_cast<uint4 *>(hybrid_.counters + segment.counters),
                            divide_up(segment.cells.count, 4u), uint4{});
@@ -98,65 +96,43 @@ public:
 
     __device__ void move() const
     {
+        const uint32_t tiles = hybrid_.level(depth_).tiles();
         uint32_t loaded = kNoOwner;
-        for (uint32_t turn = 0;; turn++) {
-            const Piece piece = piece_of(next_tile(turn));
-            if (piece.owner == kNoOwner)
-                return;
+        Tickets tickets(&hybrid_.level(depth_).tickets);
+        for (uint32_t tile; (tile = tickets.take()) < tiles;) {
+            const Piece piece = piece_of(tile);
             // Only the root can have indices for values, and it starts at 0.
             Scatter scatter(hybrid_.source(depth_), piece.start, piece.length, piece.start);
-            prefetch(hybrid_.source(depth_).values, piece.start, piece.length, kValueBytes<Value>);
+            fetch_tile(tile + kTilesAhead, tiles);
             const Segment<Rank> &segment = load_segment(piece.owner, loaded);
-            if (segment.move == Move::kCopy || segment.move == Move::kNone)
+            if (segment.move == Move::kCopy) {
+                tickets.ask();
                 scatter.store_unmoved(hybrid_.output, piece.start);
-            else
-                scatter_piece(scatter, piece, segment);
+            } else {
+                order(scatter, tile, piece, segment);
+                scatter.store(hybrid_.destination(depth_), [&] { tickets.ask(); });
+            }
         }
     }
 
 private:
     static constexpr uint32_t kNoOwner = UINT32_MAX;
 
-    // The keys of a tile that have to move.
-    struct Piece {
-        uint32_t tile;
-        uint32_t owner;
-        uint32_t start;
-        uint32_t length;
-    };
-
-    __device__ uint32_t owner_of(uint32_t tile) const
+    __device__ uint8_t *table() const
     {
-        return depth_ ? hybrid_.owners(depth_)[tile] : 0;
-    }
-
-    __device__ static uint8_t *table()
-    {
-        return &dynamic_shared<uint8_t>() + Scatter::shared_bytes(blockDim.x);
+        return &dynamic_shared<uint8_t>() + Scatter::shared_bytes(hybrid_.tile_items);
     }
 
     __device__ Piece piece_of(uint32_t tile) const
     {
-        if (tile >= hybrid_.level(depth_).tiles())
-            return {tile, kNoOwner};
-        const uint32_t owner = owner_of(tile);
-        const Segment<Rank> &segment = hybrid_.segments(depth_)[owner];
-        const uint32_t begin = (tile - segment.first_tile) * hybrid_.tile_items;
-        const uint32_t length = min(segment.length - begin, hybrid_.tile_items);
-        return {tile, owner, segment.start + begin, segment.move == Move::kNone ? 0 : length};
+        return depth_ ? hybrid_.pieces(depth_)[tile] : hybrid_.piece_of(0, 0, hybrid_.n, tile);
     }
 
-    // Look-back needs tickets, so that every tile that a block waits for is already running.
-    __device__ uint32_t next_tile(uint32_t turn) const
+    __device__ void fetch_tile(uint32_t tile, uint32_t tiles) const
     {
-        if constexpr (Order::kStable) {
-            __shared__ uint32_t ticket;
-            if (threadIdx.x == 0)
-                ticket = atomicAdd(&hybrid_.level(depth_).tickets, 1);
-            __syncthreads();
-            return ticket;
-        } else {
-            return turn * gridDim.x + blockIdx.x;
+        if (threadIdx.x == kPassThreads - 1 && should_fetch<Value>(tile) && tile < tiles) {
+            const Piece piece = piece_of(tile);
+            fetch_ahead(hybrid_.source(depth_).keys, piece.start, piece.length, sizeof(Rank));
         }
     }
 
@@ -181,23 +157,22 @@ private:
         return shared;
     }
 
-    __device__ void scatter_piece(Scatter &scatter, const Piece &piece,
-                                  const Segment<Rank> &segment) const
+    __device__ void order(Scatter &scatter, uint32_t tile, const Piece &piece,
+                          const Segment<Rank> &segment) const
     {
         const PartDigits<Order> digits = {hybrid_.order, segment.cells, segment.scale, table()};
         uint32_t *cursors = hybrid_.cursors + segment.tables;
         if constexpr (Order::kStable) {
             const bool is_last = piece.start + piece.length == segment.start + segment.length;
-            const LookBack look_back(hybrid_.states + size_t(piece.tile) * kDigits,
-                                     sizeof(uint32_t), piece.tile - segment.first_tile, is_last, 0);
+            const LookBack look_back(hybrid_.states + size_t(tile) * kDigits, sizeof(uint32_t),
+                                     piece.index, is_last, 0);
             // Digits past the segment's last part hold no keys, so what they read here is unused.
-            scatter.order_stably(digits, look_back, [&](uint32_t) {
-                return cursors[threadIdx.x % kDigits] % kNarrowStateLimit;
-            });
+            scatter.order_stably(
+                digits, look_back,
+                [&](uint32_t) { return cursors[threadIdx.x % kDigits] % kNarrowStateLimit; }, 0);
         } else {
             scatter.order_freely(digits, cursors);
         }
-        scatter.store(digits, hybrid_.destination(depth_), 0);
     }
 
     const Hybrid<Order> &hybrid_;
@@ -205,7 +180,8 @@ private:
 };
 
 template <class Order, class Value>
-__global__ void __launch_bounds__(kMostThreads, 1) partition(Hybrid<Order> hybrid)
+__global__ void __launch_bounds__(kPassThreads, kPassBlocks)
+    partition(const __grid_constant__ Hybrid<Order> hybrid)
 {
     const auto grid = cooperative_groups::this_grid();
     await_earlier_kernels();
@@ -252,7 +228,7 @@ void take_tables(Hybrid<Order> &hybrid, Scratch &scratch)
 
     hybrid.control = scratch.take<HybridControl>(1);
     hybrid.segment_lists = scratch.take<Segment<typename Order::Rank>>(2 * hybrid.most_segments);
-    hybrid.owner_lists = scratch.take<uint32_t>(2 * hybrid.most_tiles);
+    hybrid.piece_lists = scratch.take<Piece>(2 * hybrid.most_tiles);
     hybrid.buckets.list = scratch.take<Span>(hybrid.buckets.most);
     hybrid.counters = scratch.take<uint32_t>(entries);
     hybrid.parts = scratch.take<uint8_t>(entries);
@@ -268,25 +244,23 @@ cudaError_t sort_row(const Job &job, Scratch &scratch, uint32_t bucket_items)
     Hybrid<Order> hybrid = {Order(job.problem),      input_of(job),
                             output_of(job),          take_arrays(job, scratch),
                             uint32_t(job.problem.n), root_cells_for(job)};
-    const auto shared_bytes = [&](int threads) {
-        return Scatter::shared_bytes(threads) + std::max(hybrid.root_cells, kMostCells);
+    const auto shared_bytes = [&](uint32_t tile_items) {
+        return Scatter::shared_bytes(tile_items) +
+               std::clamp(hybrid.root_cells, kMostCells, kMostTableCells);
     };
-    const int most_threads = Order::kStable ? kMostThreads : kMostFreeMoveThreads;
-    const int threads = threads_that_fit(
-        job, std::min(scatter_threads(job, Scatter::kItems), most_threads), shared_bytes);
-    hybrid.tile_items = threads * Scatter::kItems;
+    hybrid.tile_items = tile_items_for(job, Scatter::kItems, shared_bytes);
     hybrid.buckets.longest = bucket_items;
     take_tables(hybrid, scratch);
     if (scratch.sizing())
         return radix_rows(job, scratch, hybrid.spare, {});
     hybrid.buckets.listed = &hybrid.control->buckets;
 
-    LaunchShape shape = {hybrid.most_tiles, threads, shared_bytes(threads)};
+    LaunchShape shape =
+        early_start(hybrid.most_tiles, kPassThreads, shared_bytes(hybrid.tile_items));
     shape.cooperative = true;
     SB_CUDA_TRY(start_hybrid(job, hybrid));
     SB_CUDA_TRY(launch_resident(job, partition<Order, Value>, shape, hybrid));
-    SB_CUDA_TRY(
-        sort_in_blocks(job, hybrid.buckets, BlockMethod::kCounting, hybrid.output, hybrid.spare));
+    SB_CUDA_TRY(finish_hybrid(job, hybrid));
     return radix_rows(job, scratch, hybrid.spare, {}, &hybrid.control->wants_radix);
 }
 
@@ -299,6 +273,15 @@ cudaError_t sort_row(const Job &job, Scratch &scratch, uint32_t bucket_items)
             std::conditional_t<kValueBytes<Value> == 0, BareOrder<Rank>, StableOrder<Rank>>;
         return sort_row<Order, Value>(job, scratch, bucket_items);
     });
+}
+
+// Buckets that fill a multiprocessor sort more slowly, but are worth it where they save a level.
+uint32_t bucket_items_for(const Job &job)
+{
+    const uint32_t largest = longest_block_row(job);
+    const uint32_t usual = std::min<uint32_t>(kBucketThreads * kThreadWords, largest);
+    const uint64_t n = job.problem.n;
+    return n > longest_last_segment(usual) && n <= longest_last_segment(largest) ? largest : usual;
 }
 
 Job row_of(const Job &job, uint64_t row)
@@ -320,7 +303,7 @@ Job row_of(const Job &job, uint64_t row)
 
 cudaError_t hybrid_rows(const Job &job, Scratch &scratch)
 {
-    const uint32_t bucket_items = std::min(kBucketThreads, block_sort_threads(job)) * kThreadWords;
+    const uint32_t bucket_items = bucket_items_for(job);
     if (job.problem.n <= bucket_items)
         return sort_on_chip(job, scratch, BlockMethod::kCounting);
     const Scratch start = scratch;

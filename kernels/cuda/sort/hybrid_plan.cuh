@@ -29,59 +29,90 @@ public:
     __device__ void plan(Segment<Rank> &stored)
     {
         if (segment_.ranks.smallest == segment_.ranks.largest) {
-            const bool is_in_output = depth_ > 0 && !hybrid_.writes_spare(depth_ - 1);
             if (threadIdx.x == 0)
-                stored.move = is_in_output ? Move::kNone : Move::kCopy;
+                stored.move = Move::kCopy;
+            if (depth_ > 0 && !hybrid_.writes_spare(depth_ - 1))
+                leave_in_place();
             return;
         }
         if (segment_.needs_counting())
             sum_counters();
         const uint32_t scale = cut_evenly();
+        const uint32_t joined_bits = scale ? 0 : segment_.cells.count > kMostTableCells;
         if (!scale) {
-            cut_at_quantiles();
-            write_table();
+            cut_at_quantiles(joined_bits);
+            write_table(joined_bits);
         }
         if (threadIdx.x == 0) {
             stored.move = scale ? Move::kByScaling : Move::kByTable;
             stored.scale = scale;
+            stored.cells.shift += joined_bits;
+            stored.cells.count >>= joined_bits;
         }
         if (threadIdx.x < kDigits)
             list_part(memory_.cuts[threadIdx.x], memory_.cuts[threadIdx.x + 1]);
     }
 
 private:
+    static constexpr int kBatch = 4; // vectors that a thread reads at once
+
+    __device__ uint4 *vectors() const
+    {
+        return reinterpret_cast<uint4 *>(ends_);
+    }
+
     __device__ uint32_t start_of(uint32_t cell) const
     {
         return cell ? ends_[cell - 1] : segment_.start;
     }
 
-    // Counters past the last cell, up to a multiple of 4, are zero.
+    __device__ void leave_in_place() const
+    {
+        Piece *pieces = hybrid_.pieces(depth_) + segment_.first_tile;
+        const uint32_t tiles = hybrid_.tiles_of(segment_.length);
+        for (uint32_t tile = threadIdx.x; tile < tiles; tile += blockDim.x)
+            pieces[tile].length = 0;
+    }
+
+    // Each warp sums a stretch, a batch at a time. Counters past the last cell, up to a multiple of
+    // 4, are zero.
     __device__ void sum_counters()
     {
-        auto *vectors = reinterpret_cast<uint4 *>(ends_);
         const uint32_t vector_count = divide_up(segment_.cells.count, 4u);
-        const uint32_t each = divide_up(vector_count, blockDim.x);
-        const uint32_t begin = threadIdx.x * each;
-        const uint32_t end = min(begin + each, vector_count);
+        const uint32_t stretch = divide_up(vector_count, blockDim.x * kBatch) * kBatch * kLanes;
+        const uint32_t begin = warp_index() * stretch;
+        const uint32_t end = min(begin + stretch, vector_count);
         uint32_t total = 0;
         Extremes<uint32_t> counts;
-#pragma unroll 8
-        for (uint32_t at = begin; at < end; at++) {
-            const uint4 four = vectors[at];
+#pragma unroll 12
+        for (uint32_t at = begin + lane_index(); at < end; at += kLanes) {
+            const uint4 four = vectors()[at];
             total += four.x + four.y + four.z + four.w;
             counts.include(max(max(four.x, four.y), max(four.z, four.w)));
         }
-        uint32_t place = segment_.start + memory_.sum.before(total);
-#pragma unroll 4
-        for (uint32_t at = begin; at < end; at++) {
-            uint4 four = vectors[at];
-            four.x += place;
-            four.y += four.x;
-            four.z += four.y;
-            place = four.w += four.z;
-            vectors[at] = four;
-        }
+        uint32_t place = segment_.start + __shfl_sync(kAllLanes, memory_.sum.before(total), 0);
+        for (uint32_t first = begin; first < end; first += kBatch * kLanes)
+            place = sum_batch(first + lane_index(), end, place);
         segment_.fullest = memory_.extremes.of(counts).largest;
+    }
+
+    // Returns where the batch's last cell ends.
+    __device__ uint32_t sum_batch(uint32_t first, uint32_t end, uint32_t place) const
+    {
+        uint4 batch[kBatch];
+#pragma unroll
+        for (int turn = 0; turn < kBatch; turn++)
+            batch[turn] = first + turn * kLanes < end ? vectors()[first + turn * kLanes] : uint4{};
+#pragma unroll
+        for (int turn = 0; turn < kBatch; turn++) {
+            const uint4 four = batch[turn];
+            const uint32_t last = place + warp_inclusive_sum(four.x + four.y + four.z + four.w);
+            if (first + turn * kLanes < end)
+                vectors()[first + turn * kLanes] = {last - four.w - four.z - four.y,
+                                                    last - four.w - four.z, last - four.w, last};
+            place = __shfl_sync(kAllLanes, last, kLanes - 1);
+        }
+        return place;
     }
 
     // Parts of equal width need no table. Returns their scale, or 0 if one would be too full.
@@ -90,8 +121,8 @@ private:
         const uint32_t cells = segment_.cells.count;
         const uint32_t buckets =
             divide_up(segment_.length, bucket_items_ - bucket_items_ / kThreadWords);
-        const bool is_last_level = buckets <= kDigits;
-        uint32_t parts = is_last_level ? buckets : 1u << divide_up(bit_width(buckets - 1), 2);
+        const bool is_last_level = segment_.length <= longest_last_segment(bucket_items_);
+        uint32_t parts = is_last_level ? buckets : uint32_t(sqrtf(buckets));
         if (is_last_level && cells <= 2 * buckets && segment_.fullest > bucket_items_ / 2)
             parts = cells;
         parts = min(parts, min(cells, uint32_t(kDigits)));
@@ -110,20 +141,24 @@ private:
     }
 
     // Cuts before the cell that holds each quantile, and also after it if it holds the one before.
-    __device__ void cut_at_quantiles()
+    // Cells that differ only in their low `joined_bits` bits count as one, to fit the table.
+    __device__ void cut_at_quantiles(uint32_t joined_bits)
     {
-        const uint32_t cells = segment_.cells.count;
+        const uint32_t cells = segment_.cells.count >> joined_bits;
         const uint32_t most_parts = min(uint32_t(kDigits), table_room());
-        const uint32_t spacing = max(bucket_items_ - min(segment_.fullest, bucket_items_ / 2),
-                                     divide_up(segment_.length, most_parts));
+        const uint32_t fullest = min(segment_.fullest << joined_bits, bucket_items_ / 2);
+        const uint32_t spacing =
+            max(bucket_items_ - fullest, divide_up(segment_.length, most_parts));
+        const auto keys_before = [&](uint32_t cell) {
+            return start_of(cell << joined_bits) - segment_.start;
+        };
         if (threadIdx.x < kDigits) {
             const uint32_t quantile = threadIdx.x * spacing;
             uint32_t cut = partition_point(
-                cells, [&](uint32_t cell) { return ends_[cell] - segment_.start <= quantile; });
-            if (threadIdx.x > 1 && cut < cells &&
-                start_of(cut) - segment_.start <= quantile - spacing)
+                cells, [&](uint32_t cell) { return keys_before(cell + 1) <= quantile; });
+            if (threadIdx.x > 1 && cut < cells && keys_before(cut) <= quantile - spacing)
                 cut++;
-            set_cut(threadIdx.x ? cut : 0);
+            set_cut(threadIdx.x ? cut << joined_bits : 0);
         }
         __syncthreads();
     }
@@ -140,13 +175,25 @@ private:
         return depth_ ? hybrid_.table_entries(segment_.length) : hybrid_.root_cells;
     }
 
-    __device__ void write_table() const
+    // Each thread fills in four cells at a time, and most often they are all of one part.
+    __device__ void write_table(uint32_t joined_bits) const
     {
-        uint8_t *parts = hybrid_.parts + segment_.tables;
-        for (int part = warp_index(); part < kDigits; part += warp_count()) {
-            const uint32_t end = memory_.cuts[part + 1];
-            for (uint32_t cell = memory_.cuts[part] + lane_index(); cell < end; cell += kLanes)
-                parts[cell] = part;
+        auto *words = reinterpret_cast<uint32_t *>(hybrid_.parts + segment_.tables);
+        const auto part_of = [&](uint32_t cell) {
+            uint32_t part = 0;
+#pragma unroll
+            for (int step = kDigits / 2; step > 0; step /= 2)
+                part += memory_.cuts[part + step] <= cell << joined_bits ? step : 0;
+            return part;
+        };
+        const uint32_t cells = segment_.cells.count >> joined_bits;
+        for (uint32_t cell = 4 * threadIdx.x; cell < cells; cell += 4 * blockDim.x) {
+            const uint32_t first = part_of(cell);
+            uint32_t word = first * 0x01010101;
+            if (memory_.cuts[first + 1] <= (cell + 3) << joined_bits)
+                word = first | part_of(cell + 1) << 8 | part_of(cell + 2) << 16 |
+                       part_of(cell + 3) << 24;
+            words[cell / 4] = word;
         }
     }
 

@@ -10,9 +10,10 @@ constexpr int kSampleThreads = 128;
 constexpr int kSamples = kSampleThreads * kThreadWords;
 
 // Equal cells divide keys well only if they are spread evenly at a small scale. A window of sorted
-// samples is rough if it holds several values and yet one gap spans half of it.
+// samples is rough if it holds several values and yet one gap spans half of it. Ties among
+// many values count too if asked: they crowd the buckets' bins, where positions must break them.
 template <class Sorter>
-__device__ bool window_is_rough(const Sorter &sorter)
+__device__ bool window_is_rough(const Sorter &sorter, bool minds_ties)
 {
     constexpr int kFewestGaps = 5;
     const int first = threadIdx.x * kThreadWords;
@@ -24,7 +25,8 @@ __device__ bool window_is_rough(const Sorter &sorter)
         gaps += gap != 0;
     }
     const auto span = sorter.rank_at(first + kThreadWords - 1) - sorter.rank_at(first);
-    return gaps >= kFewestGaps && widest >= span / 2;
+    const bool has_ties = gaps < kThreadWords - 1;
+    return gaps >= kFewestGaps && (widest >= span / 2 || (has_ties && minds_ties));
 }
 
 // A window is also a bad sign if it lies in a large clump of different keys, which the first levels
@@ -64,8 +66,9 @@ __global__ void __launch_bounds__(kSampleThreads) sample_row(Hybrid<Order> hybri
     await_earlier_kernels();
     BlockSorter<Order, false> sorter(hybrid.order, kSamples);
     sorter.sort(SampleSource(hybrid.input, 0, hybrid.n, kSamples));
+    const bool minds_ties = Order::kStable && sizeof(typename Order::Rank) == 4;
     const int rough_windows =
-        __syncthreads_count(window_is_rough(sorter) || window_is_clumped(sorter));
+        __syncthreads_count(window_is_rough(sorter, minds_ties) || window_is_clumped(sorter));
     const bool wants_radix =
         rough_windows * 100 > kSampleThreads * kMostRoughPercent<typename Order::Rank>;
     const uint32_t tiles = hybrid.tiles_of(hybrid.n);
@@ -89,7 +92,8 @@ __global__ void __launch_bounds__(kMostThreads, 1) count_root(Hybrid<Order> hybr
     if (hybrid.control->wants_radix)
         return;
     const BlockShare share(hybrid.n);
-    count_cells(hybrid, *hybrid.segments(0), hybrid.input.keys, share.begin, share.end);
+    count_cells<kUsualLoads>(hybrid, *hybrid.segments(0), hybrid.input.keys, share.begin,
+                             share.end);
 }
 
 } // namespace

@@ -15,7 +15,8 @@ namespace sortbench::sorting {
 
 constexpr uint32_t kMostRootCells = 32768; // their counters fill most of a block's shared memory
 constexpr uint32_t kMostCells = 4096;      // of any other segment
-constexpr uint32_t kKeysPerCell = 256;     // at least, which keeps the tables small
+constexpr uint32_t kMostTableCells = kMostRootCells / 2; // more would leave the L1 too small
+constexpr uint32_t kKeysPerCell = 64;                    // at least, which keeps the tables small
 
 // Ranks outside the cells count as in the first or last.
 template <class Rank>
@@ -36,13 +37,13 @@ struct Cells {
 
     __device__ static Cells covering(Rank smallest, Rank largest, uint32_t most)
     {
-        const int shift = max(0, bit_width(largest - smallest) - (bit_width(most) - 1));
+        int shift = max(0, bit_width(largest - smallest) - bit_width(most));
+        shift += (largest - smallest) >> shift >= most;
         return {smallest, uint32_t(shift), uint32_t((largest - smallest) >> shift) + 1};
     }
 };
 
 enum class Move : uint32_t {
-    kNone,      // all its keys are equal, and already in the output
     kCopy,      // all its keys are equal
     kByScaling, // a cell's part is cell * scale >> kScaleBits
     kByTable
@@ -69,11 +70,19 @@ struct Segment {
     }
 };
 
+// A tile of a segment.
+struct alignas(16) Piece {
+    uint32_t owner;
+    uint32_t index;
+    uint32_t start;
+    uint32_t length;
+};
+
 // Levels take turns with three of these, so that one can be reset while two are in use.
 struct Level {
     unsigned long long listed; // segments in the high half, their tiles in the low half
+    unsigned long long tickets;
     uint32_t needs_counting;
-    uint32_t tickets;
 
     __device__ uint32_t segments() const
     {
@@ -89,6 +98,7 @@ struct Level {
 struct HybridControl {
     Level levels[3];
     unsigned long long buckets;
+    uint32_t bucket_tickets;
     uint32_t wants_radix;
 };
 
@@ -108,7 +118,7 @@ struct Hybrid {
 
     HybridControl *control;
     Segment<Rank> *segment_lists; // two, which levels take turns with
-    uint32_t *owner_lists;        // likewise: the segment of each tile
+    Piece *piece_lists;           // likewise
     Spans buckets;
     uint32_t *counters; // each cell's count, then the place where it ends
     uint8_t *parts;     // each cell's part
@@ -125,9 +135,15 @@ struct Hybrid {
         return segment_lists + depth % 2 * most_segments;
     }
 
-    __device__ uint32_t *owners(int depth) const
+    __device__ Piece *pieces(int depth) const
     {
-        return owner_lists + depth % 2 * most_tiles;
+        return piece_lists + depth % 2 * most_tiles;
+    }
+
+    __device__ Piece piece_of(uint32_t owner, uint32_t start, uint32_t length, uint32_t index) const
+    {
+        const uint32_t begin = index * tile_items;
+        return {owner, index, start + begin, min(length - begin, tile_items)};
     }
 
     // The first level writes the output, so that runs of equal keys found there need no more moves.
@@ -165,7 +181,7 @@ struct Hybrid {
 };
 
 // The block adds a stretch of the segment's keys to its counters and its extremes.
-template <class Order>
+template <int InFlight, class Order>
 __device__ void count_cells(const Hybrid<Order> &hybrid, Segment<typename Order::Rank> &segment,
                             const void *keys, uint32_t begin, uint32_t end)
 {
@@ -178,7 +194,7 @@ __device__ void count_cells(const Hybrid<Order> &hybrid, Segment<typename Order:
 
     Extremes<Rank> seen;
     hybrid.order.with_ranks([&](auto rank_of) {
-        visit_keys(in_global<Rank>(keys) + begin, end - begin, [&](Rank key) {
+        visit_keys<InFlight>(in_global<Rank>(keys) + begin, end - begin, [&](Rank key) {
             const Rank rank = rank_of(key);
             seen.include(rank);
             atomicAdd(&counts[cells.of(rank)], 1);
@@ -201,5 +217,9 @@ __device__ void count_cells(const Hybrid<Order> &hybrid, Segment<typename Order:
 // Samples the row, and either sets up and counts the root or asks for the radix sort.
 template <class Order>
 cudaError_t start_hybrid(const Job &job, const Hybrid<Order> &hybrid);
+
+// Sorts the buckets into the output.
+template <class Order>
+cudaError_t finish_hybrid(const Job &job, const Hybrid<Order> &hybrid);
 
 } // namespace sortbench::sorting

@@ -2,38 +2,74 @@
 // runs, until registers or shared memory run out.
 #pragma once
 
+#include "kernels/cuda/sort/look_back.cuh"
 #include "kernels/cuda/sort/tuning.cuh"
 
 namespace sortbench::sorting {
 
-// Moves in any order were 3% faster with this than with 512, on 2^28 keys.
-constexpr int kMostFreeMoveThreads = 384;
+// Two blocks share a multiprocessor, so that one moves data while the other ranks. With 512
+// threads each, they have too few registers for tiles as large.
+constexpr int kPassThreads = 384;
+constexpr int kPassWarps = kPassThreads / kLanes;
+constexpr int kPassBlocks = 2;
 
-// Two blocks share a multiprocessor, except that long jobs with values gain more from one large
-// tile. Small jobs take smaller tiles, to reach more multiprocessors.
-inline int scatter_threads(const Job &job, int thread_items)
-{
-    const sb_problem &problem = job.problem;
-    const uint64_t share = std::min(problem.n, problem.items / job.device.multiprocessors);
-    const bool is_heavy = value_bytes_of(job) && problem.key_bytes >= 4 && problem.n >= 1 << 23;
-    int threads = is_heavy ? kMostThreads : kMostThreads / 2;
-    while (threads > kFewestScatterThreads && share <= uint64_t(threads / 2 * thread_items))
-        threads /= 2;
-    return threads;
-}
+// So few threads keep DRAM busy only with this many 16-byte loads in flight each.
+constexpr int kPassLoads = 8;
+
+// Bare keys are fetched into the L2 this many tiles ahead. Tiles with values gain nothing by it,
+// since it pushes out sectors that are half written.
+constexpr uint32_t kTilesAhead = 64;
 
 // Items a thread, by the bytes of the wider of a key and its value.
-constexpr int radix_items(int widest_bytes)
+constexpr int stable_items(int widest_bytes)
 {
-    return widest_bytes <= 4 ? 24 : 16;
+    return widest_bytes <= 4 ? 32 : 20;
 }
 
-// Moves in any order need no places in registers; stable ones need shared memory for counters.
-constexpr int hybrid_items(int widest_bytes, bool stable)
+// Moves in any order keep no places in registers.
+constexpr int free_items(int key_bytes)
 {
-    if (stable)
-        return widest_bytes <= 4 ? 24 : 14;
-    return 128 / widest_bytes;
+    return key_bytes == 4 ? 44 : 20;
+}
+
+// Shorter tiles would spread a small job wider, but look-back along them costs more than that
+// saves.
+constexpr uint64_t kFewestTileItems = 3072;
+
+// Tiles shrink until they fit the device, and then until the job is a whole number of waves of
+// them.
+template <class SharedBytes>
+uint32_t tile_items_for(const Job &job, int thread_items, SharedBytes shared_bytes)
+{
+    constexpr uint32_t kStep = 128;
+    constexpr size_t kStaticBytes = 2 << 10;
+    uint32_t most = kPassThreads * thread_items;
+    while (shared_bytes(most) + kStaticBytes > size_t(job.device.shared_bytes_per_block))
+        most -= kStep;
+    const uint64_t blocks = uint64_t(job.device.multiprocessors) * kPassBlocks;
+    const uint64_t waves = divide_up(job.problem.items, blocks * most);
+    const uint64_t items = std::max(divide_up(job.problem.items, blocks * waves), kFewestTileItems);
+    return divide_up(uint32_t(items), kStep) * kStep;
+}
+
+// One level of even parts can cut this many keys into buckets, with room for their chance sizes.
+__host__ __device__ constexpr uint32_t longest_last_segment(uint32_t bucket_items)
+{
+    return kDigits * (bucket_items - bucket_items / 24);
+}
+
+// Below these lengths the radix sort's passes stay in the L2, and on 32-bit keys they beat the
+// hybrid's unless those are bare integers. Floats are uneven as ranks, so they need a second count.
+constexpr uint64_t kShortestHybridRow32 = 3 << 20;
+constexpr uint64_t kShortestHybridFloatPairs = 12 << 20;
+
+inline bool prefers_radix(const sb_problem &problem)
+{
+    const bool is_float = problem.key_kind == SB_KEY_FLOAT;
+    const bool is_bare = problem.op == SB_OP_SORT;
+    if (problem.key_bytes != 4 || (is_bare && !is_float))
+        return false;
+    return problem.n < (is_float && !is_bare ? kShortestHybridFloatPairs : kShortestHybridRow32);
 }
 
 // If more of a sample than this is rough, the hybrid hands the row to the radix sort.

@@ -2,32 +2,34 @@
 //
 // One read of the keys counts every digit of every row. Then each byte of the key takes one pass,
 // in which a tile ranks its keys warp by warp and finds their places by look-back. A row that fits
-// one tile needs neither counts nor look-back.
+// one tile needs neither counts nor look-back, and a single row skips the bytes on which all its
+// keys agree. All of it is one cooperative kernel.
 
 #include "kernels/cuda/common/key_order.cuh"
 #include "kernels/cuda/sort/pass_tuning.cuh"
 #include "kernels/cuda/sort/steps.cuh"
+#include "kernels/cuda/sort/tickets.cuh"
 #include "kernels/cuda/sort/tile_scatter.cuh"
+
+#include <cooperative_groups.h>
 
 namespace sortbench::sorting {
 namespace {
 
-constexpr int kCountThreads = 512;
-
 template <class Key>
 struct RadixDigits {
     KeyOrder<Key> order;
-    int pass;
+    int byte;
 
     __device__ uint32_t operator()(Key key) const
     {
-        return uint32_t(order.rank(key) >> pass * kDigitBits) % kDigits;
+        return uint32_t(order.rank(key) >> byte * kDigitBits) % kDigits;
     }
 
     template <class Action>
     __device__ void with(Action action) const
     {
-        const int shift = pass * kDigitBits;
+        const int shift = byte * kDigitBits;
         if (order.infinity == 0)
             action([&](Key key) { return uint32_t(Key(key ^ order.flip) >> shift) % kDigits; });
         else
@@ -35,24 +37,26 @@ struct RadixDigits {
     }
 };
 
+template <class Key>
 struct RadixPlan {
+    static constexpr int kCounters = sizeof(Key) * kDigits; // of a row
+
+    KeyOrder<Key> order;
+    Arrays input;
+    Arrays output;
+    Arrays spare;
     Tiles tiles;
     const uint32_t *wanted;
-    unsigned long long *tickets; // one for each pass; the counts follow
-    unsigned long long *counts;  // for each row of several tiles, pass and digit
-    uint64_t counted_spacing;    // no two such rows start closer than this
+    unsigned long long *tickets; // one for each pass
+    unsigned long long *counts;  // for each row of several tiles, byte and digit
+    uint64_t counted_rows;
+    uint64_t counted_spacing; // no two such rows start closer than this
     void *states;
     int state_bytes;
-    int passes;
-
-    __device__ bool is_wanted() const
-    {
-        return !wanted || *wanted;
-    }
 
     __device__ unsigned long long *counts_of(const Tile &tile) const
     {
-        return counts + tile.row_start / counted_spacing * passes * kDigits;
+        return counts + tile.row_start / counted_spacing * kCounters;
     }
 
     // A row's last tile keeps no states, so those that do are whole and cannot share a slot.
@@ -64,15 +68,46 @@ struct RadixPlan {
 };
 
 template <class Key>
-__global__ void __launch_bounds__(kCountThreads)
-    count_digits(const Key *keys, KeyOrder<Key> order, RadixPlan plan)
+__device__ void clear_counts(const RadixPlan<Key> &plan)
 {
-    constexpr int kCounters = sizeof(Key) * kDigits;
-    __shared__ uint32_t counts[kCounters];
-    await_earlier_kernels();
-    if (!plan.is_wanted())
-        return;
+    if (blockIdx.x == 0)
+        block_fill(plan.tickets, sizeof(Key), 0ull);
+    for (uint64_t row = blockIdx.x; row < plan.counted_rows; row += gridDim.x)
+        block_fill(plan.counts + row * plan.kCounters, plan.kCounters, 0ull);
+}
 
+// Counts the digits in `run` tiles from this one on, and clears their states.
+template <class Key>
+__device__ void count_tiles(const RadixPlan<Key> &plan, const Tile &tile, uint32_t run)
+{
+    constexpr int kLoads = sizeof(Key) < 4 ? kUsualLoads : kPassLoads; // narrow keys would spill
+    uint32_t *counts = &dynamic_shared<uint32_t>();
+    const uint32_t with_states = min(run, tile.row_tiles - tile.index - 1);
+    block_fill(static_cast<uint4 *>(plan.states_of(tile)),
+               with_states * (kDigits * plan.state_bytes / sizeof(uint4)), uint4{});
+    block_fill(counts, plan.kCounters, 0u);
+    __syncthreads();
+
+    const uint64_t begin = uint64_t(tile.index) * plan.tiles.items;
+    const uint64_t length = min(uint64_t(run) * plan.tiles.items, tile.row_length - begin);
+    visit_keys<kLoads>(
+        in_global<Key>(plan.input.keys) + tile.row_start + begin, length, [&](Key key) {
+            const Key rank = plan.order.rank(key);
+#pragma unroll
+            for (int byte = 0; byte < int(sizeof(Key)); byte++)
+                atomicAdd(&counts[byte * kDigits + (rank >> byte * kDigitBits) % kDigits], 1);
+        });
+    __syncthreads();
+    unsigned long long *row_counts = plan.counts_of(tile);
+    for (int counter = threadIdx.x; counter < plan.kCounters; counter += blockDim.x) {
+        if (counts[counter])
+            atomicAdd(&row_counts[counter], counts[counter]);
+    }
+}
+
+template <class Key>
+__device__ void count_digits(const RadixPlan<Key> &plan)
+{
     const uint32_t most_at_once = UINT32_MAX / plan.tiles.items;
     const BlockShare share(plan.tiles.count());
     for (uint64_t number = share.begin; number < share.end;) {
@@ -80,72 +115,87 @@ __global__ void __launch_bounds__(kCountThreads)
         const uint32_t rest_of_row = tile.row_tiles - tile.index;
         const uint32_t run = min(share.end - number, uint64_t(min(rest_of_row, most_at_once)));
         number += run;
-        if (tile.row_tiles == 1)
-            continue;
-
-        const int state_vectors = min(run, rest_of_row - 1) * kDigits * plan.state_bytes / 16;
-        block_fill(static_cast<uint4 *>(plan.states_of(tile)), state_vectors, uint4{});
-        block_fill(counts, kCounters, 0u);
-        __syncthreads();
-        const uint64_t begin = uint64_t(tile.index) * plan.tiles.items;
-        const uint64_t length = min(uint64_t(run) * plan.tiles.items, tile.row_length - begin);
-        visit_keys(keys + tile.row_start + begin, length, [&](Key key) {
-            const Key rank = order.rank(key);
-#pragma unroll
-            for (int pass = 0; pass < int(sizeof(Key)); pass++)
-                atomicAdd(&counts[pass * kDigits + (rank >> pass * kDigitBits) % kDigits], 1);
-        });
-        __syncthreads();
-        unsigned long long *row_counts = plan.counts_of(tile);
-        for (int counter = threadIdx.x; counter < kCounters; counter += kCountThreads)
-            atomicAdd(&row_counts[counter], counts[counter]);
+        if (tile.row_tiles > 1)
+            count_tiles(plan, tile, run);
     }
 }
 
-template <class Key, class Value>
-constexpr int kItems = radix_items(kWidestBytes<Key, Value>);
-
-template <class Key, class Value>
-using RadixScatter = TileScatter<Key, Value, kItems<Key, Value>, true>;
-
-template <class Key, class Value>
-__device__ void scatter_tile(const Tile &tile, const Arrays &from, const Arrays &to,
-                             const RadixDigits<Key> &digits, const RadixPlan &plan)
+// A bit for each byte that needs a pass. There is at least one, since the keys must be copied.
+template <class Key>
+__device__ unsigned bytes_to_sort(const RadixPlan<Key> &plan)
 {
-    auto &header = dynamic_shared<ScatterHeader>();
-    const uint64_t begin = uint64_t(tile.index) * plan.tiles.items;
-    const uint64_t left = tile.row_length - begin;
-    const int length = int(min(left, uint64_t(plan.tiles.items)));
-    RadixScatter<Key, Value> scatter(from, tile.row_start + begin, length, begin);
-    prefetch(from.values, tile.row_start + begin, length, kValueBytes<Value>);
-
-    const LookBack look_back(plan.states_of(tile), plan.state_bytes, tile.index,
-                             tile.index + 1 == tile.row_tiles, digits.pass);
-    scatter.order_stably(digits, look_back, [&](uint32_t start_in_tile) -> uint64_t {
-        if (tile.row_tiles == 1)
-            return start_in_tile;
-        const unsigned long long *counts = plan.counts_of(tile) + digits.pass * kDigits;
-        return header.row_sum.before(threadIdx.x < kDigits ? counts[threadIdx.x] : 0);
-    });
-    scatter.store(digits, to, tile.row_start);
+    constexpr unsigned kAllBytes = (1 << sizeof(Key)) - 1;
+    if (plan.counted_rows != 1 || plan.tiles.list)
+        return kAllBytes;
+    const int byte = lane_index() % sizeof(Key);
+    const uint32_t digit = RadixDigits<Key>{plan.order, byte}(*in_global<Key>(plan.input.keys));
+    const bool differs = plan.counts[byte * kDigits + digit] != plan.tiles.longest_row;
+    return max(__ballot_sync(kAllLanes, differs) & kAllBytes, 1u);
 }
 
-// Tiles are handed out by ticket, so every tile that a block waits for is already running.
 template <class Key, class Value>
-__global__ void __launch_bounds__(kMostThreads, 1)
-    scatter_pass(Arrays from, Arrays to, RadixDigits<Key> digits, RadixPlan plan)
+using RadixScatter = TileScatter<Key, Value, stable_items(kWidestBytes<Key, Value>), true>;
+
+struct Pass {
+    int number;
+    int byte;
+    int left; // with this one
+};
+
+template <class Key, class Value>
+__device__ void scatter_tile(const RadixPlan<Key> &plan, const Pass &pass, uint64_t number,
+                             Tickets &tickets)
 {
-    __shared__ unsigned long long ticket;
+    __shared__ BlockSum<uint64_t> row_sum;
+    const Tile tile = plan.tiles[number];
+    const bool writes_output = pass.left % 2;
+    const Arrays &from = pass.number == 0 ? plan.input : writes_output ? plan.spare : plan.output;
+    const uint64_t begin = uint64_t(tile.index) * plan.tiles.items;
+    const int length = int(min(tile.row_length - begin, uint64_t(plan.tiles.items)));
+    RadixScatter<Key, Value> scatter(from, tile.row_start + begin, length, begin);
+    const uint64_t ahead = begin + uint64_t(kTilesAhead) * plan.tiles.items;
+    if (threadIdx.x == kPassThreads - 1 && should_fetch<Value>(number + kTilesAhead) &&
+        ahead + length <= tile.row_length)
+        fetch_ahead(from.keys, tile.row_start + ahead, length, sizeof(Key));
+
+    const LookBack look_back(plan.states_of(tile), plan.state_bytes, tile.index,
+                             tile.index + 1 == tile.row_tiles, pass.number);
+    const auto first_place = [&](uint32_t start_in_tile) -> uint64_t {
+        if (tile.row_tiles == 1)
+            return start_in_tile;
+        const unsigned long long *counts = plan.counts_of(tile) + pass.byte * kDigits;
+        return row_sum.before(threadIdx.x < kDigits ? counts[threadIdx.x] : 0);
+    };
+    scatter.order_stably(RadixDigits<Key>{plan.order, pass.byte}, look_back, first_place,
+                         tile.row_start);
+    scatter.store(writes_output ? plan.output : plan.spare, [&] { tickets.ask(); });
+}
+
+template <class Key, class Value>
+__global__ void __launch_bounds__(kPassThreads, kPassBlocks)
+    sort_by_bytes(const __grid_constant__ RadixPlan<Key> plan)
+{
+    const auto grid = cooperative_groups::this_grid();
     await_earlier_kernels();
-    if (!plan.is_wanted())
+    if (plan.wanted && !*plan.wanted)
         return;
-    while (true) {
-        if (threadIdx.x == 0)
-            ticket = atomicAdd(&plan.tickets[digits.pass], 1);
-        __syncthreads();
-        if (ticket >= plan.tiles.count())
+    clear_counts(plan);
+    if (plan.counted_rows) {
+        grid.sync();
+        count_digits(plan);
+    }
+    grid.sync();
+
+    unsigned bytes = bytes_to_sort(plan);
+    for (int number = 0;; number++) {
+        const Pass pass = {number, __ffs(bytes) - 1, __popc(bytes)};
+        Tickets tickets(&plan.tickets[number]);
+        for (uint64_t ticket; (ticket = tickets.take()) < plan.tiles.count();)
+            scatter_tile<Key, Value>(plan, pass, ticket, tickets);
+        bytes &= bytes - 1;
+        if (!bytes)
             return;
-        scatter_tile<Key, Value>(plan.tiles[ticket], from, to, digits, plan);
+        grid.sync();
     }
 }
 
@@ -155,39 +205,30 @@ cudaError_t run_passes(const Job &job, Scratch &scratch, const Arrays &spare, Le
 {
     using Scatter = RadixScatter<Key, Value>;
     const sb_problem &problem = job.problem;
-    const int threads =
-        threads_that_fit(job, scatter_threads(job, Scatter::kItems), Scatter::shared_bytes);
-    const uint64_t tile_items = threads * Scatter::kItems;
+    const uint32_t tile_items = tile_items_for(job, Scatter::kItems, Scatter::shared_bytes);
     const uint64_t counted_items = problem.n > tile_items ? problem.items : 0;
 
-    RadixPlan plan = {take_tiles(job, scratch, int(tile_items), lengths), wanted};
-    plan.passes = sizeof(Key);
-    plan.counted_spacing = problem.ragged ? std::max(tile_items, lengths.above) : problem.n;
+    RadixPlan<Key> plan = {KeyOrder<Key>::of(problem),
+                           input_of(job),
+                           output_of(job),
+                           spare,
+                           take_tiles(job, scratch, int(tile_items), lengths),
+                           wanted};
+    plan.counted_spacing =
+        problem.ragged ? std::max<uint64_t>(tile_items, lengths.above) : problem.n;
+    plan.counted_rows = counted_items / plan.counted_spacing;
     plan.state_bytes = problem.n < kNarrowStateLimit ? 4 : 8;
     plan.states = scratch.take<char>(counted_items / tile_items * kDigits * plan.state_bytes);
-    const size_t zeroed = plan.passes * (1 + counted_items / plan.counted_spacing * kDigits);
-    plan.tickets = scratch.take<unsigned long long>(zeroed);
+    plan.tickets = scratch.take<unsigned long long>(sizeof(Key));
+    plan.counts = scratch.take<unsigned long long>(plan.counted_rows * plan.kCounters);
     if (scratch.sizing())
         return cudaSuccess;
-    plan.counts = plan.tickets + plan.passes;
 
-    const auto order = KeyOrder<Key>::of(problem);
+    LaunchShape shape =
+        early_start(plan.tiles.most, kPassThreads, Scatter::shared_bytes(tile_items));
+    shape.cooperative = true;
     SB_CUDA_TRY(list_tiles(job, plan.tiles));
-    SB_CUDA_TRY(zero_words(job, plan.tickets, 2 * zeroed));
-    if (counted_items)
-        SB_CUDA_TRY(launch_resident(job, count_digits<Key>,
-                                    early_start(plan.tiles.most, kCountThreads),
-                                    static_cast<const Key *>(job.keys), order, plan));
-
-    const LaunchShape shape = early_start(plan.tiles.most, threads, Scatter::shared_bytes(threads));
-    Arrays from = input_of(job);
-    for (int pass = 0; pass < plan.passes; pass++) {
-        const Arrays to = (plan.passes - pass) % 2 ? output_of(job) : spare;
-        SB_CUDA_TRY(launch_resident(job, scatter_pass<Key, Value>, shape, from, to,
-                                    RadixDigits<Key>{order, pass}, plan));
-        from = to;
-    }
-    return cudaSuccess;
+    return launch_resident(job, sort_by_bytes<Key, Value>, shape, plan);
 }
 
 cudaError_t radix_all_rows(const Job &job, Scratch &scratch)

@@ -1,21 +1,15 @@
 // Moves one tile's items to their places by digit. The tile is first ordered by digit in shared
 // memory, so that its writes come in runs. Values follow their keys through the same memory, which
-// lets a tile be twice as large. A block has at least kDigits threads.
+// lets a tile be twice as large. A block has kPassThreads threads.
 //
-// `digits(key)` gives a key's digit. `digits.with(action)` calls `action(digit_of)` with a quicker
-// function, whose choices are made once for a whole loop.
+// `digits.with(action)` calls `action(digit_of)` with a function from a key to its digit, whose
+// choices are made once for the whole tile.
 #pragma once
 
-#include "kernels/cuda/sort/arrays.cuh"
-#include "kernels/cuda/sort/look_back.cuh"
+#include "kernels/cuda/sort/run_writer.cuh"
+#include "kernels/cuda/sort/tile_share.cuh"
 
 namespace sortbench::sorting {
-
-struct ScatterHeader {
-    int64_t shifts[kDigits]; // from a place in the tile to a place in the output
-    BlockSum<uint32_t> tile_sum;
-    BlockSum<uint64_t> row_sum;
-};
 
 // The lanes that agree with this one on the bit of `word` in `mask`. In PTX, because the compiler
 // spends twice the instructions on the same in C++.
@@ -50,32 +44,29 @@ template <class Key, class Value, int Items, bool Stable>
 class TileScatter {
 public:
     static constexpr int kItems = Items;
+    static_assert(Items % kGroupItems == 0 && Items * kPassThreads <= UINT16_MAX);
 
-    __host__ __device__ static size_t shared_bytes(int threads)
+    __host__ __device__ static size_t shared_bytes(uint32_t tile_items)
     {
-        return sizeof(ScatterHeader) + counters(threads) * sizeof(uint32_t) +
-               size_t(threads) * Items * kWidestBytes<Key, Value>;
+        return sizeof(Memory) + (tile_items + kLanes) * kWidestBytes<Key, Value>;
     }
 
-    // Starts loading the tile's keys.
+    // Starts loading the tile's keys. Needs a barrier after the block's last tile.
     __device__ TileScatter(const Arrays &from, uint64_t start, int count, uint64_t first_index)
-        : header_(&dynamic_shared<ScatterHeader>()),
-          counts_(reinterpret_cast<uint32_t *>(header_ + 1)),
-          sorted_keys_(reinterpret_cast<Key *>(counts_ + counters(blockDim.x))), stripes_(count),
+        : share_(count), count_(count),
           from_values_(from.values ? static_cast<Value *>(from.values) + start : nullptr),
           first_index_(first_index)
     {
-        const Key *keys = in_global<Key>(from.keys) + start;
-        stripes_.each_quickly([&](int item, int place) { keys_[item] = keys[place]; });
+        share_.load(in_global<Key>(from.keys) + start, keys_);
     }
 
     // Keeps input order within each digit. `first_place(start_in_tile)` is called by every thread
     // of a row's first tile, and gives the place of the row's first key with that thread's digit.
     template <class Digits, class FirstPlace>
     __device__ void order_stably(const Digits &digits, const LookBack &look_back,
-                                 FirstPlace first_place)
+                                 FirstPlace first_place, uint64_t row_start)
     {
-        uint32_t *warp_counts = counts_ + warp_index() * kDigits;
+        uint32_t *warp_counts = counts() + warp_index() * kDigits;
 #pragma unroll
         for (int digit = 0; digit < kDigits; digit += kLanes)
             warp_counts[digit + lane_index()] = 0;
@@ -83,28 +74,23 @@ public:
         count_digits(digits, warp_counts);
 
         const bool owns_digit = threadIdx.x < kDigits;
-        const uint32_t count = owns_digit ? sum_over_warps() : 0;
+        const uint32_t count = owns_digit ? sum_over_warps() - padding() : 0;
         if (owns_digit && !look_back.is_first())
             look_back.publish_count(count);
-        const uint32_t start = header_->tile_sum.before(count);
-        uint64_t place = look_back.is_first() ? first_place(start) : 0;
-        if (owns_digit) {
-            if (look_back.is_first())
-                look_back.publish_total(place + count);
-            start_each_warp(start);
+        const uint32_t start = writer_.lay_out(count);
+        if (look_back.is_first()) {
+            const uint64_t place = first_place(start);
+            if (owns_digit)
+                settle(look_back, place, count, row_start);
         }
+        if (owns_digit)
+            start_each_warp(start);
         __syncthreads();
 
-        if (stripes_.warp_has_items())
-            place_in_order(warp_counts);
+        place_in_order(warp_counts);
+        if (owns_digit && !look_back.is_first())
+            settle(look_back, look_back.total_before(), count, row_start);
         load_values();
-        if (owns_digit) {
-            if (!look_back.is_first()) {
-                place = look_back.total_before();
-                look_back.publish_total(place + count);
-            }
-            header_->shifts[threadIdx.x] = int64_t(place) - start;
-        }
         __syncthreads();
     }
 
@@ -114,116 +100,117 @@ public:
     {
         const bool owns_digit = threadIdx.x < kDigits;
         if (owns_digit)
-            counts_[threadIdx.x] = 0;
+            counts()[threadIdx.x] = 0;
         __syncthreads();
-        count_digits(digits, counts_);
+        count_digits(digits, counts());
 
-        const uint32_t count = owns_digit ? counts_[threadIdx.x] : 0;
+        const uint32_t count = owns_digit ? counts()[threadIdx.x] - padding() : 0;
         const uint32_t place = count ? atomicAdd(&cursors[threadIdx.x], count) : 0;
-        const uint32_t start = header_->tile_sum.before(count);
+        const uint32_t start = writer_.lay_out(count);
         if (owns_digit)
-            counts_[threadIdx.x] = start;
+            counts()[threadIdx.x] = start;
         __syncthreads();
 
         place_freely();
         if (owns_digit)
-            header_->shifts[threadIdx.x] = int64_t(place) - start;
+            writer_.set_place(place);
         __syncthreads();
     }
 
-    template <class Digits>
-    __device__ void store(const Digits &digits, const Arrays &to, uint64_t start)
+    // `near_end()` is called before the last of the work, to start on what the next tile needs.
+    template <class Action>
+    __device__ void store(const Arrays &to, Action near_end)
     {
-        Key *keys = in_global<Key>(to.keys) + start;
-        each_with(digits, [&](auto digit_of, int item, int place) {
-            const Key key = sorted_keys_[place];
-            const uint32_t mine = digit_of(key);
-            (keys + header_->shifts[mine])[place] = key;
-            set_digit(item, mine);
-        });
-        if constexpr (kHasValues)
-            store_values(in_global<Value>(to.values) + start);
+        writer_.cut();
+        if constexpr (!kHasValues)
+            near_end();
+        writer_.write(staged<Key>(), in_global<Key>(to.keys));
+        if constexpr (kHasValues) {
+            __syncthreads();
+            share_.each_padded([&](int item) {
+                staged<Value>()[uint16_t(places_[item / 2] >> item % 2 * 16)] = values_[item];
+            });
+            __syncthreads();
+            near_end();
+            writer_.write(staged<Value>(), in_global<Value>(to.values));
+        }
     }
 
     __device__ void store_unmoved(const Arrays &to, uint64_t start)
     {
-        Key *keys = in_global<Key>(to.keys) + start;
-        stripes_.each([&](int item, int place) { keys[place] = keys_[item]; });
+        share_.store(keys_, in_global<Key>(to.keys) + start);
         load_values();
-        if constexpr (kHasValues) {
-            Value *values = in_global<Value>(to.values) + start;
-            stripes_.each([&](int item, int place) { values[place] = values_[item]; });
-        }
+        if constexpr (kHasValues)
+            share_.store(values_, in_global<Value>(to.values) + start);
     }
 
 private:
     static constexpr bool kHasValues = kValueBytes<Value> > 0;
+    static constexpr int kNarrowestBytes =
+        kHasValues ? std::min(sizeof(Key), sizeof(Value)) : sizeof(Key);
+    using Writer = RunWriter<kSectorBytes / kNarrowestBytes>;
 
-    __host__ __device__ static int counters(int threads)
+    // The tile's keys, and then its values, follow this.
+    struct alignas(16) Memory {
+        typename Writer::Runs runs;
+        union {
+            uint32_t counts[(Stable ? kPassWarps : 1) * kDigits];
+            Chunk chunks[Writer::most_chunks(kPassThreads * Items)];
+        };
+    };
+
+    __device__ static uint32_t *counts()
     {
-        return Stable ? threads / kLanes * kDigits : kDigits;
+        return dynamic_shared<Memory>().counts;
+    }
+
+    template <class T>
+    __device__ static T *staged()
+    {
+        return reinterpret_cast<T *>(&dynamic_shared<Memory>() + 1);
     }
 
     __device__ uint32_t digit(int item) const
     {
-        return __byte_perm(digits_[item / 4], 0, 0x4440 + item % 4);
+        return __byte_perm(digits_[item / kGroupItems], 0, 0x4440 + item % kGroupItems);
     }
 
-    __device__ void set_digit(int item, uint32_t value)
+    // Padding takes the last digit, so that it ranks behind all items.
+    __device__ uint32_t padding() const
     {
-        const int nibble = 4 * (item % 4);
-        const uint32_t selector = (0x3210 & ~(0xf << nibble)) | 4 << nibble;
-        digits_[item / 4] = __byte_perm(digits_[item / 4], value, selector);
+        return threadIdx.x == kDigits - 1 ? uint32_t(-count_) % kWarpGroupItems : 0;
     }
 
     __device__ void load_values()
     {
         if constexpr (kHasValues) {
             if (from_values_) {
-                const Value *values = in_global<Value>(from_values_);
-                stripes_.each_quickly([&](int item, int place) { values_[item] = values[place]; });
+                share_.load(in_global<Value>(from_values_), values_);
             } else {
-                stripes_.all([&](int item, int place) { values_[item] = first_index_ + place; });
+#pragma unroll
+                for (int item = 0; item < Items; item++)
+                    values_[item] = first_index_ + share_.place_of(item);
             }
         }
     }
 
-    __device__ void store_values(Value *values)
-    {
-        Value *sorted_values = reinterpret_cast<Value *>(sorted_keys_);
-        __syncthreads();
-        if (stripes_.warp_has_items())
-            stripes_.all([&](int item, int) {
-                sorted_values[uint16_t(places_[item / 2] >> item % 2 * 16)] = values_[item];
-            });
-        __syncthreads();
-        stripes_.each_quickly([&](int item, int place) {
-            (values + header_->shifts[digit(item)])[place] = sorted_values[place];
-        });
-    }
-
-    template <class Digits, class Action>
-    __device__ void each_with(const Digits &digits, Action action) const
-    {
-        if (stripes_.warp_is_full())
-            digits.with([&](auto digit_of) {
-                stripes_.all([&](int item, int place) { action(digit_of, item, place); });
-            });
-        else if (stripes_.warp_has_items())
-            stripes_.each([&](int item, int place) { action(digits, item, place); });
-    }
-
-    // Items past the end keep the last digit, so that they rank behind all others.
     template <class Digits>
-    __device__ void count_digits(const Digits &digits, uint32_t *counts)
+    __device__ void count_digits(const Digits &digits, uint32_t *counters)
     {
+        digits.with([&](auto digit_of) {
+            share_.each_group([&](int group) {
+                uint32_t four[kGroupItems];
 #pragma unroll
-        for (uint32_t &four : digits_)
-            four = kAllBits<uint32_t>;
-        each_with(digits, [&](auto digit_of, int item, int) {
-            const uint32_t mine = digit_of(keys_[item]);
-            set_digit(item, mine);
-            atomicAdd(&counts[mine], 1);
+                for (int turn = 0; turn < kGroupItems; turn++) {
+                    const int item = group * kGroupItems + turn;
+                    const uint32_t mine = digit_of(keys_[item]);
+                    four[turn] = share_.has(item) ? mine : kDigits - 1;
+                }
+#pragma unroll
+                for (const uint32_t mine : four)
+                    atomicAdd(&counters[mine], 1);
+                digits_[group] = four[0] + (four[1] << 8) + (four[2] << 16) + (four[3] << 24);
+            });
         });
         __syncthreads();
     }
@@ -232,82 +219,118 @@ private:
     {
         uint32_t sum = 0;
 #pragma unroll 4
-        for (int warp = 0; warp < warp_count(); warp++)
-            sum += counts_[warp * kDigits + threadIdx.x];
+        for (int warp = 0; warp < kPassWarps; warp++)
+            sum += counts()[warp * kDigits + threadIdx.x];
         return sum;
     }
 
     __device__ void start_each_warp(uint32_t start)
     {
 #pragma unroll 4
-        for (int warp = 0; warp < warp_count(); warp++) {
-            uint32_t &counter = counts_[warp * kDigits + threadIdx.x];
+        for (int warp = 0; warp < kPassWarps; warp++) {
+            uint32_t &counter = counts()[warp * kDigits + threadIdx.x];
             const uint32_t count = counter;
             counter = start;
             start += count;
         }
     }
 
-    __device__ void put(int item, uint32_t place)
+    __device__ void settle(const LookBack &look_back, uint64_t place, uint32_t count,
+                           uint64_t row_start)
     {
-        sorted_keys_[place] = keys_[item];
-        places_[item / 2] = item % 2 ? __byte_perm(places_[item / 2], place, 0x5410) : place;
+        look_back.publish_total(place + count);
+        writer_.set_place(row_start + place);
     }
 
+    __device__ uint32_t place_in_order(uint32_t *next_places, int item)
+    {
+        const unsigned peers = lanes_with_byte(digits_[item / kGroupItems], item % kGroupItems);
+        uint32_t &next = next_places[digit(item)];
+        const uint32_t place = next + __popc(peers & lower_lanes());
+        __syncwarp();
+        if (peers >> lane_index() == 1)
+            next = place + 1;
+        __syncwarp();
+        staged<Key>()[place] = keys_[item];
+        return place;
+    }
+
+    // With no early exit, a place takes a register only once its key has given one up.
     __device__ void place_in_order(uint32_t *next_places)
     {
 #pragma unroll
-        for (int item = 0; item < Items; item++) {
-            const unsigned peers = lanes_with_byte(digits_[item / 4], item % 4);
-            uint32_t &next = next_places[digit(item)];
-            const uint32_t place = next + __popc(peers & lower_lanes());
-            __syncwarp();
-            if (peers >> lane_index() == 1)
-                next = place + 1;
-            __syncwarp();
-            put(item, place);
+        for (int first = 0; first < Items; first += kGroupItems) {
+            uint32_t four[kGroupItems] = {};
+            if (share_.warp_has(first / kGroupItems)) {
+#pragma unroll
+                for (int turn = 0; turn < kGroupItems; turn++)
+                    four[turn] = place_in_order(next_places, first + turn);
+            }
+            places_[first / 2] = packed(four[0], four[1]);
+            places_[first / 2 + 1] = packed(four[2], four[3]);
         }
+    }
+
+    // In PTX, or the compiler would see through it and keep the halves apart.
+    __device__ static uint32_t packed(uint32_t low, uint32_t high)
+    {
+        uint32_t both;
+        asm volatile("mad.lo.u32 %0, %2, 0x10000, %1;" : "=r"(both) : "r"(low), "r"(high));
+        return both;
     }
 
     // Atomics on one address take turns, so a warp with one common digit pools those.
     __device__ void place_freely()
     {
-        static_assert(Items % 4 == 0);
         constexpr int kCommonLanes = 10;
         const uint32_t common = __shfl_sync(kAllLanes, digit(0), 0);
         const int common_lanes = __popc(__ballot_sync(kAllLanes, digit(0) == common));
-        if (!stripes_.warp_is_full() || common_lanes < kCommonLanes) {
-            stripes_.each_quickly(
-                [&](int item, int) { put(item, atomicAdd(&counts_[digit(item)], 1)); });
+        if (common_lanes >= kCommonLanes && count_ % kWarpGroupItems == 0) {
+            place_pooling(common);
             return;
         }
-        uint32_t pooled = 0;
+        share_.each_group([&](int group) {
+            uint32_t places[kGroupItems];
 #pragma unroll
-        for (const uint32_t four : digits_)
-            pooled += __popc(__vcmpeq4(four, common * 0x01010101)) / 8;
-        pooled = warp_sum(pooled);
-        uint32_t next = lane_index() == 0 ? atomicAdd(&counts_[common], pooled) : 0;
-        next = __shfl_sync(kAllLanes, next, 0);
+            for (int turn = 0; turn < kGroupItems; turn++) {
+                const int item = group * kGroupItems + turn;
+                places[turn] = atomicAdd(&counts()[digit(item)], share_.has(item) ? 1 : 0);
+            }
 #pragma unroll
-        for (int item = 0; item < Items; item++) {
-            const unsigned pool = __ballot_sync(kAllLanes, digit(item) == common);
-            put(item, digit(item) == common ? next + __popc(pool & lower_lanes())
-                                            : atomicAdd(&counts_[digit(item)], 1));
-            next += __popc(pool);
-        }
+            for (int turn = 0; turn < kGroupItems; turn++) {
+                if (share_.has(group * kGroupItems + turn))
+                    staged<Key>()[places[turn]] = keys_[group * kGroupItems + turn];
+            }
+        });
     }
 
-    ScatterHeader *header_;
-    uint32_t *counts_;
+    __device__ void place_pooling(uint32_t common)
+    {
+        uint32_t pooled = 0;
+        share_.each_group([&](int group) {
+            pooled += __popc(__vcmpeq4(digits_[group], common * 0x01010101)) / 8;
+        });
+        pooled = warp_sum(pooled);
+        uint32_t next = lane_index() == 0 ? atomicAdd(&counts()[common], pooled) : 0;
+        next = __shfl_sync(kAllLanes, next, 0);
+        share_.each_padded([&](int item) {
+            const unsigned pool = __ballot_sync(kAllLanes, digit(item) == common);
+            const uint32_t place = digit(item) == common ? next + __popc(pool & lower_lanes())
+                                                         : atomicAdd(&counts()[digit(item)], 1);
+            staged<Key>()[place] = keys_[item];
+            next += __popc(pool);
+        });
+    }
 
-    Key *sorted_keys_;
-    WarpStripes<Items> stripes_;
+    Writer writer_{dynamic_shared<Memory>().runs, dynamic_shared<Memory>().chunks};
+    TileShare<Items> share_;
+    int count_;
     const Value *from_values_;
     uint64_t first_index_;
-    Key keys_[Items] = {};
-    Value values_[Items] = {};
-    uint32_t digits_[divide_up(Items, 4)] = {}; // a byte each
-    uint32_t places_[divide_up(Items, 2)] = {}; // 16 bits each
+    Key keys_[Items];
+    Value values_[Items];
+    uint32_t digits_[Items / kGroupItems] = {}; // a byte each
+    uint32_t places_[Items / 2] = {};           // 16 bits each
 };
 
 } // namespace sortbench::sorting

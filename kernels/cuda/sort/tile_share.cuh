@@ -1,0 +1,95 @@
+// How the threads of a device-wide pass share a tile's items.
+#pragma once
+
+#include "kernels/cuda/sort/pass_tuning.cuh"
+
+namespace sortbench::sorting {
+
+// The shuffle tells the compiler that a branch on the result keeps the warp together.
+__device__ inline int warp_uniform(int value)
+{
+    return __shfl_sync(kAllLanes, value, 0);
+}
+
+// A thread's items come in groups, whose digits share a register.
+constexpr int kGroupItems = 4;
+constexpr int kWarpGroupItems = kGroupItems * kLanes;
+
+// A thread's share of a tile. Each warp takes a stretch of as few groups as will do, so a short
+// tile takes a short time, and its lanes take turns in that stretch.
+template <int Items>
+class TileShare {
+public:
+    __device__ explicit TileShare(int count)
+    {
+        const int stretch =
+            divide_up<uint32_t>(count, kPassThreads * kGroupItems) * kWarpGroupItems;
+        const int start = warp_index() * stretch;
+        warp_items_ = warp_uniform(min(stretch, count - start));
+        first_ = start + lane_index();
+    }
+
+    __device__ int place_of(int item) const
+    {
+        return first_ + item * kLanes;
+    }
+
+    __device__ bool has(int item) const
+    {
+        return item * kLanes < warp_items_ - lane_index();
+    }
+
+    __device__ bool warp_has(int group) const
+    {
+        return group * kWarpGroupItems < warp_items_;
+    }
+
+    // Calls `action(group)` for the groups in which the warp has items.
+    template <class Action>
+    __device__ void each_group(Action action) const
+    {
+#pragma unroll
+        for (int group = 0; group < Items / kGroupItems; group++) {
+            if (!warp_has(group))
+                break;
+            action(group);
+        }
+    }
+
+    // Calls `action(item)` for all of those groups' items, even the padding that ends the tile.
+    template <class Action>
+    __device__ void each_padded(Action action) const
+    {
+        each_group([&](int group) {
+#pragma unroll
+            for (int item = group * kGroupItems; item < (group + 1) * kGroupItems; item++)
+                action(item);
+        });
+    }
+
+    template <class T>
+    __device__ void load(const T *from, T (&items)[Items]) const
+    {
+        from += first_;
+#pragma unroll
+        for (int item = 0; item < Items; item++)
+            items[item] = has(item) ? from[item * kLanes] : T();
+    }
+
+    template <class T>
+    __device__ void store(const T (&items)[Items], T *to) const
+    {
+        to += first_;
+#pragma unroll
+        for (int item = 0; item < Items; item++) {
+            if (has(item))
+                to[item * kLanes] = items[item];
+        }
+    }
+
+private:
+    int first_;
+    int warp_items_;
+};
+
+} // namespace sortbench::sorting
