@@ -12,6 +12,50 @@
 
 namespace sortbench::sorting {
 
+// Maps words to fixed-point numbers, in order, by 32 of their bits.
+template <class Word>
+struct Line {
+    static constexpr int kWordBits = 8 * sizeof(Word);
+    static constexpr int kBinBits = 16; // enough to tell any block's bins apart
+
+    int shift;
+    uint32_t mask;
+    uint32_t scale;
+
+    // From 0 to below `bin_count`. Where the keys alone tell the bins apart, the positions are left
+    // out, or they would part a run of equal keys unevenly.
+    __device__ static Line of_words(Word largest, int position_bits, uint32_t bin_count)
+    {
+        const int key_bits = bit_width(largest | 1) - position_bits;
+        Line line = {kWordBits - bit_width(largest | 1), UINT32_MAX};
+        if (position_bits && key_bits >= kBinBits && key_bits < 32)
+            line.mask <<= 32 - key_bits;
+        line.scale = (bin_count << kBinBits) / ((line.top_bits(largest | 1) >> kBinBits) + 1);
+        return line;
+    }
+
+    // Only its fractions are of use: from 0 to 1 over the positions.
+    __device__ static Line of_positions(int position_bits, uint32_t length)
+    {
+        return {kWordBits - 32, (1u << position_bits) - 1, UINT32_MAX / length};
+    }
+
+    __device__ uint32_t top_bits(Word word) const
+    {
+        return uint32_t(Word(word << shift) >> (kWordBits - 32)) & mask;
+    }
+
+    __device__ uint32_t whole(Word word) const
+    {
+        return __umulhi(top_bits(word), scale);
+    }
+
+    __device__ uint32_t fraction(Word word) const
+    {
+        return top_bits(word) * scale;
+    }
+};
+
 template <class Word>
 class WordSorter {
 public:
@@ -37,27 +81,31 @@ public:
     {
         if (threadIdx.x < padded_ - length_)
             sorted_[length_ + threadIdx.x] = kAllBits<Word>;
-        int seam_rounds = 0;
+        bool tries_seams = false;
         if (counts_first)
-            seam_rounds = drop_into_bins(words, largest, position_bits);
+            tries_seams = drop_into_bins(words, largest, position_bits);
         else
             stripes_.each([&](int item, int place) { sorted_[place] = words[item]; });
         __syncthreads();
 
+        // Seams are merged again while few are left, and each round halves them.
+        int few_seams = divide_up(padded_, kThreadWords * kStretchesPerBadSeam);
 #pragma unroll 1
-        for (;; seam_rounds--) {
+        while (true) {
             sort_stretches();
-            if (seam_rounds == 0)
+            if (!tries_seams)
                 break;
-            if (merge_seams())
+            const int seams = merge_seams();
+            if (seams == 0)
                 return;
+            tries_seams = seams <= few_seams;
+            few_seams = seams / 2;
         }
         for (int run_threads = 1; run_threads * kThreadWords < length_; run_threads *= 2)
             merge_runs(run_threads);
     }
 
 private:
-    static constexpr int kSeamRounds = 2;
     static constexpr int kBeforeSeam = kThreadWords / 2;
     static constexpr int kAfterSeam = kThreadWords - kBeforeSeam;
 
@@ -80,20 +128,15 @@ private:
             sorted_[first + item] = words[item];
     }
 
-    // Returns the rounds of seam merging that are worth trying.
-    __device__ int drop_into_bins(const Registers &words, Word largest, int position_bits)
+    // Returns whether merging the seams is worth trying.
+    __device__ bool drop_into_bins(const Registers &words, Word largest, int position_bits)
     {
         // The last bin stays empty, so that every other has a next one.
-        const uint32_t bin_count = padded_ / kThreadWords * kThreadBins - 1;
-        int shift = 8 * sizeof(Word) - bit_width(largest | 1);
-        const auto top_bits = [&](Word word) {
-            return uint32_t(Word(word << shift) >> (8 * sizeof(Word) - 32));
-        };
-        uint32_t scale = (bin_count << 16) / ((top_bits(largest | 1) >> 16) + 1);
-
+        auto line =
+            Line<Word>::of_words(largest, position_bits, padded_ / kThreadWords * kThreadBins - 1);
         uint32_t bins[kThreadWords] = {};
         stripes_.each_quickly([&](int item, int) {
-            bins[item] = __umulhi(top_bits(words[item]), scale);
+            bins[item] = line.whole(words[item]);
             atomicAdd(&bins_[bins[item]], 1);
         });
         bool crowded;
@@ -104,7 +147,7 @@ private:
                 break;
             stripes_.each_quickly([&](int item, int) {
                 const uint32_t start = bins_[bins[item]];
-                const uint32_t fraction = top_bits(words[item]) * scale;
+                const uint32_t fraction = line.fraction(words[item]);
                 bins[item] = (start + __umulhi(fraction, bins_[bins[item] + 1] - start)) / 2;
             });
             __syncthreads();
@@ -112,15 +155,12 @@ private:
             __syncthreads();
             stripes_.each_quickly([&](int item, int) { atomicAdd(&bins_[bins[item]], 1); });
             // A bin that is still crowded most likely holds equal keys: spread those by position.
-            shift = 8 * sizeof(Word) - position_bits;
-            scale = 1;
+            line = Line<Word>::of_positions(position_bits, length_);
         }
         stripes_.each_quickly(
             [&](int item, int) { bins[item] = atomicAdd(&bins_[bins[item]], 1); });
         stripes_.each_quickly([&](int item, int) { sorted_[bins[item]] = words[item]; });
-        if (!crowded)
-            return kSeamRounds;
-        return position_bits ? 0 : 1; // a crowd of equal bare keys is in order already
+        return !crowded || !position_bits; // a crowd of equal bare keys is in order already
     }
 
     // Returns whether some bin holds `crowd` or more.
@@ -156,8 +196,9 @@ private:
         __syncthreads();
     }
 
-    // Merges the end of each stretch with the start of the next. Returns whether all is in order.
-    __device__ bool merge_seams()
+    // Merges the end of each stretch with the start of the next. Returns the seams between those
+    // that are still out of order.
+    __device__ int merge_seams()
     {
         const int middle = stretch() + kAfterSeam;
         if (middle + kThreadWords <= padded_) {
@@ -167,7 +208,7 @@ private:
             write(words, middle);
         }
         __syncthreads();
-        return __syncthreads_and(middle >= padded_ || sorted_[middle - 1] <= sorted_[middle]);
+        return __syncthreads_count(middle < padded_ && sorted_[middle - 1] > sorted_[middle]);
     }
 
     // Merges pairs of sorted runs. A thread whose stretch is already in its place does nothing.
