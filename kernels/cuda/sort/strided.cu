@@ -64,22 +64,23 @@ __global__ void __launch_bounds__(kThreads) transpose(const T *from, T *to, Matr
     }
 }
 
-cudaError_t transpose_array(const Job &job, const void *from, void *to, int item_bytes,
-                            uint64_t height, uint64_t width)
+// Matrices that would leave most of a patch empty are gathered directly, through the cache.
+template <class T>
+__global__ void __launch_bounds__(kThreads) transpose_small(const T *from, T *to, Matrices matrices)
 {
-    if (item_bytes == 0)
-        return cudaSuccess;
-    const int wide_enough = std::max(kSquareSideBits, kPatchBits - bit_width(height - 1));
-    const Matrices matrices = {job.problem.rows, height, width,
-                               std::min(bit_width(width - 1), wide_enough)};
-    Job moved = job;
-    moved.problem.key_bytes = item_bytes;
-    return with_key_type(moved, [&](auto item) {
-        using T = decltype(item);
-        return launch_resident(job, transpose<T>,
-                               early_start(matrices.count * matrices.patches_each(), kThreads),
-                               static_cast<const T *>(from), static_cast<T *>(to), matrices);
-    });
+    const uint32_t height = matrices.height;
+    const uint32_t width = matrices.width;
+    const uint64_t step = uint64_t(gridDim.x) * kThreads;
+    uint64_t at = uint64_t(blockIdx.x) * kThreads + threadIdx.x;
+    uint32_t within = at % (height * width);
+    const uint32_t step_within = step % (height * width);
+    await_earlier_kernels();
+#pragma unroll 4
+    for (; at < matrices.count * height * width; at += step) {
+        in_global<T>(to)[at] =
+            __ldg(from + at - within + within % height * width + within / height);
+        within = (within + step_within) % (height * width);
+    }
 }
 
 } // namespace
@@ -112,3 +113,25 @@ cudaError_t sort_along_rows(const Job &job, Scratch &scratch, SortFunction sort)
 }
 
 } // namespace sortbench::sorting
+
+cudaError_t sortbench::transpose_array(const Job &job, const void *from, void *to, int item_bytes,
+                                       uint64_t height, uint64_t width)
+{
+    using namespace sorting;
+    if (item_bytes == 0)
+        return cudaSuccess;
+    const int wide_enough = std::max(kSquareSideBits, kPatchBits - bit_width(height - 1));
+    const Matrices matrices = {job.problem.rows, height, width,
+                               std::min(bit_width(width - 1), wide_enough)};
+    Job moved = job;
+    moved.problem.key_bytes = item_bytes;
+    return with_key_type(moved, [&](auto item) {
+        using T = decltype(item);
+        const bool is_small = height * width < kPatchItems / 2;
+        const uint64_t blocks = is_small ? divide_up<uint64_t>(job.problem.items, kThreads)
+                                         : matrices.count * matrices.patches_each();
+        return launch_resident(job, is_small ? transpose_small<T> : transpose<T>,
+                               early_start(blocks, kThreads), static_cast<const T *>(from),
+                               static_cast<T *>(to), matrices);
+    });
+}
