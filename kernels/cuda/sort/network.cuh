@@ -15,7 +15,8 @@ struct alignas(16) WideWord {
 
     __device__ bool operator<(const WideWord &other) const
     {
-        return rank < other.rank || (rank == other.rank && position < other.position);
+        // Without short cuts, which would compile to branches that part the warp.
+        return (rank < other.rank) | ((rank == other.rank) & (position < other.position));
     }
 };
 
