@@ -4,8 +4,8 @@
 name: sanitize
 timeout: 10m
 defaults:
-  kernels: [cuda/auto, cuda/argmax, cuda/bitonic, cuda/heap, cuda/hybrid, cuda/merge, cuda/radix,
-            cuda/select, cuda/sieve, cuda/warp]
+  kernels: [cuda/auto, cuda/argmax, cuda/bitonic, cuda/block, cuda/counting, cuda/heap, cuda/hybrid,
+            cuda/merge, cuda/radix, cuda/select, cuda/sieve, cuda/team, cuda/warp]
   dist: [normal, special]
 sweeps:
   - {op: [sort, argsort], dtype: [f16, f32], rows: 3, n: [29, 300, 2500]}
@@ -16,4 +16,5 @@ sweeps:
   - {op: topk, dtype: f64, rows: 2, n: 1500, inner: 33, k: [1, 8], dist: normal}
   - {op: topk, dtype: f32, n: 60001, k: [1, 50, 600], dist: [normal, sorted]}
   - {op: [sort, argsort], dtype: [f16, f32], n: 40001}
+  - {op: [sort, pairs], dtype: f64, n: 30001, dist: [masked, zipf], kernels: [cuda/team]}
   - {op: [sort, pairs], dtype: f32, n: 300001, kernels: [cuda/auto, cuda/hybrid]}

@@ -7,37 +7,19 @@
 namespace sortbench::sorting {
 namespace {
 
-cudaError_t warp_rows(const Job &job, Scratch &scratch)
-{
-    if (scratch.sizing())
-        return cudaSuccess;
-    return sort_in_warps(job, {nullptr, nullptr, job.problem.rows, uint32_t(job.problem.n)});
-}
-
-cudaError_t split_all_rows(const Job &job, Scratch &scratch)
-{
-    const Arrays spare = take_arrays(job, scratch);
-    return split_rows(job, scratch, spare, {});
-}
-
 // Each row goes to the sort for its own length, so a huge row among short ones has the whole
 // device.
 cudaError_t ragged_rows(const Job &job, Scratch &scratch)
 {
-    const Lengths split = {longest_block_row(job), longest_split_row(job)};
+    const Lengths team = {longest_block_row(job), longest_team_row(job)};
     SB_CUDA_TRY(sort_on_chip(job, scratch, BlockMethod::kCounting));
-    if (job.problem.n <= split.above)
+    if (job.problem.n <= team.above)
         return cudaSuccess;
     const Arrays spare = take_arrays(job, scratch);
-    SB_CUDA_TRY(split_rows(job, scratch, spare, split));
-    if (job.problem.n <= split.most)
+    SB_CUDA_TRY(team_rows(job, scratch, spare, team));
+    if (job.problem.n <= team.most)
         return cudaSuccess;
-    return radix_rows(job, scratch, spare, {split.most});
-}
-
-cudaError_t block_rows(const Job &job, Scratch &scratch)
-{
-    return sort_on_chip(job, scratch, BlockMethod::kCounting);
+    return radix_rows(job, scratch, spare, {team.most});
 }
 
 cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
@@ -53,16 +35,12 @@ cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
         {problem.ragged && problem.rows > UINT32_MAX, radix_sort},
         {problem.ragged != 0, ragged_rows},
         {n <= kLongestWarpRow, warp_rows},
-        {problem.items <= kLongestTalliedRow, tally_rows},
-        {!bare && problem.key_bytes <= 4 && n > kBucketThreads * kThreadWords &&
-             problem.items <= kMostSmallRadixItems,
-         radix_sort},
+        {problem.items <= kMostTalliedItems, tally_rows},
         {n <= longest_block_row(job), block_rows},
         {narrow && bare && n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX,
          count_rows},
+        {n <= longest_team_row(job), team_all_rows},
         {narrow, radix_sort},
-        {n <= longest_split_row(job) && (n < kShortestHybridRow || problem.rows > 1),
-         split_all_rows},
         {n < kNarrowStateLimit && !prefers_radix(problem), hybrid_rows},
     };
     for (const auto &line : table) {
@@ -80,7 +58,12 @@ cudaError_t sort_on_chip(const Job &job, Scratch &scratch, BlockMethod method)
         return sort_short_ragged_rows(job, scratch, method);
     if (scratch.sizing())
         return cudaSuccess;
-    return sort_in_blocks(job, Spans::of_dense_rows(job.problem), method, input_of(job), {});
+    return sort_in_blocks(job, Spans::of_dense_rows(job.problem), method, input_of(job));
+}
+
+cudaError_t block_rows(const Job &job, Scratch &scratch)
+{
+    return sort_on_chip(job, scratch, BlockMethod::kCounting);
 }
 
 } // namespace sortbench::sorting

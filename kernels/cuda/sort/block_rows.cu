@@ -1,4 +1,4 @@
-// Sorts rows, or the hybrid's buckets, one to a block: one read and one write.
+// Sorts rows, or the teams' buckets, one to a block: one read and one write.
 
 #include "kernels/cuda/sort/block_sort.cuh"
 #include "kernels/cuda/sort/steps.cuh"
@@ -8,16 +8,10 @@ namespace {
 
 struct BlockRows {
     Spans spans;
-    Arrays first_source;
-    Arrays second_source;
+    Arrays from;
     Arrays to;
     int value_bytes;
     bool counts_first;
-
-    __device__ Arrays source_of(const Span &span) const
-    {
-        return span.source ? second_source : first_source;
-    }
 };
 
 template <class Order>
@@ -27,7 +21,7 @@ __global__ void __launch_bounds__(kMostThreads, 1) sort_spans(BlockRows rows, Or
     const uint64_t count = rows.spans.count();
     for (uint64_t number = blockIdx.x; number < count; number += gridDim.x) {
         const Span span = rows.spans[number];
-        const ContiguousSource source = {rows.source_of(span), span.start, 0};
+        const ContiguousSource source = {rows.from, span.start, 0};
         if constexpr (Order::kStable)
             prefetch(source.arrays.values, span.start, span.length, rows.value_bytes);
 
@@ -35,7 +29,7 @@ __global__ void __launch_bounds__(kMostThreads, 1) sort_spans(BlockRows rows, Or
         sorter.sort(source, rows.counts_first);
         if (number + gridDim.x < count) {
             const Span next = rows.spans[number + gridDim.x];
-            prefetch(rows.source_of(next).keys, next.start, next.length, order.width.bytes);
+            prefetch(rows.from.keys, next.start, next.length, order.width.bytes);
         }
         sorter.write_keys(rows.to, span.start);
         sorter.write_values(source, rows.value_bytes, rows.to, span.start);
@@ -45,10 +39,16 @@ __global__ void __launch_bounds__(kMostThreads, 1) sort_spans(BlockRows rows, Or
 
 } // namespace
 
-// Bare keys too are sized as indexed ones, since the split sort's sample is indexed.
+// Sized for the widest words, so that all dtypes have the same limit. Every device holds 256
+// threads.
 int block_sort_threads(const Job &job)
 {
-    return threads_that_fit(job, kMostThreads, BlockSorter<StableOrder<uint64_t>>::shared_bytes);
+    constexpr size_t kStaticBytes = 1 << 10;
+    int threads = kMostThreads;
+    while (BlockSorter<StableOrder<uint64_t>>::shared_bytes(threads) + kStaticBytes >
+           size_t(job.device.shared_bytes_per_block))
+        threads /= 2;
+    return threads;
 }
 
 uint32_t longest_block_row(const Job &job)
@@ -57,10 +57,10 @@ uint32_t longest_block_row(const Job &job)
 }
 
 cudaError_t sort_in_blocks(const Job &job, const Spans &spans, BlockMethod method,
-                           const Arrays &first_source, const Arrays &second_source)
+                           const Arrays &from)
 {
-    const BlockRows rows = {spans,          first_source,        second_source,
-                            output_of(job), value_bytes_of(job), method == BlockMethod::kCounting};
+    const BlockRows rows = {spans, from, output_of(job), value_bytes_of(job),
+                            method == BlockMethod::kCounting};
     const int threads = threads_to_hold(spans.longest);
     return with_order(job, [&](auto order) {
         using Order = decltype(order);

@@ -29,14 +29,18 @@ struct SampleSource {
     {
     }
 
+    __device__ int place_of(uint32_t item) const
+    {
+        uint32_t noise = (item + 1) * 0x9e3779b9u;
+        noise = (noise ^ noise >> 15) * 0x85ebca6bu;
+        return int((item << 16 | noise >> 16) * spacing >> 32);
+    }
+
     __device__ void locate(int (&items)[kThreadWords]) const
     {
 #pragma unroll
-        for (int &item : items) {
-            uint32_t noise = (item + 1) * 0x9e3779b9u;
-            noise = (noise ^ noise >> 15) * 0x85ebca6bu;
-            item = int((uint32_t(item) << 16 | noise >> 16) * spacing >> 32);
-        }
+        for (int &item : items)
+            item = place_of(item);
     }
 };
 

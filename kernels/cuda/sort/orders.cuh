@@ -112,6 +112,11 @@ struct BareOrder {
         wrap = problem.descending ? nans : Rank(0 - nans);
     }
 
+    __device__ bool is_float() const
+    {
+        return negative_flip != 0;
+    }
+
     __device__ Rank rank(Rank bits) const
     {
         return Rank((fold(bits) ^ flip) + wrap);
@@ -125,7 +130,7 @@ struct BareOrder {
     template <class Action>
     __device__ void with_ranks(Action action) const
     {
-        if (negative_flip == 0)
+        if (!is_float())
             action([&](Rank key) { return Rank(key ^ flip); });
         else
             action([&](Rank key) { return rank(key); });
@@ -161,15 +166,28 @@ __device__ void with_value_width(int bytes, Action action)
         action(uint64_t{});
 }
 
-// Moves the value at `index` in the row that begins at `row_start`.
+// The value at `index` in the row that begins at `row_start`.
+__device__ inline uint64_t load_value(int bytes, const Arrays &from, uint64_t row_start,
+                                      uint32_t index)
+{
+    if (!from.values)
+        return index;
+    return bytes == 4 ? in_global<uint32_t>(from.values)[row_start + index]
+                      : in_global<uint64_t>(from.values)[row_start + index];
+}
+
+__device__ inline void store_value(int bytes, const Arrays &to, uint64_t place, uint64_t value)
+{
+    if (bytes == 4)
+        in_global<uint32_t>(to.values)[place] = uint32_t(value);
+    else if (bytes == 8)
+        in_global<uint64_t>(to.values)[place] = value;
+}
+
 __device__ inline void move_value(int bytes, const Arrays &from, uint64_t row_start, uint32_t index,
                                   const Arrays &to, uint64_t place)
 {
-    with_value_width(bytes, [&](auto value) {
-        using Value = decltype(value);
-        const Value *values = static_cast<const Value *>(from.values);
-        static_cast<Value *>(to.values)[place] = values ? values[row_start + index] : index;
-    });
+    store_value(bytes, to, place, load_value(bytes, from, row_start, index));
 }
 
 } // namespace sortbench::sorting

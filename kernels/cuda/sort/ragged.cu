@@ -72,7 +72,7 @@ cudaError_t sort_class(const Job &job, const Classes &classes, int number, Block
     if (number < kWarpClasses)
         return sort_in_warps(job, {static_cast<uint32_t *>(list), listed, most, longest});
     return sort_in_blocks(job, {static_cast<Span *>(list), listed, most, longest}, method,
-                          input_of(job), {});
+                          input_of(job));
 }
 
 } // namespace

@@ -59,7 +59,7 @@ uint32_t longest_block_row(const Job &job);
 
 cudaError_t sort_in_warps(const Job &job, const RowList &rows);
 cudaError_t sort_in_blocks(const Job &job, const Spans &spans, BlockMethod method,
-                           const Arrays &first_source, const Arrays &second_source);
+                           const Arrays &from);
 
 // Sorts the ragged rows that fit a block, each in the smallest group of threads that holds it.
 cudaError_t sort_short_ragged_rows(const Job &job, Scratch &scratch, BlockMethod method);
@@ -67,14 +67,19 @@ cudaError_t sort_short_ragged_rows(const Job &job, Scratch &scratch, BlockMethod
 // Sorts the rows that fit a block, dense or ragged.
 cudaError_t sort_on_chip(const Job &job, Scratch &scratch, BlockMethod method);
 
-// Dense rows of up to kLongestTalliedRow keys.
+// The same by counting, and by a warp for dense rows of up to kLongestWarpRow keys.
+cudaError_t block_rows(const Job &job, Scratch &scratch);
+cudaError_t warp_rows(const Job &job, Scratch &scratch);
+
+// Dense rows, with fewer than 2^31 keys in all. The work grows with the square of their length.
 cudaError_t tally_rows(const Job &job, Scratch &scratch);
 
 // ---- Longer rows. `spare` is as large as the input.
 
-uint64_t longest_split_row_for(int threads);
-uint64_t longest_split_row(const Job &job);
-cudaError_t split_rows(const Job &job, Scratch &scratch, const Arrays &spare, Lengths lengths);
+uint64_t longest_team_row(const Job &job);
+cudaError_t team_rows(const Job &job, Scratch &scratch, const Arrays &spare, Lengths lengths);
+
+cudaError_t team_all_rows(const Job &job, Scratch &scratch);
 
 // If `wanted` is given, the kernels do nothing unless it is nonzero when they run.
 cudaError_t radix_rows(const Job &job, Scratch &scratch, const Arrays &spare, Lengths lengths,

@@ -1,7 +1,8 @@
-// Sorts a few thousand keys in one launch by counting, for each, the keys that come before it.
+// Sorts a few tens of thousands of keys in one launch by counting, for each, the keys before it.
 //
-// The work is quadratic, but it spreads over the whole device and takes the same time for every
-// distribution. A block places one chunk of 32 keys, and its warps share out the row's chunks.
+// A block owns a short chunk of a row and sorts it into a search tree. Every other key of the row
+// then finds its gap in the chunk, and the gaps' running totals place the chunk's keys. Each block
+// reads the whole row, but none waits for another, and every distribution takes the same time.
 
 #include "kernels/cuda/sort/orders.cuh"
 #include "kernels/cuda/sort/steps.cuh"
@@ -11,84 +12,203 @@ namespace sortbench::sorting {
 namespace {
 
 constexpr int kThreads = 1024;
-constexpr int kWarps = kThreads / kLanes;
-constexpr int kTurns = divide_up<int>(kLongestTalliedRow, kThreads);
+constexpr int kMostGaps = kLongestTalliedChunk + 1;
+constexpr int kSearches = 8; // that a thread makes in step, so that their loads overlap
 
-struct TallyRows {
+template <class Rank>
+struct TallyPlan {
+    StableOrder<Rank> order;
     Arrays from;
     Arrays to;
     int value_bytes;
     int n;
+    int chunk_items;
+    uint32_t row_chunks;
+    int levels; // of a tree that holds a chunk
 };
 
-template <class Rank, class Predicate>
-__device__ uint32_t count_in_chunk(const Rank *chunk, Predicate is_before)
-{
-    uint32_t count = 0;
-#pragma unroll
-    for (int other = 0; other < kLanes; other++) {
-        if (is_before(chunk[other], other))
-            count++;
-    }
-    return count;
-}
-
-// Counts in the chunks that this warp loaded. Equal keys come before if their index is lower.
+// Lives in shared memory. Node i has the children 2i and 2i + 1, so that a level has no bank
+// conflicts until it is wider than a warp. Unused nodes hold the last rank.
 template <class Rank>
-__device__ uint32_t count_before(const Rank *ranks, int chunks, int own_chunk, Rank mine)
-{
-    uint32_t count = 0;
-    for (int chunk = warp_index(); chunk < chunks; chunk += kWarps) {
-        const Rank *others = ranks + chunk * kLanes;
-        if (chunk < own_chunk)
-            count += count_in_chunk(others, [&](Rank rank, int) { return rank <= mine; });
-        else if (chunk > own_chunk)
-            count += count_in_chunk(others, [&](Rank rank, int) { return rank < mine; });
-        else
-            count += count_in_chunk(others, [&](Rank rank, int lane) {
-                return rank < mine || (rank == mine && lane < lane_index());
-            });
+class ChunkTree {
+public:
+    // The first `count` threads each give a rank, and get its place in the chunk. Ends with a
+    // barrier.
+    __device__ int build(Rank rank, int count, int levels)
+    {
+        const int gaps = 1 << levels;
+        if (threadIdx.x < gaps) {
+            unsorted_[threadIdx.x] = threadIdx.x < count ? rank : kAllBits<Rank>;
+            places_[threadIdx.x] = 0;
+            gap_counts_[threadIdx.x] = 0;
+        }
+        __syncthreads();
+        const int own = threadIdx.x & (gaps - 1);
+        const Rank mine = unsorted_[own];
+        int before = 0;
+        for (int other = threadIdx.x >> levels; other < count; other += kThreads >> levels)
+            before += (unsorted_[other] < mine) | ((unsorted_[other] == mine) & (other < own));
+        atomicAdd(&places_[own], before);
+        __syncthreads();
+
+        const int place = own < count ? places_[own] : own;
+        if (threadIdx.x < gaps - 1)
+            nodes_[(gaps + place + 1) >> __ffs(place + 1)] = mine;
+        __syncthreads();
+        return place;
     }
-    return count;
+
+    // Counts a key in the gap after the chunk's ranks below its bound.
+    __device__ void count(const Rank (&bounds)[kSearches], int levels)
+    {
+        uint32_t offsets[kSearches]; // of each search's node, in bytes
+#pragma unroll
+        for (uint32_t &offset : offsets)
+            offset = sizeof(Rank);
+#pragma unroll 1
+        for (int level = 0; level < levels; level++) {
+#pragma unroll
+            for (int search = 0; search < kSearches; search++) {
+                const bool goes_right = node_at(offsets[search]) < bounds[search];
+                offsets[search] *= 2;
+                if (goes_right)
+                    offsets[search] += sizeof(Rank);
+            }
+        }
+#pragma unroll
+        for (const uint32_t offset : offsets)
+            atomicAdd(&gap_counts_[offset / sizeof(Rank) - (1 << levels)], 1);
+    }
+
+    // Takes back counts that were made with a bound of 0. The whole warp calls this.
+    __device__ void uncount(uint32_t keys)
+    {
+        keys = warp_sum(keys);
+        if (lane_index() == 0)
+            atomicSub(&gap_counts_[0], keys);
+    }
+
+    // The counted keys before the chunk's key at `place`. All threads call this.
+    __device__ int counted_before(int place, int levels)
+    {
+        __syncthreads();
+        const bool has_gap = threadIdx.x < 1 << levels;
+        const uint32_t count = has_gap ? gap_counts_[threadIdx.x] : 0;
+        const uint32_t total = sum_.before(count) + count;
+        if (has_gap)
+            gap_counts_[threadIdx.x] = total;
+        __syncthreads();
+        return gap_counts_[place];
+    }
+
+private:
+    __device__ Rank node_at(uint32_t offset) const
+    {
+        return *reinterpret_cast<const Rank *>(reinterpret_cast<const char *>(nodes_) + offset);
+    }
+
+    Rank nodes_[kMostGaps];
+    Rank unsorted_[kMostGaps];
+    uint32_t places_[kMostGaps];
+    uint32_t gap_counts_[kMostGaps];
+    BlockSum<uint32_t> sum_;
+};
+
+// A thread's keys from `first` on, a warp's width apart. They are not widened yet, which would
+// wait for them.
+template <class Rank>
+__device__ void load_keys(const TallyPlan<Rank> &plan, int row_start, int first,
+                          Rank (&bits)[kSearches])
+{
+    plan.order.width.with_type([&](auto key) {
+        const auto *keys = in_global<decltype(key)>(plan.from.keys) + row_start + first;
+#pragma unroll
+        for (int search = 0; search < kSearches; search++) {
+            if (first + search * kLanes < plan.n)
+                bits[search] = keys[search * kLanes];
+        }
+    });
 }
 
-template <class Order>
-__global__ void __launch_bounds__(kThreads) place_chunks(TallyRows rows, Order order)
+// A key that lies after the chunk also comes after its equals there, so its bound is one higher.
+// If that wraps round, it is before none of the chunk. Such keys, the chunk's own and those past
+// the end are counted with a bound of 0, which saves branches. Returns how many those are.
+template <class Rank>
+__device__ int count_keys(const TallyPlan<Rank> &plan, ChunkTree<Rank> &tree, int begin, int first,
+                          const Rank (&bits)[kSearches])
 {
-    using Rank = typename Order::Rank;
-    alignas(16) __shared__ Rank ranks[kLongestTalliedRow];
-    __shared__ uint32_t places[kLanes];
-    block_fill(places, kLanes, 0u);
-    const int chunks = divide_up(rows.n, kLanes);
-    const int own_chunk = blockIdx.x % chunks;
-    const int start = blockIdx.x / chunks * rows.n;
-    const int index = min(own_chunk * kLanes + lane_index(), rows.n - 1);
+    Rank bounds[kSearches];
+    int unwanted = 0;
+    plan.order.with_ranks([&](auto rank_of) {
+#pragma unroll
+        for (int search = 0; search < kSearches; search++)
+            bounds[search] = rank_of(bits[search] << plan.order.width.spare_bits());
+    });
+#pragma unroll
+    for (int search = 0; search < kSearches; search++) {
+        const int index = first + search * kLanes;
+        const bool is_later = index >= begin + plan.chunk_items && index < plan.n;
+        if (index >= begin) {
+            bounds[search] = is_later ? bounds[search] + 1 : 0;
+            unwanted += bounds[search] == 0;
+        }
+    }
+    tree.count(bounds, plan.levels);
+    return unwanted;
+}
+
+template <class Rank>
+__global__ void __launch_bounds__(kThreads) place_chunks(TallyPlan<Rank> plan)
+{
+    __shared__ ChunkTree<Rank> tree;
+    const int row_start = blockIdx.x / plan.row_chunks * plan.n;
+    const int begin = blockIdx.x % plan.row_chunks * plan.chunk_items;
+    const int count = min(plan.chunk_items, plan.n - begin);
+    int first = warp_index() * kLanes * kSearches + lane_index();
     await_earlier_kernels();
 
-    Rank bits[kTurns];
-#pragma unroll
-    for (int turn = 0; turn < kTurns; turn++)
-        bits[turn] = order.width.load(rows.from.keys,
-                                      start + min(turn * kThreads + int(threadIdx.x), rows.n - 1));
-    const Rank own_bits = order.width.load(rows.from.keys, start + index);
-    if constexpr (Order::kStable)
-        prefetch(rows.from.values, start + index, 1, rows.value_bytes);
-#pragma unroll
-    for (int turn = 0; turn < kTurns; turn++) {
-        const int at = turn * kThreads + threadIdx.x;
-        if (at < chunks * kLanes)
-            ranks[at] = at < rows.n ? order.rank(bits[turn]) : kAllBits<Rank>;
+    Rank own_bits = 0;
+    uint64_t value = 0;
+    Rank bits[kSearches] = {};
+    load_keys(plan, row_start, first, bits);
+    if (threadIdx.x < count) {
+        value = load_value(plan.value_bytes, plan.from, row_start, begin + threadIdx.x);
+        own_bits = plan.order.width.load(plan.from.keys, row_start + begin + threadIdx.x);
     }
-    __syncthreads();
-    atomicAdd(&places[lane_index()], count_before(ranks, chunks, own_chunk, order.rank(own_bits)));
-    __syncthreads();
+    const int place_in_chunk = tree.build(plan.order.rank(own_bits), count, plan.levels);
 
-    if (threadIdx.x >= kLanes || own_chunk * kLanes + lane_index() >= rows.n)
-        return;
-    const int place = start + places[lane_index()];
-    order.width.store(rows.to.keys, place, own_bits);
-    if constexpr (Order::kStable)
-        move_value(rows.value_bytes, rows.from, start, index, rows.to, place);
+    int unwanted = 0;
+    while (first < plan.n) {
+        unwanted += count_keys(plan, tree, begin, first, bits);
+        first += kThreads * kSearches;
+        load_keys(plan, row_start, first, bits);
+    }
+    tree.uncount(unwanted);
+    const int place = row_start + place_in_chunk + tree.counted_before(place_in_chunk, plan.levels);
+    if (threadIdx.x < count) {
+        plan.order.width.store(plan.to.keys, place, own_bits);
+        store_value(plan.value_bytes, plan.to, place, value);
+    }
+}
+
+template <class Rank>
+cudaError_t run_tally(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    const int n = int(problem.n);
+    const int row_blocks = std::max(job.device.multiprocessors / int(problem.rows), 1);
+    const int chunk_items =
+        std::clamp(divide_up(n, row_blocks), kShortestTalliedChunk, kLongestTalliedChunk);
+    const TallyPlan<Rank> plan = {StableOrder<Rank>(problem),
+                                  input_of(job),
+                                  output_of(job),
+                                  value_bytes_of(job),
+                                  n,
+                                  chunk_items,
+                                  uint32_t(divide_up(n, chunk_items)),
+                                  bit_width(chunk_items)};
+    return launch(job, place_chunks<Rank>, early_start(problem.rows * plan.row_chunks, kThreads),
+                  plan);
 }
 
 } // namespace
@@ -97,11 +217,7 @@ cudaError_t tally_rows(const Job &job, Scratch &scratch)
 {
     if (scratch.sizing())
         return cudaSuccess;
-    const TallyRows rows = {input_of(job), output_of(job), value_bytes_of(job), int(job.problem.n)};
-    const LaunchShape shape = early_start(job.problem.rows * divide_up(rows.n, kLanes), kThreads);
-    return with_order(job, [&](auto order) {
-        return launch(job, place_chunks<decltype(order)>, shape, rows, order);
-    });
+    return job.problem.key_bytes == 8 ? run_tally<uint64_t>(job) : run_tally<uint32_t>(job);
 }
 
 } // namespace sortbench::sorting

@@ -5,8 +5,6 @@
 
 namespace sortbench::sorting {
 
-constexpr int kFewestScatterThreads = 256; // one for each digit
-
 // ---- On-chip sorts
 
 // Odd, so that threads reading their own stretches meet no bank conflicts; and just over 16, so
@@ -22,14 +20,50 @@ constexpr uint32_t kCrowdedBin = 13;
 // A bin this full spans more stretches than merging their seams can put in order.
 constexpr uint32_t kHopelessBin = 40;
 
+// If a larger part of the seams is still out of order, more rounds of merging them rarely succeed.
+constexpr int kStretchesPerBadSeam = 4;
+
 constexpr int kLaneWords = 8;
 constexpr int kLongestWarpRow = kLaneWords * kLanes;
 
 // Two blocks of this size share a multiprocessor, so one loads while the other sorts.
 constexpr int kBucketThreads = 512;
 
-// Smaller tiles would spread a short row wider, but add more pieces than they save time.
-constexpr int kFewestSplitThreads = 128;
+// The warp sort's top bits are tried while its doubt is below the most. A failure adds to the doubt
+// and each other turn takes one off, so rows that always fail try once in seven turns.
+constexpr int kDoubtOfFailure = 6;
+constexpr int kMostDoubt = 16;
+
+// Up to this length, 32-bit keys sort as fast as memory moves them, and top bits gain nothing.
+constexpr int kLongestPlainWarpRow = 32;
+
+// One less than a power of two fills a search tree. A longer chunk takes too long to sort by
+// comparing every pair.
+constexpr int kShortestTalliedChunk = 15;
+constexpr int kLongestTalliedChunk = 255;
+
+// ---- Teams
+
+// Counts are summed over groups of tiles and then over the groups, in a register each.
+constexpr int kGroupTiles = 12;
+constexpr int kMostTeamTiles = kGroupTiles * kGroupTiles;
+
+// Smaller tiles reach more multiprocessors, but trading their counts takes what that saves.
+constexpr uint64_t kFewestTeamTileItems = 1024;
+
+// One less than kThreadWords, so that a tile's worth of whole buckets still fits a block.
+constexpr int kTeamThreadItems = 16;
+
+// Normal keys put 2.6 times the mean in their fullest bucket, and short rows can afford more.
+constexpr int kMostMeansInBucket = 4;
+constexpr int kMostTilesInBucket = 3;
+
+// A key is heavy if this many like it would fill a bucket, so that one which overfills a bucket by
+// itself is hardly ever missed by the sample.
+constexpr uint32_t kHeavyKeysInBucket = 4;
+
+// Keys of the sample beyond a bucket's part and a half, before chance is ruled out as their cause.
+constexpr uint32_t kSampleSlack = 10;
 
 // ---- Choices of `auto`
 
@@ -39,24 +73,8 @@ constexpr uint64_t shortest_counted_row(int key_bytes)
     return key_bytes == 1 ? 1 << 18 : 1 << 19;
 }
 
-// Up to this many keys in all, comparing every pair across the device beats one block's sort.
-constexpr uint64_t kLongestTalliedRow = 5632;
-
-// Up to this many items, short keys with values sort as fast by radix, and skew does not slow it.
-constexpr uint64_t kMostSmallRadixItems = uint64_t(1) << 18;
-
-// From here, the hybrid's launches are repaid, and it copes better with skew than the split sort.
-constexpr uint64_t kShortestHybridRow = uint64_t(3) << 19;
-
-// Halves `threads` until `shared_bytes(threads)` fits the device, as 256 threads always do.
-template <class SharedBytes>
-int threads_that_fit(const Job &job, int threads, SharedBytes shared_bytes)
-{
-    constexpr size_t kStaticBytes = 5 << 10;
-    while (threads > kFewestScatterThreads &&
-           shared_bytes(threads) + kStaticBytes > size_t(job.device.shared_bytes_per_block))
-        threads = std::max(threads / 2, kFewestScatterThreads);
-    return threads;
-}
+// Up to here, one launch that reads a row in every block beats a team, and one block on skewed
+// keys.
+constexpr uint64_t kMostTalliedItems = 20 << 10;
 
 } // namespace sortbench::sorting

@@ -3,6 +3,8 @@
 // A warp has kLongestWarpRow slots, shared out among its rows in powers of two. Each lane sorts its
 // own words with a network, and the lanes of a row merge theirs with bitonic shuffles. Shared
 // memory only turns coalesced stripes into each lane's stretch and back.
+//
+// Where a word would be wider than 32 bits, the keys' top bits are tried first.
 
 #include "kernels/cuda/sort/network.cuh"
 #include "kernels/cuda/sort/orders.cuh"
@@ -22,6 +24,7 @@ struct WarpRows {
     Arrays to;
     int value_bytes;
     int row_bits; // a row has 2^row_bits slots
+    bool tries_top_bits;
 
     __device__ Span span_of(uint64_t number) const
     {
@@ -88,7 +91,10 @@ template <class Word>
 __device__ void merge_lanes(Word (&words)[kLaneWords], int row_lanes)
 {
     const auto keep = [](Word &mine, Word other, bool larger) {
-        mine = (other < mine) != larger ? other : mine;
+        if constexpr (sizeof(Word) == 4)
+            mine = larger ? max(mine, other) : min(mine, other);
+        else
+            mine = (other < mine) != larger ? other : mine;
     };
 #pragma unroll 1
     for (int half = 1; half < row_lanes; half *= 2) {
@@ -140,29 +146,14 @@ public:
         __syncwarp();
     }
 
-    __device__ void sort()
+    // Top bits are not tried while they have failed too often of late.
+    __device__ void sort(int &doubt)
     {
-        const int first = lane_index() * kLaneWords;
-        const int real =
-            int(memory_.spans[first >> rows_.row_bits].length) - (first & column_mask_);
-        typename LaneWords<Order>::Word words[kLaneWords];
-        order_.with_ranks([&](auto rank_of) {
-#pragma unroll
-            for (int item = 0; item < kLaneWords; item++) {
-                const Rank rank =
-                    item < real ? rank_of(memory_.keys[first + item]) : kAllBits<Rank>;
-                words[item] = LaneWords<Order>::join(rank, first + item);
-            }
-        });
-        sort_registers(words);
-        merge_lanes(words, (column_mask_ + 1) / kLaneWords);
-#pragma unroll
-        for (int item = 0; item < kLaneWords; item++) {
-            if constexpr (Order::kStable)
-                memory_.positions[first + item] = LaneWords<Order>::position(words[item]);
-            else
-                memory_.keys[first + item] = order_.bits(words[item]);
-        }
+        const bool tries = kKeepsPositions && rows_.tries_top_bits && doubt < kMostDoubt;
+        const bool is_sorted = tries && sort_by_top_bits();
+        doubt = tries && !is_sorted ? doubt + kDoubtOfFailure : max(doubt - 1, 0);
+        if (!is_sorted)
+            sort_by_whole_ranks();
         __syncwarp();
     }
 
@@ -170,7 +161,7 @@ public:
     {
         int origins[kLaneWords] = {};
         each([&](int item, int slot) {
-            origins[item] = Order::kStable ? memory_.positions[slot] : slot;
+            origins[item] = kKeepsPositions ? memory_.positions[slot] : slot;
         });
         order_.width.with_type([&](auto key) {
             using Key = decltype(key);
@@ -186,6 +177,111 @@ public:
     }
 
 private:
+    static constexpr bool kKeepsPositions = Order::kStable || sizeof(Rank) == 8;
+
+    __device__ int stretch() const
+    {
+        return lane_index() * kLaneWords;
+    }
+
+    // How many of the slots from this lane's stretch on hold keys of its row.
+    __device__ int real_slots() const
+    {
+        return int(memory_.spans[stretch() >> rows_.row_bits].length) - (stretch() & column_mask_);
+    }
+
+    // Slots without a key get the last rank.
+    template <class SlotOf>
+    __device__ void read_ranks(Rank (&ranks)[kLaneWords], SlotOf slot_of) const
+    {
+        const int real = real_slots();
+        order_.with_ranks([&](auto rank_of) {
+#pragma unroll
+            for (int item = 0; item < kLaneWords; item++)
+                ranks[item] = rank_of(memory_.keys[slot_of(item)]);
+        });
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++)
+            ranks[item] = item < real ? ranks[item] : kAllBits<Rank>;
+    }
+
+    template <class Word>
+    __device__ void sort_words(Word (&words)[kLaneWords]) const
+    {
+        sort_registers(words);
+        merge_lanes(words, (column_mask_ + 1) / kLaneWords);
+    }
+
+    // Sorts 32-bit words, half the work of wider ones: a key's column under as many of its top bits
+    // as fit. Returns whether those were enough.
+    __device__ bool sort_by_top_bits()
+    {
+        const int real = real_slots();
+        Rank ranks[kLaneWords];
+        read_ranks(ranks, [&](int item) { return stretch() + item; });
+        Extremes<Rank> range;
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++) {
+            if (item < real)
+                range.include(ranks[item]);
+        }
+        const Rank smallest = warp_min(range.smallest);
+        const int dropped =
+            max(0, bit_width(Rank(warp_max(range.largest) - smallest)) + rows_.row_bits - 32);
+
+        uint32_t words[kLaneWords];
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++) {
+            const uint32_t top = item < real ? (ranks[item] - smallest) >> dropped : UINT32_MAX;
+            words[item] = (top << rows_.row_bits) + (stretch() & column_mask_) + item;
+        }
+        sort_words(words);
+
+        const auto origin = [&](int item) {
+            return (stretch() & ~column_mask_) | (words[item] & column_mask_);
+        };
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++)
+            memory_.positions[stretch() + item] = origin(item);
+        if (dropped == 0)
+            return true;
+        read_ranks(ranks, origin);
+        return is_in_order(ranks);
+    }
+
+    __device__ bool is_in_order(const Rank (&ranks)[kLaneWords]) const
+    {
+        const Rank before = __shfl_up_sync(kAllLanes, ranks[kLaneWords - 1], 1);
+        bool in_order = (stretch() & column_mask_) == 0 || before <= ranks[0];
+#pragma unroll
+        for (int item = 1; item < kLaneWords; item++)
+            in_order &= ranks[item - 1] <= ranks[item];
+        return __all_sync(kAllLanes, in_order);
+    }
+
+    __device__ void sort_by_whole_ranks()
+    {
+        Rank ranks[kLaneWords];
+        __syncwarp();
+        read_ranks(ranks, [&](int item) { return stretch() + item; });
+        typename LaneWords<Order>::Word words[kLaneWords];
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++)
+            words[item] = LaneWords<Order>::join(ranks[item], stretch() + item);
+        sort_words(words);
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++) {
+            const int slot = stretch() + item;
+            if constexpr (Order::kStable) {
+                memory_.positions[slot] = LaneWords<Order>::position(words[item]);
+            } else {
+                memory_.keys[slot] = order_.bits(words[item]);
+                if (kKeepsPositions)
+                    memory_.positions[slot] = slot;
+            }
+        }
+    }
+
     template <class Action>
     __device__ void each(Action action) const
     {
@@ -235,6 +331,7 @@ __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows row
     const uint64_t count = rows.rows.list ? *rows.rows.listed : rows.rows.most;
     const int warp_rows = kSlots >> rows.row_bits;
     const uint64_t step = uint64_t(gridDim.x) * kWarps * warp_rows;
+    int doubt = 0;
     for (uint64_t first = uint64_t(blockIdx.x * kWarps + warp_index()) * warp_rows;
          __any_sync(kAllLanes, first < count); first += step) {
         const uint64_t number = first + lane_index();
@@ -243,7 +340,7 @@ __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows row
         __syncwarp();
         WarpSorter<Order> sorter(rows, order, memory);
         sorter.load();
-        sorter.sort();
+        sorter.sort(doubt);
         sorter.store();
     }
 }
@@ -253,13 +350,25 @@ __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows row
 cudaError_t sort_in_warps(const Job &job, const RowList &list)
 {
     const int row_bits = bit_width(std::max<uint32_t>(list.longest, kLaneWords) - 1);
-    const WarpRows rows = {list,           job.offsets,         input_of(job),
-                           output_of(job), value_bytes_of(job), row_bits};
+    const WarpRows rows = {list,
+                           job.offsets,
+                           input_of(job),
+                           output_of(job),
+                           value_bytes_of(job),
+                           row_bits,
+                           job.problem.key_bytes != 4 || list.longest > kLongestPlainWarpRow};
     const uint64_t blocks = divide_up<uint64_t>(list.most, kWarps * kSlots >> row_bits);
     return with_order(job, [&](auto order) {
         return launch_resident(job, sort_warp_rows<decltype(order)>,
                                early_start(blocks, kWarps * kLanes), rows, order);
     });
+}
+
+cudaError_t warp_rows(const Job &job, Scratch &scratch)
+{
+    if (scratch.sizing())
+        return cudaSuccess;
+    return sort_in_warps(job, {nullptr, nullptr, job.problem.rows, uint32_t(job.problem.n)});
 }
 
 } // namespace sortbench::sorting

@@ -1,0 +1,35 @@
+# Both sides of each boundary in the table of cuda/auto's sorts, with the strategies that can take
+# the case. Even and skewed keys are both timed, since a choice by shape must serve both.
+name: sort-choices
+max-time: 5ms
+defaults:
+  op: [sort, pairs]
+  dtype: u32
+  dist: [uniform, "entropy:0.544"]
+sweeps:
+  # A warp or a block for each row.
+  - {rows: 2^13, n: [128, 256], kernels: [cuda/auto, cuda/warp, cuda/block, cuda/team, cuda/radix]}
+  - {rows: 2^13, n: 257, kernels: [cuda/auto, cuda/block, cuda/team, cuda/radix]}
+
+  # The tally, or a block or a team.
+  - rows: [16, 32]
+    n: 1000
+    kernels: &few_keys [cuda/auto, cuda/tally, cuda/block, cuda/team, cuda/hybrid, cuda/radix]
+  - {dtype: [f16, u32, u64], n: [2^14, 20Ki, 2^15], kernels: *few_keys}
+
+  # A block or a team for each row.
+  - {rows: [8, 256], n: [17408, 17409], kernels: [cuda/auto, cuda/block, cuda/team, cuda/radix]}
+
+  # A team or counting.
+  - op: sort
+    dtype: [u8, f16]
+    n: 2^16..2^22
+    kernels: [cuda/auto, cuda/team, cuda/counting, cuda/radix]
+
+  # A team, the radix sort or the hybrid.
+  - dtype: [u32, u64]
+    n: [1536Ki, 2Mi, 3Mi]
+    kernels: &long_rows [cuda/auto, cuda/team, cuda/hybrid, cuda/radix]
+  - {dtype: f32, dist: normal, n: [1536Ki, 2Mi, 2560Ki, 3Mi, 4Mi], kernels: *long_rows}
+  - {op: pairs, dtype: f16, dist: normal, n: [1536Ki, 2Mi, 3Mi], kernels: *long_rows}
+  - {op: pairs, dtype: f32, dist: normal, n: [8Mi, 16Mi], kernels: *long_rows}

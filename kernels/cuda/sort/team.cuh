@@ -1,0 +1,132 @@
+// The blocks that share a row, one tile each. They all run at once, so they can wait for each
+// other.
+//
+// They trade their counts of each digit in words that also hold the number of the round, so a word
+// shows by itself that it is ready and needs no fence. Each tile adds its word to its group's too,
+// and a block then reads two dozen words a digit, not one for every tile.
+#pragma once
+
+#include "kernels/cuda/sort/arrays.cuh"
+#include "kernels/cuda/sort/look_back.cuh"
+#include "kernels/cuda/sort/tuning.cuh"
+
+namespace sortbench::sorting {
+
+// Each tile has one, which starts as zeros.
+struct alignas(128) TeamSlot {
+    uint32_t tile_words[kDigits];
+    uint32_t group_words[kDigits]; // of the group with this tile's number
+    uint32_t arrivals;             // of the team, in its first slot
+};
+
+struct DigitSums {
+    uint32_t in_row;
+    uint32_t in_earlier_tiles;
+    bool is_flagged; // by any tile
+};
+
+// Only the first kDigits threads publish and collect, each for its own digit. The team must meet
+// between one round's collect() and the next one's publish().
+class Team {
+public:
+    __device__ Team(TeamSlot *slots, int size, int member)
+        : slots_(in_global<TeamSlot>(slots)), size_(size), member_(member)
+    {
+    }
+
+    // What the team wrote before this can be read after it.
+    __device__ void meet()
+    {
+        meetings_++;
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            asm volatile("red.release.gpu.global.add.u32 [%0], 1;"
+                         :
+                         : "l"(&slots_->arrivals)
+                         : "memory");
+            for (uint32_t arrivals = 0; arrivals < meetings_ * size_;)
+                asm volatile("ld.acquire.gpu.global.u32 %0, [%1];"
+                             : "=r"(arrivals)
+                             : "l"(&slots_->arrivals)
+                             : "memory");
+        }
+        __syncthreads();
+    }
+
+    __device__ void publish(uint32_t count, bool flag)
+    {
+        const uint32_t word = round() << kRoundShift | uint32_t(flag) << kFlagShift | count;
+        asm volatile("st.relaxed.gpu.global.u32 [%0], %1;"
+                     :
+                     : "l"(&slots_[member_].tile_words[threadIdx.x]), "r"(word));
+        atomicAdd(&slots_[member_ / kGroupTiles].group_words[threadIdx.x], word - published_);
+        published_ = word;
+    }
+
+    __device__ DigitSums collect() const
+    {
+        DigitSums sums;
+        while (!try_to_collect(sums)) {
+        }
+        return sums;
+    }
+
+private:
+    // The fields have room for a group's sums: 2^16 items a tile, and ten rounds.
+    static constexpr int kFlagShift = 20;
+    static constexpr int kRoundShift = 24;
+    static constexpr uint32_t kCountMask = (1 << kFlagShift) - 1;
+    static constexpr uint32_t kFlagMask = (1 << kRoundShift) - 1 - kCountMask;
+
+    __device__ uint32_t round() const
+    {
+        return meetings_ + 1;
+    }
+
+    __device__ static uint32_t read(const uint32_t *words)
+    {
+        uint32_t word;
+        asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(word) : "l"(words + threadIdx.x));
+        return word;
+    }
+
+    // No word is ever ahead of this round, so their rounds add up only when all are ready.
+    __device__ bool try_to_collect(DigitSums &sums) const
+    {
+        const int own_group = member_ / kGroupTiles;
+        const int earlier_in_group = member_ % kGroupTiles;
+        const TeamSlot *group_slots = slots_ + own_group * kGroupTiles;
+        uint32_t groups[kGroupTiles];
+        uint32_t tiles[kGroupTiles];
+#pragma unroll
+        for (int at = 0; at < kGroupTiles; at++) {
+            groups[at] = at * kGroupTiles < size_ ? read(slots_[at].group_words) : 0;
+            tiles[at] = at < earlier_in_group ? read(group_slots[at].tile_words) : 0;
+        }
+
+        sums = {};
+        uint32_t rounds = 0;
+        uint32_t flags = 0;
+        uint32_t tile_sum = 0;
+#pragma unroll
+        for (int at = 0; at < kGroupTiles; at++) {
+            if (at == own_group)
+                sums.in_earlier_tiles = sums.in_row;
+            sums.in_row += groups[at] & kCountMask;
+            rounds += groups[at] >> kRoundShift;
+            flags |= groups[at];
+            tile_sum += tiles[at];
+        }
+        sums.in_earlier_tiles += tile_sum & kCountMask;
+        sums.is_flagged = flags & kFlagMask;
+        return rounds + (tile_sum >> kRoundShift) == round() * (size_ + earlier_in_group);
+    }
+
+    TeamSlot *slots_;
+    int size_;
+    int member_;
+    uint32_t meetings_ = 0;
+    uint32_t published_ = 0;
+};
+
+} // namespace sortbench::sorting

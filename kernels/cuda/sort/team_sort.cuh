@@ -1,0 +1,276 @@
+// A team of blocks sorts a row that it holds in shared memory. A pass orders each tile by a digit,
+// trades the counts, and writes the row.
+//
+// Where a sample finds the keys spread well enough, one pass cuts the row into buckets, which are
+// listed for the block sort. Any other row takes a stable pass for each byte in which its keys
+// differ, lowest first, so no input costs much more than a radix sort.
+#pragma once
+
+#include "kernels/cuda/sort/block_sort.cuh"
+#include "kernels/cuda/sort/sampled_digits.cuh"
+#include "kernels/cuda/sort/staged_tile.cuh"
+#include "kernels/cuda/sort/steps.cuh"
+#include "kernels/cuda/sort/team.cuh"
+
+namespace sortbench::sorting {
+
+template <class Order>
+struct TeamPlan {
+    Order order;
+    BareOrder<typename Order::Rank> bare_order;
+    Tiles tiles;
+    TileLayout layout;
+    Arrays input;
+    Arrays spare;
+    Arrays output;
+    Spans buckets;
+    TeamSlot *slots;
+    unsigned long long *tickets;
+};
+
+template <class Rank>
+struct TeamMemory {
+    int starts[kDigits + 1]; // of each digit in the row
+    int shifts[kDigits];
+    Pivots<Rank> pivots;
+    BlockSum<uint32_t> tile_sum;
+    BlockSum<uint32_t> row_sum;
+    BlockExtremes<Rank> extremes;
+    uint32_t varied_in_tile; // a bit for each byte of the ranks
+    uint32_t varied_in_row;
+};
+
+// A block's part of its row. The parts are all about as long.
+struct Share {
+    Tile tile;
+    int most;
+    int begin;
+    int length;
+
+    __device__ explicit Share(const Tile &of)
+        : tile(of), most(divide_up(uint32_t(of.row_length), of.row_tiles)), begin(of.index * most),
+          length(min(most, int(of.row_length) - begin))
+    {
+    }
+};
+
+template <class Order>
+class TeamSorter {
+public:
+    using Rank = typename Order::Rank;
+
+    // Loads the tile with this number.
+    __device__ TeamSorter(const TeamPlan<Order> &plan, uint64_t number, TeamMemory<Rank> &memory)
+        : plan_(plan), memory_(memory), share_(plan.tiles[number]),
+          team_(plan.slots + number - share_.tile.index, share_.tile.row_tiles, share_.tile.index),
+          tile_(plan.layout, plan.order.width, row_start(), share_.begin, share_.length)
+    {
+        tile_.load(plan.input);
+        first_key_ = input_key(0);
+        if (may_partition())
+            sample_ = input_key(
+                SampleSource(plan.input, 0, row_length(), blockDim.x).place_of(threadIdx.x));
+        if (threadIdx.x == 0)
+            memory.varied_in_tile = 0;
+        memory.pivots.clear();
+    }
+
+    // Needs a barrier after it.
+    __device__ void sort()
+    {
+        __syncthreads();
+        if (!may_partition() || !partition())
+            sort_by_bytes();
+    }
+
+private:
+    __device__ uint64_t row_start() const
+    {
+        return share_.tile.row_start;
+    }
+
+    __device__ uint32_t row_length() const
+    {
+        return share_.tile.row_length;
+    }
+
+    __device__ bool may_partition() const
+    {
+        return plan_.buckets.most > 0;
+    }
+
+    __device__ Rank input_key(int place) const
+    {
+        return plan_.order.width.load(plan_.input.keys, row_start() + place);
+    }
+
+    // Orders the tile by the digits found, and works out where each digit's run goes. Returns the
+    // sums for this thread's digit. Needs a barrier before and after.
+    __device__ DigitSums order_tile(bool stably, bool flag)
+    {
+        const int digit = threadIdx.x;
+        const uint32_t count = tile_.count();
+        if (digit < kDigits)
+            team_.publish(count, flag);
+        const uint32_t start_in_tile = memory_.tile_sum.before(count);
+        tile_.order(start_in_tile, stably);
+
+        const DigitSums sums = digit < kDigits ? team_.collect() : DigitSums{};
+        const uint32_t start = memory_.row_sum.before(sums.in_row);
+        if (digit < kDigits) {
+            memory_.shifts[digit] = start + sums.in_earlier_tiles - start_in_tile;
+            memory_.starts[digit + 1] = start + sums.in_row;
+        }
+        if (digit == 0)
+            memory_.starts[0] = 0;
+        return sums;
+    }
+
+    // ---- One pass into buckets
+
+    __device__ bool find_sampled_digits()
+    {
+        const EvenSteps<Rank> step_of(plan_.bare_order, sample_, memory_.extremes);
+        if (!step_of.is_usable())
+            return false;
+        const uint32_t allowed = plan_.buckets.longest * blockDim.x / row_length(); // of the sample
+        const Spread spread = memory_.pivots.choose(plan_.order.rank(sample_), step_of(sample_),
+                                                    max(allowed / kHeavyKeysInBucket, 2u),
+                                                    allowed + allowed / 2 + kSampleSlack);
+        if (spread == Spread::kEven)
+            tile_.find_digits(step_of);
+        if (spread == Spread::kHeavyKeys)
+            tile_.find_digits([&](Rank bits) {
+                return memory_.pivots.digit(plan_.order.rank(bits), step_of(bits));
+            });
+        return spread != Spread::kCrowded;
+    }
+
+    // The sample only says whether this is worth trying. The counts decide.
+    __device__ bool partition()
+    {
+        if (!find_sampled_digits())
+            return false;
+        __syncthreads();
+        const uint32_t bucket = order_tile(Order::kStable, false).in_row;
+        if (__syncthreads_or(bucket > plan_.buckets.longest &&
+                             !memory_.pivots.is_one_key(threadIdx.x))) {
+            team_.meet();
+            return false;
+        }
+        tile_.store(plan_.output, memory_.shifts);
+        if (warp_index() == warp_count() - 1)
+            list_buckets();
+        return true;
+    }
+
+    // The warp finds the first digit from `first` on for which `stops` holds, or kDigits.
+    template <class Predicate>
+    __device__ static int find_digit(int first, Predicate stops)
+    {
+        for (;; first += kLanes) {
+            const int digit = first + lane_index();
+            if (const unsigned lanes = __ballot_sync(kAllLanes, digit >= kDigits || stops(digit)))
+                return first + __ffs(lanes) - 1;
+        }
+    }
+
+    // Lists the buckets whose middles lie in this block's share, joining as many as fit a block.
+    __device__ void list_buckets() const
+    {
+        const Spans &buckets = plan_.buckets;
+        const int *starts = memory_.starts;
+        const auto middle = [&](int digit) { return (starts[digit] + starts[digit + 1]) / 2; };
+        int first = find_digit(0, [&](int digit) { return middle(digit) >= share_.begin; });
+        const int end = find_digit(
+            first, [&](int digit) { return middle(digit) >= share_.begin + share_.length; });
+        while (first < end) {
+            const int next = find_digit(first, [&](int digit) {
+                return digit == end || memory_.pivots.is_one_key(digit) ||
+                       starts[digit + 1] - starts[first] > buckets.longest;
+            });
+            const uint32_t length = starts[next] - starts[first];
+            if (length > 0 && lane_index() == 0)
+                buckets.list[atomicAdd(buckets.listed, 1)] = {row_start() + starts[first], length};
+            first = max(next, first + 1);
+        }
+    }
+
+    // ---- A pass for each byte
+
+    // Returns the bits in which this thread's ranks differ from the row's first.
+    __device__ Rank find_byte_digits(int byte)
+    {
+        const Rank first = plan_.order.rank(first_key_);
+        Rank varied = 0;
+        plan_.order.with_ranks([&](auto rank_of) {
+            tile_.find_digits([&](Rank bits) {
+                const Rank rank = rank_of(bits);
+                varied |= rank ^ first;
+                return uint32_t(rank >> byte * kDigitBits) % kDigits;
+            });
+        });
+        return varied;
+    }
+
+    __device__ void note_varied_bytes(Rank varied)
+    {
+        uint32_t bytes = 0;
+#pragma unroll
+        for (int byte = 0; byte < int(sizeof(Rank)); byte++)
+            bytes |= __any_sync(kAllLanes, uint8_t(varied >> byte * kDigitBits)) ? 1 << byte : 0;
+        if (lane_index() == 0)
+            atomicOr(&memory_.varied_in_tile, bytes);
+    }
+
+    // Orders the tile by one byte. If `learns`, the team also finds the bytes that vary in the row:
+    // digit b's flag stands for byte b. Ends with a barrier.
+    __device__ void order_by_byte(int byte, bool stably, bool learns)
+    {
+        const Rank varied = find_byte_digits(byte);
+        if (learns)
+            note_varied_bytes(varied);
+        __syncthreads();
+        const bool varies = warp_index() == 0 && memory_.varied_in_tile >> lane_index() & 1;
+        const uint32_t flags = __ballot_sync(kAllLanes, order_tile(stably, varies).is_flagged);
+        if (threadIdx.x == 0)
+            memory_.varied_in_row = flags;
+        __syncthreads();
+    }
+
+    // Equal keys take one pass, as a copy.
+    __device__ void sort_by_bytes()
+    {
+        const int lowest = Order::kStable ? 0 : plan_.order.width.spare_bits() / kDigitBits;
+        uint32_t bytes_left = 0;
+        bool has_moved = false;
+#pragma unroll 1
+        for (int byte = lowest;; byte = __ffs(bytes_left) - 1) {
+            order_by_byte(byte, Order::kStable || has_moved, byte == lowest);
+            if (byte == lowest)
+                bytes_left = max(memory_.varied_in_row >> lowest, 1u) << lowest;
+            if (!(bytes_left >> byte & 1)) {
+                team_.meet();
+                continue;
+            }
+            const Arrays &to = __popc(bytes_left) % 2 ? plan_.output : plan_.spare;
+            tile_.store(to, memory_.shifts);
+            bytes_left &= bytes_left - 1;
+            if (!bytes_left)
+                return;
+            team_.meet();
+            tile_.load(to);
+            has_moved = true;
+        }
+    }
+
+    const TeamPlan<Order> &plan_;
+    TeamMemory<Rank> &memory_;
+    Share share_;
+    Team team_;
+    StagedTile<Rank, Order::kStable> tile_;
+    Rank first_key_;
+    Rank sample_ = 0;
+};
+
+} // namespace sortbench::sorting
