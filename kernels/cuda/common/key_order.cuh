@@ -22,7 +22,7 @@ struct KeyOrder {
         return {Key(sign ^ (problem.descending ? kAll : Key(0))), Key(problem.key_infinity)};
     }
 
-    // Equal keys share a rank, so the bits of zeros and NaNs cannot be had back from it.
+    // Equal keys share a rank.
     __host__ __device__ Key rank(Key bits) const
     {
         if (infinity == 0)
@@ -30,6 +30,14 @@ struct KeyOrder {
         const Key magnitude = Key(bits & ~kSign);
         const Key number = (bits & kSign) ? Key(kSign - magnitude) : Key(kSign + magnitude);
         return Key((magnitude > infinity ? kAll : number) ^ flip);
+    }
+
+    // The inverse. False for zeros and NaNs, whose bits the rank does not keep.
+    __device__ bool recover(Key rank, Key &bits) const
+    {
+        const Key number = Key(rank ^ flip);
+        bits = infinity == 0 ? number : number > kSign ? Key(number - kSign) : Key(Key(0) - number);
+        return infinity == 0 || Key((bits & ~kSign) - 1) < infinity;
     }
 };
 

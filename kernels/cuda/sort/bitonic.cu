@@ -2,10 +2,11 @@
 //
 // Each merge starts by comparing mirrored halves, so every comparator puts the smaller word first.
 // Words past the end of a row can then be taken as larger than all others and never stored.
-// A thread holds 2^bits words, so one trip to memory does `bits` strides: through shared memory for
-// strides within a tile, and through a working array for longer ones. Keys with values are sorted
-// with their positions, which makes the sort stable, and gathered at the end.
+// A block holds a tile in its registers, and trades words through shared memory between rounds of
+// up to five steps. bitonic_passes.cuh says which words make a tile. Keys with values are sorted
+// with their positions, which makes the sort stable, and the values are gathered at the end.
 
+#include "kernels/cuda/sort/bitonic_passes.cuh"
 #include "kernels/cuda/sort/network.cuh"
 #include "kernels/cuda/sort/orders.cuh"
 #include "kernels/cuda/sort/steps.cuh"
@@ -13,16 +14,23 @@
 namespace sortbench::sorting {
 namespace {
 
-constexpr int kThreadBits = 8;
-constexpr int kThreads = 1 << kThreadBits;
+// One block twice as large would save a tenth of the passes, but leave memory idle as it computes.
+constexpr int kLastWindow = 9;
+constexpr int kLargestBlock = 1 << kLastWindow;
+// Blocks that divide the device between them, but not so small as to add many passes.
+constexpr int kSmallestSharingBlock = 128;
+// Up to this window, each warp holds the same stretch of the tile.
+constexpr int kWidestWarpWindow = 5;
+// Most ragged rows are short, and each takes a block.
+constexpr int kLargestRaggedBlock = 256;
 
 template <class Order>
 struct Bitonic {
     using Word = typename Words<Order>::Word;
+    // A thread holds 128 bytes, which is also a cache line.
     static constexpr int kBits = sizeof(Word) == 4 ? 5 : sizeof(Word) == 8 ? 4 : 3;
     static constexpr int kWords = 1 << kBits;
-    static constexpr int kTileBits = kThreadBits + kBits;
-    static constexpr int kTileWords = 1 << kTileBits;
+    static constexpr size_t kSharedBytesPerThread = (kWords + 1) * sizeof(Word);
 
     Order order;
     Tiles tiles;
@@ -30,43 +38,116 @@ struct Bitonic {
     Arrays output;
     int value_bytes;
     Word *work;
+};
 
-    __device__ static Word padding()
+// Where the words of one tile lie in their row.
+class TilePlaces {
+public:
+    __device__ TilePlaces(const BitonicPass &pass, uint32_t index) : pass_(pass)
     {
-        return Words<Order>::join(kAllBits<typename Order::Rank>, UINT32_MAX);
+        const uint32_t skipped = index & ((1u << pass.skipped_bits) - 1);
+        first_ = uint64_t(index - skipped) << pass.tile_bits | skipped << pass.low_bits;
+    }
+
+    __device__ uint64_t first() const
+    {
+        return first_;
+    }
+
+    __device__ uint32_t spread(uint32_t place) const
+    {
+        const uint32_t low = place & ((1u << pass_.low_bits) - 1);
+        return (place - low) << pass_.skipped_bits | low;
+    }
+
+    // A tile's upper half mirrors its lower half in the skipped bits too.
+    __device__ uint32_t operator()(uint32_t place) const
+    {
+        const bool is_mirrored = pass_.is_mirrored && place >> (pass_.tile_bits - 1);
+        const uint32_t flipped = is_mirrored ? (1u << pass_.skipped_bits) - 1 : 0;
+        return (uint32_t(first_) | spread(place)) ^ flipped << pass_.low_bits;
+    }
+
+private:
+    const BitonicPass &pass_;
+    uint64_t first_;
+};
+
+// In bytes. One word of padding after each thread's worth keeps every window free of bank
+// conflicts.
+template <class Word, int Bits>
+struct PaddedPlaces {
+    __device__ uint32_t spread(uint32_t place) const
+    {
+        return (place + (place >> Bits)) * sizeof(Word);
+    }
+
+    __device__ uint32_t operator()(uint32_t place) const
+    {
+        return spread(place);
     }
 };
 
-// Does the strides 2^top down to 2^(top - steps + 1) on one group of words. The group's places
-// differ in the kBits bits that end at `top`, which is at least kBits - 1.
-template <class Plan, class Load, class Store>
-__device__ void exchange(uint32_t group, int top, int steps, bool starts_merge, Load load,
-                         Store store)
+template <class Word>
+__device__ void load(Word &word, const Word &memory)
 {
-    constexpr int kWords = Plan::kWords;
-    const int low_bits = top + 1 - Plan::kBits;
-    const uint32_t low_mask = (1u << low_bits) - 1;
-    const uint32_t lower = (group & ~low_mask) << Plan::kBits | (group & low_mask);
-    const uint32_t upper = starts_merge ? lower ^ low_mask : lower;
-    const auto place = [&](int item) {
-        return (item < kWords / 2 ? lower : upper) + (uint32_t(item) << low_bits);
-    };
+    word = memory;
+}
 
-    typename Plan::Word words[kWords];
-#pragma unroll
-    for (int item = 0; item < kWords; item++)
-        words[item] = load(place(item));
-    if (starts_merge) {
-#pragma unroll
-        for (int item = 0; item < kWords / 2; item++)
-            order_pair(words[item], words[kWords - 1 - item]);
-    } else {
-        order_at_stride<kWords / 2>(words);
+template <class Word>
+__device__ void store(Word &memory, Word word)
+{
+    memory = word;
+}
+
+// In one access each, where the compiler would make two and leave a hole.
+__device__ void load(WideWord &word, const WideWord &memory)
+{
+    const ulonglong2 halves = reinterpret_cast<const ulonglong2 &>(memory);
+    word = {halves.x, uint32_t(halves.y)};
+}
+
+__device__ void store(WideWord &memory, WideWord word)
+{
+    reinterpret_cast<ulonglong2 &>(memory) = {word.rank, word.position};
+}
+
+// The steps on those of a thread's strides, from Stride down, that are in the mask.
+template <int Stride, class Word, int Count>
+__device__ void order_at_strides(Word (&words)[Count], uint32_t strides)
+{
+    if constexpr (Stride > 0) {
+        if (strides & Stride)
+            order_at_stride<Stride>(words);
+        order_at_strides<Stride / 2>(words, strides);
     }
-    order_from_stride<kWords / 4>(words, steps - 1);
+}
+
+template <class Word, int Count>
+__device__ void compare(Word (&words)[Count], BitonicRound round)
+{
+    if (round.steps == Count - 1 && !round.is_mirrored)
+        return order_from_stride<Count / 2>(words); // with no branches, no words change registers
+    if (round.is_mirrored) {
 #pragma unroll
-    for (int item = 0; item < kWords; item++)
-        store(place(item), words[item]);
+        for (int item = 0; item < Count / 2; item++)
+            order_pair(words[item], words[Count - 1 - item]);
+    }
+    order_at_strides<Count / 2>(words, round.is_mirrored ? round.steps - Count / 2 : round.steps);
+}
+
+// Saves gathering the key, except for zeros and NaNs.
+template <class Rank, class Word>
+__device__ bool recover_key(const StableOrder<Rank> &stable, const Word &word, Rank &bits)
+{
+    Rank rank;
+    if constexpr (std::is_same_v<Word, WideWord>)
+        rank = word.rank;
+    else
+        rank = Rank(word >> 32);
+    const Rank spare = (Rank(1) << stable.width.spare_bits()) - 1;
+    return stable.order.recover(rank << stable.width.spare_bits() | (stable.order.flip & spare),
+                                bits);
 }
 
 template <class Order>
@@ -74,88 +155,172 @@ class TileSorter {
 public:
     using Plan = Bitonic<Order>;
     using Word = typename Plan::Word;
-    static constexpr int kSharedWords = Plan::kTileWords + kThreads;
 
-    __device__ TileSorter(const Plan &plan, const Tile &tile, Word *shared)
-        : plan_(plan), row_start_(tile.row_start), begin_(tile.index << Plan::kTileBits),
-          length_(int(min(tile.row_length - begin_, uint64_t(Plan::kTileWords)))), shared_(shared)
+    __device__ TileSorter(const Plan &plan, const BitonicPass &pass, const Tile &tile,
+                          const TilePlaces &places)
+        : plan_(plan), pass_(pass), places_(places), row_start_(tile.row_start),
+          last_(uint32_t(tile.row_length - 1))
     {
     }
 
-    __device__ void sort_input()
+    // Leaves out the merges into runs longer than the row needs.
+    __device__ void run()
     {
-        const Order &order = plan_.order;
-        load([&](int place) {
-            const auto bits = order.width.load(plan_.input.keys, row_start_ + begin_ + place);
-            return Words<Order>::join(order.rank(bits), begin_ + place);
-        });
-        Word words[Plan::kWords];
-#pragma unroll
-        for (int item = 0; item < Plan::kWords; item++)
-            words[item] = at(threadIdx.x * Plan::kWords + item);
-        sort_registers(words);
-#pragma unroll
-        for (int item = 0; item < Plan::kWords; item++)
-            at(threadIdx.x * Plan::kWords + item) = words[item];
-        __syncthreads();
-        for (int top = Plan::kBits; 1 << top < length_; top++)
-            merge_from(top, true);
-    }
-
-    __device__ void finish_merge()
-    {
-        load([&](int place) { return plan_.work[row_start_ + begin_ + place]; });
-        merge_from(Plan::kTileBits - 1, false);
-    }
-
-    __device__ void store(bool is_sorted)
-    {
-#pragma unroll 4
-        for (int place = threadIdx.x; place < length_; place += kThreads) {
-            if (is_sorted)
-                write_output(row_start_ + begin_ + place, at(place));
+        BitonicRound round = pass_.rounds[0];
+        if (pass_.first_run_bits == 0)
+            read_input(round);
+        else
+            read_work(round);
+#pragma unroll 1
+        for (int next = 1;; next++) {
+            compare(words_, round);
+            while (next < pass_.round_count && pass_.rounds[next].run_bits > bit_width(last_))
+                next++;
+            if (next >= pass_.round_count)
+                break;
+            give(round);
+            if (max(round.window, pass_.rounds[next].window) <= kWidestWarpWindow)
+                __syncwarp();
             else
-                plan_.work[row_start_ + begin_ + place] = at(place);
+                __syncthreads();
+            round = pass_.rounds[next];
+            take(round);
         }
+        if (bit_width(last_) <= pass_.sorted_bits)
+            write_output(round);
+        else
+            write_work(round);
         __syncthreads();
     }
 
 private:
-    __device__ Word &at(uint32_t place)
+    using Padded = PaddedPlaces<Word, Plan::kBits>;
+
+    __device__ static Word padding()
     {
-        return shared_[place + (place >> Plan::kBits)];
+        return Words<Order>::join(kAllBits<typename Order::Rank>, UINT32_MAX);
     }
 
-    template <class Read>
-    __device__ void load(Read read)
+    __device__ static Word &shared(uint32_t byte)
     {
+        return *reinterpret_cast<Word *>(&dynamic_shared<char>() + byte);
+    }
+
+    // Calls `action(word, places(place))` for the words that this thread holds in the round.
+    template <class Places, class Action>
+    __device__ void each_word(BitonicRound round, const Places &places, Action action)
+    {
+        constexpr int kHalf = Plan::kWords / 2;
+        const uint32_t below = (1u << round.window) - 1;
+        const uint32_t lower = (threadIdx.x & ~below) << Plan::kBits | (threadIdx.x & below);
+        const uint32_t upper = (round.is_mirrored ? lower ^ below : lower) | kHalf << round.window;
+        const uint32_t halves[] = {places(lower), places(upper)};
+        uint32_t offsets[kHalf] = {};
+#pragma unroll
+        for (int bit = 1; bit < kHalf; bit *= 2) {
+            offsets[bit] = places.spread(bit << round.window);
+#pragma unroll
+            for (int item = 1; item < bit; item++)
+                offsets[bit + item] = offsets[bit] + offsets[item];
+        }
+#pragma unroll
+        for (int item = 0; item < kHalf; item++) {
+            action(words_[item], halves[0] + offsets[item]);
+            action(words_[kHalf + item], halves[1] + offsets[item]);
+        }
+    }
+
+    __device__ Word *work_row() const
+    {
+        Word *row = plan_.work + row_start_;
+        asm("" : "+l"(row)); // or the compiler works this sum out again for every word
+        return in_global<Word>(row);
+    }
+
+    // With a constant window, each word lies at a constant offset in shared memory.
+    template <int Least = 0, int Most = kLastWindow, class Action>
+    __device__ void each_shared_word(BitonicRound round, Action action)
+    {
+        constexpr int kMiddle = (Least + Most) / 2;
+        if constexpr (Least == Most) {
+            each_word({Least, 0, round.is_mirrored}, Padded{}, action);
+            asm volatile(""); // keeps the compiler from merging the branches again
+        } else if (round.window <= kMiddle) {
+            each_shared_word<Least, kMiddle>(round, action);
+        } else {
+            each_shared_word<kMiddle + 1, Most>(round, action);
+        }
+    }
+
+    __device__ void give(BitonicRound round)
+    {
+        each_shared_word(round, [](Word word, uint32_t place) { store(shared(place), word); });
+    }
+
+    __device__ void take(BitonicRound round)
+    {
+        each_shared_word(round, [](Word &word, uint32_t place) { load(word, shared(place)); });
+    }
+
+    __device__ void read_work(BitonicRound round)
+    {
+        const Word *row = work_row();
+        each_word(round, places_, [&](Word &word, uint32_t place) {
+            word = padding();
+            if (place <= last_)
+                load(word, row[place]);
+        });
+    }
+
+    __device__ void write_work(BitonicRound round)
+    {
+        Word *row = work_row();
+        each_word(round, places_, [&](Word word, uint32_t place) {
+            if (place <= last_)
+                store(row[place], word);
+        });
+    }
+
+    __device__ void read_input(BitonicRound round)
+    {
+        const Order &order = plan_.order;
+        order.width.with_type([&](auto key) {
+            const auto *keys = in_global<decltype(key)>(plan_.input.keys) + row_start_;
 #pragma unroll 8
-        for (int item = 0; item < Plan::kWords; item++) {
-            const int place = item * kThreads + threadIdx.x;
-            at(place) = place < length_ ? read(place) : Plan::padding();
-        }
+            for (int item = 0; item < Plan::kWords; item++) {
+                const uint32_t place = item * blockDim.x + threadIdx.x;
+                const uint32_t index = uint32_t(places_.first()) + place;
+                const auto rank = order.rank(order.width.widen(keys[min(index, last_)]));
+                store(shared(Padded{}(place)),
+                      index <= last_ ? Words<Order>::join(rank, index) : padding());
+            }
+        });
         __syncthreads();
+        take(round);
+        sort_registers(words_);
     }
 
-    // The first trip takes the odd strides, so that the last ends at stride 1.
-    __device__ void merge_from(int top, bool starts_merge)
+    __device__ void write_output(BitonicRound round)
     {
-#pragma unroll 1
-        for (int steps = top % Plan::kBits + 1; top >= 0; top -= steps, steps = Plan::kBits) {
-            exchange<Plan>(
-                threadIdx.x, top, steps, starts_merge, [&](uint32_t place) { return at(place); },
-                [&](uint32_t place, Word word) { at(place) = word; });
-            starts_merge = false;
-            __syncthreads();
+        give(round);
+        __syncthreads();
+#pragma unroll 4
+        for (int item = 0; item < Plan::kWords; item++) {
+            const uint32_t place = item * blockDim.x + threadIdx.x;
+            if (places_(place) <= last_)
+                write_item(row_start_ + places_(place), shared(Padded{}(place)));
         }
     }
 
-    __device__ void write_output(uint64_t to, Word word) const
+    __device__ void write_item(uint64_t to, Word word) const
     {
         const auto &width = plan_.order.width;
         if constexpr (Order::kStable) {
             const uint32_t position = Words<Order>::position(word);
-            width.store(plan_.output.keys, to, width.load(plan_.input.keys, row_start_ + position));
+            typename Order::Rank bits;
+            if (!recover_key(plan_.order, word, bits))
+                bits = width.load(plan_.input.keys, row_start_ + position);
+            width.store(plan_.output.keys, to, bits);
             move_value(plan_.value_bytes, plan_.input, row_start_, position, plan_.output, to);
         } else {
             width.store(plan_.output.keys, to, plan_.order.bits(word));
@@ -163,85 +328,72 @@ private:
     }
 
     const Plan &plan_;
+    const BitonicPass &pass_;
+    const TilePlaces &places_;
     uint64_t row_start_;
-    uint32_t begin_;
-    int length_;
-    Word *shared_;
+    uint32_t last_;
+    Word words_[Plan::kWords];
 };
 
-// Leaves runs of 2^run_bits words sorted: whole tiles, or runs whose long strides are done.
 template <class Order>
-__global__ void __launch_bounds__(kThreads, 3) short_strides(Bitonic<Order> plan, int run_bits)
+__global__ void __launch_bounds__(kLargestBlock, 2)
+    run_pass(const __grid_constant__ Bitonic<Order> plan, const __grid_constant__ BitonicPass pass)
 {
-    __shared__ typename Bitonic<Order>::Word shared[TileSorter<Order>::kSharedWords];
     await_earlier_kernels();
     const uint64_t count = plan.tiles.count();
     for (uint64_t number = blockIdx.x; number < count; number += gridDim.x) {
-        const Tile tile = plan.tiles[number];
-        TileSorter<Order> sorter(plan, tile, shared);
-        if (run_bits == plan.kTileBits)
-            sorter.sort_input();
-        else if (tile.row_length > uint64_t(1) << (run_bits - 1))
-            sorter.finish_merge();
-        else
+        const Tile tile = plan.tiles[pass.goes_backwards ? count - 1 - number : number];
+        if (bit_width(tile.row_length - 1) < pass.first_run_bits)
             continue;
-        sorter.store(tile.row_length <= uint64_t(1) << run_bits);
+        // Tiles that reach past the row's end are partly empty, so there are more than were listed.
+        for (uint32_t index = tile.index;; index += tile.row_tiles) {
+            const TilePlaces places(pass, index);
+            if (places.first() >= tile.row_length)
+                break;
+            TileSorter<Order>(plan, pass, tile, places).run();
+        }
     }
 }
 
-template <class Order>
-__global__ void __launch_bounds__(kThreads, 3)
-    long_strides(Bitonic<Order> plan, int run_bits, int top, int steps)
+// The largest tile that fits, unless smaller ones suffice or would share the work better.
+template <class Plan>
+int block_threads(const Job &job)
 {
-    using Plan = Bitonic<Order>;
-    await_earlier_kernels();
-    const uint64_t count = plan.tiles.count();
-    for (uint64_t number = blockIdx.x; number < count; number += gridDim.x) {
-        const Tile tile = plan.tiles[number];
-        if (tile.row_length <= uint64_t(1) << (run_bits - 1))
-            continue;
-        auto *row = plan.work + tile.row_start;
-        const uint32_t last = uint32_t(tile.row_length - 1);
-        // The groups span the next power of two, which is up to twice the row's tiles.
-        const uint32_t spanned_tiles = 1u << (bit_width(last) - Plan::kTileBits);
-#pragma unroll 1
-        for (uint32_t index = tile.index; index < spanned_tiles; index += tile.row_tiles)
-            exchange<Plan>(
-                index * kThreads + threadIdx.x, top, steps, top == run_bits - 1,
-                [&](uint32_t place) { return place <= last ? row[place] : Plan::padding(); },
-                [&](uint32_t place, typename Plan::Word word) {
-                    if (place <= last)
-                        row[place] = word;
-                });
-    }
+    const sb_problem &problem = job.problem;
+    const uint64_t share = problem.items / job.device.multiprocessors / Plan::kWords;
+    const uint64_t wanted =
+        std::min({std::max<uint64_t>(share, kSmallestSharingBlock),
+                  divide_up<uint64_t>(problem.n, Plan::kWords),
+                  uint64_t(problem.ragged ? kLargestRaggedBlock : kLargestBlock)});
+    int threads = std::max(1 << log2_up(wanted), kLanes);
+    while (threads * Plan::kSharedBytesPerThread > size_t(job.device.shared_bytes_per_block))
+        threads /= 2;
+    return threads;
 }
 
 template <class Order>
 cudaError_t run_network(const Job &job, Scratch &scratch, const Order &order)
 {
     using Plan = Bitonic<Order>;
-    const int row_bits = bit_width(job.problem.n - 1);
-    Plan plan = {order, take_tiles(job, scratch, Plan::kTileWords), input_of(job), output_of(job),
+    const int threads = block_threads<Plan>(job);
+    const int tile_bits = log2_up(threads) + Plan::kBits;
+    BitonicSchedule schedule(log2_up(job.problem.n), tile_bits, Plan::kBits);
+    Plan plan = {order, take_tiles(job, scratch, 1 << tile_bits), input_of(job), output_of(job),
                  value_bytes_of(job)};
     const bool works_in_output = job.problem.key_bytes == sizeof *plan.work && !Order::kStable;
     if (works_in_output)
         plan.work = static_cast<typename Plan::Word *>(job.out_keys);
-    else if (row_bits > Plan::kTileBits)
+    else if (!schedule.is_done())
         plan.work = scratch.take<typename Plan::Word>(job.problem.items);
     if (scratch.sizing())
         return cudaSuccess;
 
-    const LaunchShape shape = early_start(plan.tiles.most, kThreads);
+    const LaunchShape shape = early_start(std::clamp<uint64_t>(plan.tiles.most, 1, INT32_MAX),
+                                          threads, threads * Plan::kSharedBytesPerThread);
     SB_CUDA_TRY(list_tiles(job, plan.tiles));
-    SB_CUDA_TRY(launch_resident(job, short_strides<Order>, shape, plan, int(Plan::kTileBits)));
-    for (int run_bits = Plan::kTileBits + 1; run_bits <= row_bits; run_bits++) {
-        for (int top = run_bits - 1; top >= Plan::kTileBits; top -= Plan::kBits) {
-            const int steps = std::min(top + 1 - Plan::kTileBits, int(Plan::kBits));
-            SB_CUDA_TRY(
-                launch_resident(job, long_strides<Order>, shape, plan, run_bits, top, steps));
-        }
-        SB_CUDA_TRY(launch_resident(job, short_strides<Order>, shape, plan, run_bits));
-    }
+    SB_CUDA_TRY(launch(job, run_pass<Order>, shape, plan, schedule.first()));
+    while (!schedule.is_done())
+        SB_CUDA_TRY(launch(job, run_pass<Order>, shape, plan, schedule.next()));
     return cudaSuccess;
 }
 
