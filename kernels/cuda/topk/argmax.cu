@@ -73,6 +73,26 @@ __device__ Candidate<Key> best_seen_by_thread(const Row<Key> &row, Teams teams)
     return row.count == 0 ? Candidate<Key>::none() : best;
 }
 
+// A piece at the buffer's edge still has most of its keys read in whole vectors.
+template <class Key>
+__device__ Candidate<Key> best_seen_by_thread(const Lines<Key> &lines, const Line &piece,
+                                              Teams teams)
+{
+    const bool is_trimmed = lines.inner == 1 && lines.is_at_edge(piece);
+    const LooseKeys loose =
+        is_trimmed ? LooseKeys::of(lines.keys + piece.start, piece.length) : LooseKeys{};
+    const Row<Key> row = lines.row(piece.without(loose));
+    Candidate<Key> best = best_seen_by_thread(row, teams);
+    if (row.count > 0)
+        best.index += loose.head;
+#pragma unroll 1
+    for (uint32_t number = teams.member(); number < loose.count(); number += teams.size()) {
+        const Candidate<Key> other = lines.loose_key(piece, loose, number);
+        best = other < best ? other : best;
+    }
+    return best;
+}
+
 template <class Key>
 __device__ void write_best(const Lines<Key> &lines, const Line &line, Candidate<Key> best)
 {
@@ -97,13 +117,13 @@ __global__ void __launch_bounds__(kThreads)
         line_number = band / teams.pieces * lines.inner + team % lines.inner;
     }
     const Line line = has_work ? lines[line_number] : Line{};
-    const Piece<Key> piece = lines.piece(line, piece_number, teams.pieces);
-    Candidate<Key> best = teams.best(best_seen_by_thread(piece.row, teams));
+    const Piece piece = lines.piece(line, piece_number, teams.pieces);
+    Candidate<Key> best = teams.best(best_seen_by_thread(lines, piece.keys, teams));
     if (!has_work || teams.member() != 0)
         return;
     if (teams.pieces == 1)
         return write_best(lines, line, best);
-    if (piece.row.count > 0)
+    if (piece.keys.length > 0)
         best.index += uint32_t(piece.first);
     piece_bests[line_number * teams.pieces + piece_number] = best;
 }

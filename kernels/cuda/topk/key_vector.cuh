@@ -149,10 +149,20 @@ __device__ void turn_into_ranks(KeyOrder<Key> order, KeyVector<Key> (&vectors)[k
             for (Rank<Key> &word : vector.words)
                 word = rank_of(word);
     };
-    if (sizeof(Key) > 1 && order.infinity != 0)
-        for_each_word([&](Rank<Key> word) { return float_ranks(order, word); });
-    else if (order.flip != 0)
-        for_each_word([&](Rank<Key> word) { return word ^ order.flip * KeyVector<Key>::kOnes; });
+    const auto as_floats = [&](KeyOrder<Key> known) {
+        for_each_word([&](Rank<Key> word) { return float_ranks(known, word); });
+    };
+    if (sizeof(Key) == 1 || order.infinity == 0) {
+        if (order.flip != 0)
+            for_each_word(
+                [&](Rank<Key> word) { return word ^ order.flip * KeyVector<Key>::kOnes; });
+    } else if (sizeof(Key) != 4) {
+        as_floats(order);
+    } else if (order.flip == 0) { // a constant direction saves an instruction in four
+        as_floats({0, order.infinity});
+    } else {
+        as_floats({order.kAll, order.infinity});
+    }
 }
 
 // A key that none comes after.
@@ -162,19 +172,6 @@ __host__ __device__ Key last_key(KeyOrder<Key> order)
     if (order.infinity != 0 && order.flip != 0)
         return Key(KeyOrder<Key>::kSign | order.infinity);
     return Key(~order.flip);
-}
-
-// The inverse of KeyOrder::rank. False for zeros and NaNs, whose bits the rank does not keep.
-template <class Key>
-__device__ bool recover_key(KeyOrder<Key> order, Rank<Key> rank, Key &key)
-{
-    constexpr Key kSign = KeyOrder<Key>::kSign;
-    const Key number = Key(rank ^ order.flip);
-    key = number;
-    if (order.infinity == 0)
-        return true;
-    key = number > kSign ? Key(number - kSign) : Key(Key(0) - number);
-    return number != kSign && number != KeyOrder<Key>::kAll;
 }
 
 } // namespace sortbench::topk

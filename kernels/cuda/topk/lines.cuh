@@ -24,7 +24,7 @@ struct alignas(2 * sizeof(Rank<Key>)) Candidate {
     __device__ bool operator<(const Candidate &other) const
     {
         if constexpr (sizeof(Key) == 8)
-            return rank < other.rank || (rank == other.rank && index < other.index);
+            return (rank < other.rank) | ((rank == other.rank) & (index < other.index));
         else
             return (uint64_t(rank) << 32 | index) < (uint64_t(other.rank) << 32 | other.index);
     }
@@ -34,13 +34,17 @@ struct Line {
     uint64_t start; // in the keys
     uint64_t length;
     uint64_t out_start;
+
+    __device__ Line without(LooseKeys loose) const
+    {
+        return {start + loose.head, length - loose.count(), out_start};
+    }
 };
 
 // A part of a line that is no longer than kLongestRow.
-template <class Key>
 struct Piece {
-    uint64_t first; // the index in the line of the row's key 0
-    Row<Key> row;
+    uint64_t first; // the index in the line of its key 0
+    Line keys;
 };
 
 inline uint64_t line_count(const sb_problem &problem)
@@ -59,6 +63,14 @@ inline uint64_t most_winners(const sb_problem &problem)
     return std::max<uint64_t>(std::min(problem.k, problem.n), 1);
 }
 
+// Whether every line is a whole number of aligned vectors.
+inline bool rows_are_aligned(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    return !problem.ragged && problem.inner == 1 &&
+           (uintptr_t(job.keys) | problem.n * problem.key_bytes) % 16 == 0;
+}
+
 inline const char *row_length_refusal(const Job &job)
 {
     return job.problem.n > kLongestRow ? "rows are longer than 2^31" : nullptr;
@@ -74,6 +86,8 @@ struct Lines {
     uint64_t n;
     uint64_t inner;
     uint64_t k;
+    uint64_t whole_begin; // the keys from here to whole_end fill whole aligned vectors
+    uint64_t whole_end;
     KeyOrder<Key> order;
     Key padding;
     bool wide_indices;
@@ -81,7 +95,9 @@ struct Lines {
     static Lines of(const Job &job)
     {
         const sb_problem &problem = job.problem;
-        return {static_cast<const Key *>(job.keys),
+        const auto *keys = static_cast<const Key *>(job.keys);
+        const LooseKeys loose = LooseKeys::of(keys, problem.items);
+        return {keys,
                 job.offsets,
                 static_cast<Key *>(job.out_keys),
                 job.out_values,
@@ -89,6 +105,8 @@ struct Lines {
                 problem.n,
                 problem.inner,
                 problem.k,
+                loose.head,
+                problem.items - loose.tail,
                 KeyOrder<Key>::of(problem),
                 Key(0),
                 problem.index_bytes == 8};
@@ -105,19 +123,36 @@ struct Lines {
         return {outer * n * inner + column, n, outer * k * inner + column};
     }
 
-    __device__ Row<Key> row(const Line &line) const
+    // Whether the aligned vectors that cover a contiguous line reach outside the caller's buffer.
+    __device__ bool is_at_edge(const Line &line) const
     {
-        return Row<Key>::at(keys + line.start, inner, uint32_t(line.length), order);
+        return line.start < whole_begin || line.start + line.length > whole_end;
     }
 
-    __device__ Piece<Key> piece(const Line &line, uint32_t number, uint32_t pieces) const
+    __device__ Row<Key> row(const Line &line) const
+    {
+        __builtin_assume(__isGlobal(keys));
+        if (inner > 1 || is_at_edge(line))
+            return {keys + line.start, inner, uint32_t(line.length), 0, order, true};
+        return Row<Key>::at(keys + line.start, uint32_t(line.length), order);
+    }
+
+    // `number` is below loose.count().
+    __device__ Candidate<Key> loose_key(const Line &line, LooseKeys loose, uint32_t number) const
+    {
+        const uint32_t index =
+            number < loose.head ? number : number + uint32_t(line.length) - loose.count();
+        return {index, order.rank(keys[line.start + index])};
+    }
+
+    __device__ Piece piece(const Line &line, uint32_t number, uint32_t pieces) const
     {
         if (pieces == 1)
-            return {0, row(line)};
+            return {0, line};
         constexpr uint64_t kGrain = 128 / sizeof(Key); // pieces share no cache line
         const uint64_t length = divide_up(line.length, pieces * kGrain) * kGrain;
         const uint64_t first = min(number * length, line.length);
-        return {first, row({line.start + first * inner, min(length, line.length - first), 0})};
+        return {first, {line.start + first * inner, min(length, line.length - first), 0}};
     }
 
     __device__ void write(const Line &line, uint64_t place, Key key, int64_t index) const
@@ -134,7 +169,7 @@ struct Lines {
                                  uint64_t index) const
     {
         Key key;
-        if (!recover_key(order, rank, key))
+        if (!order.recover(Key(rank), key))
             key = keys[line.start + index * inner];
         write(line, place, key, int64_t(index));
     }

@@ -142,14 +142,16 @@ cudaError_t summarise(const Job &job, const Pyramid<Key> &pyramid, int level, ui
         return launch(job, summarise_columns<Key>, {blocks, kThreads}, lines, uint32_t(vectors),
                       group_keys, reinterpret_cast<Vector *>(bests), counters);
     }
+    // No line's whole vectors reach into the buffer's loose ends, so those are left out.
     const bool from_keys = level == 0;
-    const uint32_t lead = from_keys ? uint32_t(pyramid.lead) : 0;
-    const uint64_t entries = count;
-    count = divide_up<uint64_t>(lead + entries, group_keys);
-    const uint64_t blocks = divide_up<uint64_t>(lead + entries, kTileVectors<Key> * Vector::kKeys);
-    return launch(job, summarise_level<Key>, {blocks, kThreads, 0, 1, !from_keys},
-                  from_keys ? lines.keys : pyramid.entries[level], entries, lead,
-                  from_keys ? lines.order : KeyOrder<Key>{}, group_shift, bests, counters);
+    const Key *entries = from_keys ? lines.keys + lines.whole_begin : pyramid.entries[level];
+    const uint64_t length = from_keys ? lines.whole_end - lines.whole_begin : count;
+    const uint32_t lead = from_keys ? uint32_t(pyramid.lead + lines.whole_begin) : 0;
+    count = divide_up<uint64_t>(lead + length, group_keys);
+    const uint64_t blocks = divide_up<uint64_t>(lead + length, kTileVectors<Key> * Vector::kKeys);
+    return launch(job, summarise_level<Key>,
+                  {std::max<uint64_t>(blocks, 1), kThreads, 0, 1, !from_keys}, entries, length,
+                  lead, from_keys ? lines.order : KeyOrder<Key>{}, group_shift, bests, counters);
 }
 
 } // namespace

@@ -42,14 +42,16 @@ struct Pyramid {
         return {first, ((start + line.length - 1) >> key_shifts[level]) - first + 1};
     }
 
-    // A line's part of a level. With `in_groups`, its vector 0 is the first of a group.
+    // A line's part of a level. A contiguous line must fill whole aligned vectors. With
+    // `in_groups`, its vector 0 is the first of a group.
     __device__ Row<Key> row(const Lines<Key> &lines, const Line &line, uint64_t line_number,
                             int level, bool in_groups) const
     {
         const Span part = span(line, line_number, level);
-        Row<Key> row = level == 0
-                           ? lines.row(line)
-                           : Row<Key>::at(entries[level] + part.first, 1, uint32_t(part.count), {});
+        Row<Key> row = {lines.keys + line.start, lines.inner, uint32_t(line.length), 0,
+                        lines.order};
+        if (level > 0)
+            row = Row<Key>::at(entries[level] + part.first, uint32_t(part.count), {});
         if (in_groups)
             row.lead =
                 uint32_t(part.first) & ((KeyVector<Key>::kKeys << shape.group_shifts[level]) - 1);

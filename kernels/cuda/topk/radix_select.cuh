@@ -71,14 +71,15 @@ __device__ Tally<uint32_t> classify(const Row<Key> &row, uint32_t vector,
     return {better, threshold.high() >= row.last_rank() ? row.inside(vector, matching) : matching};
 }
 
-// Writes a piece's winners in index order. `earlier` tallies the line's earlier pieces.
+// Writes the winners of a piece, which starts at `first_index`, in index order. `earlier` tallies
+// the line's earlier pieces.
 template <class Key>
-__device__ void write_winners(const Lines<Key> &lines, const Line &line, const Piece<Key> &piece,
-                              const Threshold<Key> &threshold, Tally<uint64_t> earlier)
+__device__ void write_winners(const Lines<Key> &lines, const Line &line, uint64_t first_index,
+                              const Row<Key> &row, const Threshold<Key> &threshold,
+                              Tally<uint64_t> earlier)
 {
     using Vector = KeyVector<Key>;
     constexpr int kVectors = kUsualInFlight<Key>;
-    const Row<Key> &row = piece.row;
     const uint64_t matches_wanted = min(lines.k, line.length) - threshold.better;
     for (uint32_t tile = 0; tile < row.vectors(); tile += kVectors * blockDim.x) {
         const uint32_t first = tile + kVectors * threadIdx.x;
@@ -104,7 +105,7 @@ __device__ void write_winners(const Lines<Key> &lines, const Line &line, const P
             const int key = __ffs(keys) - 1;
             if ((mine.matching >> key & 1) && matches++ >= matches_wanted)
                 continue;
-            const uint64_t index = piece.first + uint32_t(row.first_index(first) + key);
+            const uint64_t index = first_index + uint32_t(row.first_index(first) + key);
             lines.write(line, place++, lines.keys[line.start + index * lines.inner], index);
         }
         earlier.better += counts.total >> 16;

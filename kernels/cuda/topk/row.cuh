@@ -1,7 +1,7 @@
 // A run of keys seen as aligned vectors, whatever its address and stride.
 //
 // A contiguous row is read in whole aligned vectors, so the loads at its two ends may cover up to
-// 15 bytes beyond it. They stay inside the allocation, and what they bring is discarded.
+// 15 bytes beyond it, which are discarded. Whoever makes a Row sees that those bytes may be read.
 #pragma once
 
 #include "kernels/cuda/topk/key_vector.cuh"
@@ -19,6 +19,25 @@ constexpr int kMostInFlight = sizeof(Key) == 8 ? 8 : 2 * sizeof(Key);
 template <class Key>
 constexpr int kUsualInFlight = sizeof(Key) == 1 ? 2 : 4;
 
+// The keys before an array's first whole vector, and after its last.
+struct LooseKeys {
+    uint32_t head;
+    uint32_t tail;
+
+    __device__ uint32_t count() const
+    {
+        return head + tail;
+    }
+
+    template <class Key>
+    __host__ __device__ static LooseKeys of(const Key *keys, uint64_t count)
+    {
+        const uint32_t to_vector = -uintptr_t(keys) % sizeof(KeyVector<Key>) / sizeof(Key);
+        const uint32_t head = count < to_vector ? uint32_t(count) : to_vector;
+        return {head, uint32_t(count - head) % KeyVector<Key>::kKeys};
+    }
+};
+
 // Vector 0 starts `lead` slots before key 0. Slots outside the row hold the last possible key.
 template <class Key>
 struct Row {
@@ -29,12 +48,12 @@ struct Row {
     uint32_t count;
     uint32_t lead;
     KeyOrder<Key> order;
-    bool is_key_by_key; // strided, or not laid out to match its address
+    bool is_key_by_key; // strided, or not to be read in whole vectors; then with no lead
 
-    __device__ static Row at(const Key *keys, uint64_t stride, uint32_t count, KeyOrder<Key> order)
+    __device__ static Row at(const Key *keys, uint32_t count, KeyOrder<Key> order)
     {
         const uint32_t lead = reinterpret_cast<uintptr_t>(keys) % sizeof(Vector) / sizeof(Key);
-        return {keys, stride, count, stride == 1 ? lead : 0, order, stride != 1};
+        return {keys, 1, count, lead, order, false};
     }
 
     __device__ uint32_t vectors() const
@@ -64,13 +83,35 @@ struct Row {
     {
         if (is_key_by_key) {
 #pragma unroll
-            for (int load = 0; load < kCount; load++)
-                ranks[load] = only_inside(
-                    vector_at(load), [&](int, uint32_t index) { return keys[index * stride]; });
+            for (int load = 0; load < kCount; load++) {
+                const Key *slots = keys + first_index(vector_at(load)) * stride;
+                ranks[load] =
+                    only_inside(vector_at(load), [&](int slot) { return slots[slot * stride]; });
+            }
         } else {
             load_whole(ranks, vector_at);
         }
         turn_into_ranks(order, ranks);
+    }
+
+    // The same in fewer instructions, but slots outside the row hold anything. It is not empty.
+    template <int kCount>
+    __device__ void load_ranks_loosely(Vector (&ranks)[kCount],
+                                       const uint32_t (&wanted)[kCount]) const
+    {
+        if (is_key_by_key)
+            return load_ranks(ranks, [&](int load) { return wanted[load]; });
+        const Vector *vector_0 = reinterpret_cast<const Vector *>(keys - lead);
+#pragma unroll
+        for (int load = 0; load < kCount; load++)
+            ranks[load].load(vector_0 +
+                             min(max(wanted[load], lead / Vector::kKeys), vectors() - 1));
+        turn_into_ranks(order, ranks);
+    }
+
+    __device__ bool is_all_inside(uint32_t vector) const
+    {
+        return first_index(vector) < count - min(count, Vector::kKeys - 1);
     }
 
     // Those of a vector's `slots` that hold keys of the row.
@@ -89,7 +130,7 @@ private:
     {
         return Vector::gathered([&](int slot) {
             const uint32_t index = first_index(vector) + slot;
-            return index < count ? Key(key_at(slot, index)) : last_key(order);
+            return index < count ? Key(key_at(slot)) : last_key(order);
         });
     }
 
@@ -116,8 +157,8 @@ private:
 #pragma unroll
         for (int load = 0; load < kCount; load++)
             if (vector_at(load) == head || vector_at(load) == tail)
-                loaded[load] = only_inside(vector_at(load),
-                                           [&](int slot, uint32_t) { return loaded[load][slot]; });
+                loaded[load] =
+                    only_inside(vector_at(load), [&](int slot) { return loaded[load][slot]; });
     }
 };
 

@@ -25,7 +25,7 @@ template <class Key>
 __device__ Row<Key> cache_ranks(const Row<Key> &row, KeyVector<Key> *cache)
 {
     copy_ranks(row, cache);
-    return Row<Key>::at(reinterpret_cast<Key *>(cache) + row.lead, 1, row.count, {});
+    return Row<Key>::at(reinterpret_cast<Key *>(cache) + row.lead, row.count, {});
 }
 
 template <class Key>
@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(kFullBlock) select_in_block(Lines<Key> lines, 
             count_digits(row, threshold, histogram);
             threshold.advance(histogram, lines.k);
         }
-        write_winners(lines, line, {0, row}, threshold, {});
+        write_winners(lines, line, 0, row, threshold, {});
         lines.pad(line, threadIdx.x, blockDim.x);
         __syncthreads();
     }
@@ -69,9 +69,14 @@ struct SharedLines {
         return lines[blockIdx.x / pieces];
     }
 
-    __device__ Piece<Key> piece() const
+    __device__ Piece piece() const
     {
         return lines.piece(line(), blockIdx.x % pieces, pieces);
+    }
+
+    __device__ Row<Key> row() const
+    {
+        return lines.row(piece().keys);
     }
 
     __device__ LineState<Key> &state() const
@@ -91,7 +96,7 @@ __global__ void __launch_bounds__(kFullBlock) count_piece(SharedLines<Key> work)
     const Histogram<uint32_t> histogram = {bins};
     histogram.own() = {};
     __syncthreads();
-    count_digits(work.piece().row, threshold, histogram);
+    count_digits(work.row(), threshold, histogram);
     __syncthreads();
     const Histogram<unsigned long long> totals = {work.state().bins};
     for (uint32_t bin = threadIdx.x; bin < kFullBlock * kBinsPerThread; bin += kFullBlock)
@@ -117,7 +122,7 @@ __global__ void __launch_bounds__(kFullBlock) tally_piece(SharedLines<Key> work)
 {
     await_earlier_kernels();
     const Threshold<Key> threshold = work.state().threshold;
-    const Row<Key> row = work.piece().row;
+    const Row<Key> row = work.row();
     uint64_t counts = 0;
     visit_row(row, threadIdx.x, kFullBlock, [&](uint32_t vector, const KeyVector<Key> &ranks) {
         const Tally<uint32_t> slots = classify(row, vector, ranks, threshold);
@@ -143,7 +148,7 @@ __global__ void __launch_bounds__(kFullBlock) write_piece(SharedLines<Key> work)
     __syncthreads();
     earlier.matching = block_scan(earlier.matching).total;
     const Threshold<Key> threshold = work.state().threshold;
-    write_winners(work.lines, work.line(), work.piece(), threshold, earlier);
+    write_winners(work.lines, work.line(), work.piece().first, work.row(), threshold, earlier);
     work.lines.pad(work.line(), uint64_t(piece_number) * kFullBlock + threadIdx.x,
                    uint64_t(work.pieces) * kFullBlock);
 }

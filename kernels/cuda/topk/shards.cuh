@@ -15,9 +15,10 @@ __global__ void pick_from_keys(Lines<Key> lines, uint32_t winners, uint32_t shar
                                Candidate<Key> *picks)
 {
     const Line line = lines[blockIdx.x / shards];
-    const Piece<Key> shard = lines.piece(line, blockIdx.x % shards, shards);
-    const Candidate<Key> *best = Picker::pick(shard.row.count, winners, [&](uint32_t index) {
-        return Candidate<Key>{uint32_t(shard.first) + index, shard.row.rank_at(index)};
+    const Piece shard = lines.piece(line, blockIdx.x % shards, shards);
+    const Row<Key> row = lines.row(shard.keys);
+    const Candidate<Key> *best = Picker::pick(row.count, winners, [&](uint32_t index) {
+        return Candidate<Key>{uint32_t(shard.first) + index, row.rank_at(index)};
     });
     if (shards == 1)
         return lines.write_sorted(line, best);

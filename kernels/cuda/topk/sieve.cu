@@ -8,6 +8,9 @@
 //
 // With many lines, each block builds its line's only level in shared memory. With few, the levels
 // are built beforehand by the whole device, and several blocks may share a line's descent.
+//
+// Only a line's whole aligned vectors are sieved. The few loose keys at its ends join the last
+// list.
 
 #include "kernels/cuda/topk/sieve.cuh"
 
@@ -43,7 +46,29 @@ __device__ Workspace<Key> lay_out(const SievePlan &plan)
     histogram.own() = {};
     auto *splitters = reinterpret_cast<Candidate<Key> *>(histogram.bins + blockDim.x);
     Candidate<Key> *list = splitters + splitter_count(blockDim.x);
-    return {histogram, splitters, list, list + plan.capacity};
+    return {histogram, splitters, list, list + plan.list_room(sizeof(Key))};
+}
+
+template <class Key>
+struct Listed {
+    uint32_t count;
+    Rank<Key> bound; // no winner is worse
+};
+
+// Lists those that reach `bound`, and returns their number.
+template <class Key>
+__device__ uint32_t list_loose_keys(const Lines<Key> &lines, const Line &line, LooseKeys loose,
+                                    Rank<Key> bound, Candidate<Key> *list)
+{
+    const uint32_t lane = lane_index();
+    const bool is_loose = lane < loose.count();
+    const Candidate<Key> mine =
+        is_loose ? lines.loose_key(line, loose, lane) : Candidate<Key>::none();
+    const uint32_t passing = __ballot_sync(kAllLanes, is_loose && mine.rank <= bound);
+    if (threadIdx.x < kLanes && (passing >> lane & 1))
+        list[__popc(passing >> lane) - 1] = mine;
+    __syncthreads();
+    return __popc(passing);
 }
 
 // Leaving the strided loads out of the usual kernel keeps it within its registers.
@@ -52,11 +77,12 @@ class Descent {
 public:
     // Reads no entries, so that it can overlap with the kernel ahead.
     __device__ Descent(const SieveJob<Key> &job, Workspace<Key> &space, const Line &line,
-                       uint32_t line_number)
-        : job_(job), space_(space), line_(line), line_number_(line_number)
+                       LooseKeys loose, uint32_t line_number)
+        : job_(job), space_(space), line_(line.without(loose)), first_index_(loose.head),
+          line_number_(line_number)
     {
         while (level_ < job.pyramid.shape.levels &&
-               job.pyramid.span(line, line_number, level_).count > job.plan.longest_top)
+               job.pyramid.span(line_, line_number, level_).count > job.plan.longest_top)
             level_++;
         stored_top_ = level_;
         quota_.least = job.winners + (level_ > 0 ? kUntrustedGroups : 0);
@@ -64,9 +90,9 @@ public:
         top_ = stored_row(false);
     }
 
-    // Lists a set of keys that holds every winner below this share's slice of the top level, and
-    // returns their number. One of several shares gives up on overflow, and returns more than fit.
-    __device__ uint32_t run(uint32_t share, uint32_t shares)
+    // Lists a set of keys that holds every winner below this share's slice of the top level.
+    // One of several shares gives up on overflow, and counts more than fit.
+    __device__ Listed<Key> run(uint32_t share, uint32_t shares)
     {
         if (job_.plan.shared_entries > 0)
             move_top_into_shared_memory();
@@ -78,10 +104,11 @@ public:
             source.vectors = min(slice, source.vectors - source.first);
         }
         for (;;) {
-            const uint32_t count = list_passing(source, bound, space_.list, job_.plan.capacity);
+            const uint32_t count = list_passing(source, bound, level_ == 0 ? first_index_ : 0,
+                                                space_.list, job_.plan.capacity);
             const bool fits = count <= job_.plan.capacity;
             if (fits ? level_ == 0 : shares > 1)
-                return count;
+                return {count, bound.rank};
             if (fits)
                 step_down(source, bound, count);
             else
@@ -179,6 +206,7 @@ private:
     const SieveJob<Key> &job_;
     Workspace<Key> &space_;
     const Line line_;
+    const uint32_t first_index_;
     const uint32_t line_number_;
     Row<Key> top_;
     Quota quota_;
@@ -216,8 +244,10 @@ __global__ void __launch_bounds__(kMostThreads)
     const uint32_t line_number = shares == 1 ? blockIdx.x : blockIdx.x / shares;
     const uint32_t capacity = job.plan.capacity;
     const Line line = job.lines[line_number];
+    const LooseKeys loose =
+        kStrided ? LooseKeys{} : LooseKeys::of(job.lines.keys + line.start, line.length);
     Workspace<Key> space = lay_out<Key>(job.plan);
-    Descent<Key, kStrided> descent(job, space, line, line_number);
+    Descent<Key, kStrided> descent(job, space, line, loose, line_number);
     await_earlier_kernels();
 
     uint32_t count = role == Role::kMerge ? job.pool_counts[line_number] : capacity + 1;
@@ -225,7 +255,11 @@ __global__ void __launch_bounds__(kMostThreads)
         copy_list(space.list, job.pools + line_number * capacity, count);
         __syncthreads();
     } else {
-        count = descent.run(blockIdx.x - line_number * shares, shares);
+        const uint32_t share = blockIdx.x - line_number * shares;
+        const Listed<Key> listed = descent.run(share, shares);
+        count = listed.count;
+        if (share == 0 && count <= capacity && loose.count() > 0)
+            count += list_loose_keys(job.lines, line, loose, listed.bound, space.list + count);
     }
     if (role == Role::kShare) {
         add_to_pool(job.pools + line_number * capacity, job.pool_counts[line_number], capacity,

@@ -16,11 +16,17 @@ struct SievePlan {
     uint32_t capacity;       // of each of the two lists of candidates; a multiple of 4
     uint32_t shares;         // blocks that divide a line's descent of the pyramid between them
 
+    // A line's loose keys join the last list.
+    __host__ __device__ uint32_t list_room(size_t key_bytes) const
+    {
+        return capacity + uint32_t(2 * 16 / key_bytes);
+    }
+
     // The second list doubles as the shared level.
     size_t shared_bytes(size_t key_bytes) const
     {
         const size_t candidate_bytes = key_bytes == 8 ? 16 : 8;
-        const size_t list_bytes = capacity * candidate_bytes;
+        const size_t list_bytes = list_room(key_bytes) * candidate_bytes;
         return threads * sizeof(ThreadBins<uint32_t>) + splitter_count(threads) * candidate_bytes +
                list_bytes +
                std::max(list_bytes, divide_up<size_t>(shared_entries * key_bytes, 16) * 16);

@@ -137,61 +137,85 @@ __device__ Bound<Key> tighten(const Source<Key> &source, Rank<Key> best, Bound<K
     return {bound.rank, vectors.largest};
 }
 
-// Lists the entries that pass the bound, in any order, and returns their number. If that is above
-// `capacity` the list is of no use.
+// A thread's next few vectors of a source, and which of their entries pass a bound.
 template <class Key>
-__device__ uint32_t list_passing(const Source<Key> &source, Bound<Key> bound, Candidate<Key> *list,
-                                 uint32_t capacity)
-{
+class Batch {
+public:
     using Vector = KeyVector<Key>;
-    constexpr int kInFlight = sizeof(Key) < 4 ? sizeof(Key) : 4; // more keys would spill registers
+    static constexpr int kVectors = sizeof(Key) < 4 ? sizeof(Key) : 4; // more would spill registers
+
+    __device__ Batch(const Source<Key> &source, uint32_t first, Bound<Key> bound)
+    {
+#pragma unroll
+        for (int load = 0; load < kVectors; load++)
+            vectors_[load] = source.locate(min(first + load * blockDim.x, source.vectors - 1));
+        source.row.load_ranks_loosely(entries_, vectors_);
+#pragma unroll
+        for (int load = 0; load < kVectors; load++) {
+            if (first + load * blockDim.x >= source.vectors)
+                break;
+            passing_[load] = bound.passing_slots(entries_[load], vectors_[load]);
+            if (!source.row.is_all_inside(vectors_[load]))
+                passing_[load] = source.row.inside(vectors_[load], passing_[load]);
+        }
+    }
+
+    __device__ uint32_t count() const
+    {
+        uint32_t count = 0;
+#pragma unroll
+        for (const uint32_t slots : passing_)
+            count += __popc(slots);
+        return count;
+    }
+
+    // `index_0` is the index to give to the first slot of vector 0.
+    __device__ void write(Candidate<Key> *list, uint32_t index_0) const
+    {
+#pragma unroll
+        for (int load = 0; load < kVectors; load++) {
+            if (passing_[load] == 0)
+                continue;
+            const uint32_t first_index = index_0 + vectors_[load] * Vector::kKeys;
+#pragma unroll
+            for (int slot = 0; slot < Vector::kKeys; slot++)
+                if (passing_[load] & 1u << slot)
+                    *list++ = {first_index + slot, entries_[load][slot]};
+        }
+    }
+
+private:
+    uint32_t vectors_[kVectors];
+    Vector entries_[kVectors];
+    uint32_t passing_[kVectors] = {};
+};
+
+// Lists the entries that pass the bound, in any order and with indices that count from
+// `first_index`, and returns their number. If that is above `capacity` the list is of no use.
+template <class Key>
+__device__ uint32_t list_passing(const Source<Key> &source, Bound<Key> bound, uint32_t first_index,
+                                 Candidate<Key> *list, uint32_t capacity)
+{
     __shared__ uint32_t listed;
     if (threadIdx.x == 0)
         listed = 0;
     __syncthreads();
-
-    const Row<Key> &row = source.row;
-    const uint32_t lane = threadIdx.x % kLanes;
-    const bool outsiders_pass = bound.rank >= row.last_rank();
+    const bool most_threads_add = Batch<Key>::kVectors * capacity > source.vectors;
 #pragma unroll 1
-    for (uint32_t first = threadIdx.x; first - lane < source.vectors;
-         first += kInFlight * blockDim.x) {
-        uint32_t vectors[kInFlight];
-#pragma unroll
-        for (int load = 0; load < kInFlight; load++) {
-            const uint32_t place = first + load * blockDim.x;
-            const uint32_t vector = source.locate(min(place, source.vectors - 1));
-            vectors[load] = place < source.vectors ? vector : kNoVector;
-        }
-        Vector entries[kInFlight];
-        row.load_ranks(entries, [&](int load) { return vectors[load]; });
-        uint32_t passing[kInFlight];
-#pragma unroll
-        for (int load = 0; load < kInFlight; load++)
-            passing[load] = bound.passing_slots(entries[load], vectors[load]);
-        if (outsiders_pass) {
-#pragma unroll
-            for (int load = 0; load < kInFlight; load++)
-                passing[load] = row.inside(vectors[load], passing[load]);
-        }
-        uint32_t count = 0;
-#pragma unroll
-        for (uint32_t slots : passing)
-            count += __popc(slots);
-
-        // The compiler turns this into one addition for the warp.
-        uint32_t place = atomicAdd(&listed, count);
+    for (uint32_t first = threadIdx.x; first - lane_index() < source.vectors;
+         first += Batch<Key>::kVectors * blockDim.x) {
+        const Batch<Key> batch(source, first, bound);
+        const uint32_t count = batch.count();
+        // The compiler joins a warp's additions to one address by a scan, which only many repay.
+        // It cannot know that threadIdx.y is 0.
+        uint32_t place = 0;
+        if (most_threads_add)
+            place = atomicAdd(&listed, count);
+        else if (count > 0)
+            place = atomicAdd(&listed + threadIdx.y, count);
         if (place + count > capacity)
             break;
-#pragma unroll
-        for (int load = 0; load < kInFlight; load++) {
-            if (first - threadIdx.x + load * blockDim.x >= source.vectors)
-                break;
-#pragma unroll
-            for (int slot = 0; slot < Vector::kKeys; slot++)
-                if (passing[load] & 1u << slot)
-                    list[place++] = {row.first_index(vectors[load]) + slot, entries[load][slot]};
-        }
+        batch.write(list + place, first_index - source.row.lead);
     }
     __syncthreads();
     const uint32_t count = listed;

@@ -110,7 +110,6 @@ private:
 
     void plan_shared_level(uint64_t length, uint64_t groups)
     {
-        // Rows that start off the vectors' grid touch one more.
         groups = std::max(groups, (vectors(length) >> kWarpGroupShift) + 2);
         plan_.shared_entries = uint32_t(groups);
         const int shift = group_shift(length, groups);
@@ -158,7 +157,7 @@ private:
         const uint64_t length = typical_length(problem_);
         const uint64_t groups = std::max<uint64_t>(most_groups(length), 128);
         const bool lines_are_few = lines_ < processors_ / 2;
-        const int shift = lines_are_few ? 3 : kWarpGroupShift;
+        const int shift = lines_are_few || k_ < 16 ? 3 : 2;
         const uint64_t longest_vectors =
             lines_are_few ? 4 * groups : std::max<uint64_t>(least_groups(), 64) << shift;
         plan_.longest_top = uint32_t(longest_vectors * vector_keys_);
@@ -171,6 +170,9 @@ private:
         }
         while (top_ > plan_.longest_top && plan_.pyramid.levels < kMostLevels)
             add_level(shift);
+        // The longest rows' blocks finish last, and the others' cost grows with their size.
+        if (longest_stands_out)
+            fewest_threads_ = 45 * std::sqrt(double(k_) / std::sqrt(double(lines_)));
         plan_shared_level(std::min<uint64_t>(length, plan_.longest_top), groups);
     }
 
@@ -194,7 +196,8 @@ private:
     int threads() const
     {
         const double most = lines_ > processors_ ? kMostThreads / 2 : kMostThreads;
-        const double wanted = std::min(quickest_threads(), thriftiest_threads());
+        const double wanted =
+            std::max(std::min(quickest_threads(), thriftiest_threads()), fewest_threads_);
         const uint64_t threads = 1 << log2_up(uint64_t(std::clamp(wanted, 32.0, most)));
         // Half as many are better than a second wave of blocks that leaves the device half idle.
         const double waves = double(lines_ * threads) / double(kResidentThreads * processors_);
@@ -211,6 +214,7 @@ private:
     uint64_t top_; // a line's entries on its highest level
     uint64_t streamed_vectors_ = 0;
     uint64_t gathered_vectors_ = 0;
+    double fewest_threads_ = 0;
 };
 
 } // namespace

@@ -214,8 +214,7 @@ uint64_t most_vectors(const Job &job)
 {
     const sb_problem &problem = job.problem;
     const uint64_t bytes = problem.n * problem.key_bytes;
-    const bool aligned = !problem.ragged && (uintptr_t(job.keys) | bytes) % 16 == 0;
-    const uint64_t lead = aligned || problem.inner > 1 ? 0 : 16 - problem.key_bytes;
+    const uint64_t lead = rows_are_aligned(job) || problem.inner > 1 ? 0 : 16 - problem.key_bytes;
     return divide_up<uint64_t>(lead + bytes, 16);
 }
 
