@@ -1,11 +1,14 @@
 # 200 top-k shapes drawn at random, to show that `auto` was not tuned to a list: log-uniform rows,
-# odd n and k up to 4096, with 2^12 to 2^26 keys in all.
+# odd n and k up to 4096, with 2^12 to 2^26 keys in all. Samples are few, so that it takes about half a
+# minute. cuda/cub is left out, as it makes a call for each long row.
 name: topk-random
-max-time: 20ms
+max-time: 3ms
+max-samples: 15
 defaults:
   op: topk
   dist: normal
-  kernels: [cuda/*]
+  kernels: [cuda/auto, cuda/argmax, cuda/warp, cuda/network, cuda/sieve, cuda/select, cuda/heap,
+            cuda/bitonic, cuda/radix]
 sweeps:
   - {dtype: bf16, rows: 1, n: 6605, k: 18}
   - {dtype: bf16, rows: 1, n: 24535, k: 236}

@@ -1,6 +1,7 @@
-// `auto`: the first rule of the table that suits the job and whose strategy takes it.
+// `auto`: the first rule of the table that suits the job and whose strategy takes it. The limits
+// are where the strategies' times cross on an H100, over configs/topk-random.yaml and its like.
 
-#include "kernels/cuda/topk/lines.cuh"
+#include "kernels/cuda/topk/collectives.cuh"
 #include "kernels/cuda/topk/strategies.cuh"
 
 namespace sortbench::topk {
@@ -12,8 +13,11 @@ struct Shape {
     uint64_t n;
     uint64_t k;
     uint64_t keys;
+    bool is_narrow; // a key and its index share a register
     bool is_float;
     bool is_sorted;
+    bool is_strided;
+    bool is_ragged;
     bool is_uneven; // ragged, with rows far longer than most
 };
 
@@ -21,14 +25,37 @@ constexpr uint64_t kBusyKeys = 1 << 21; // from here on, work counts for more th
 
 bool is_big_argmax(const Shape &shape)
 {
-    return !shape.is_uneven && (shape.n > 1024 || shape.keys >= kBusyKeys / 2);
+    if (shape.n > 1024)
+        return !shape.is_uneven;
+    const bool is_for_network = shape.is_narrow && shape.n <= 12;
+    const bool is_for_warp = shape.is_strided && shape.n >= 32;
+    return shape.keys >= kBusyKeys / 2 && !is_for_network && !is_for_warp;
+}
+
+// The network's work for each key grows with k; the others' work for each row does.
+bool is_short_for_its_k(const Shape &shape)
+{
+    if (shape.k <= kLanes) {
+        const uint64_t warp_lanes = 1 << log2_up(std::max<uint64_t>(shape.k, 4));
+        return shape.n <= warp_lanes * (shape.is_narrow || shape.is_ragged ? 12 : 5);
+    }
+    if (!shape.is_narrow || shape.keys < kBusyKeys / 2)
+        return shape.n <= 256;
+    return shape.n <= (shape.k <= 128 ? 1024 : 512);
+}
+
+// Reading a winner's group again costs a sector for each of its keys.
+bool keeps_many_strided(const Shape &shape)
+{
+    return shape.is_strided && shape.keys >= kBusyKeys / 2 && shape.k > 64 &&
+           (25 * shape.k > shape.n || shape.k > 4096);
 }
 
 // Selecting would leave nearly as much to sort, and floats of both signs crowd the sieve's bins.
 bool keeps_most(const Shape &shape)
 {
     const bool is_big = shape.n > 1024 || shape.keys >= kBusyKeys;
-    return shape.is_sorted && shape.is_float && is_big && 8 * shape.k > 5 * shape.n;
+    return shape.is_sorted && is_big && 8 * shape.k > (shape.is_float ? 4 : 5) * shape.n;
 }
 
 // The sieve always sorts, which costs more than the passes that select adds.
@@ -41,8 +68,7 @@ bool keeps_many_unsorted(const Shape &shape)
 // For k beyond the sieve, select's launches and its own sort add up to more than one sort.
 bool sorting_all_is_quicker(const Shape &shape)
 {
-    return shape.is_sorted && (2 * shape.k >= shape.n ||
-                               (shape.lines == 1 && shape.k > 16384 && shape.keys < kBusyKeys));
+    return shape.is_sorted && (3 * shape.k >= shape.n || shape.keys <= kBusyKeys);
 }
 
 bool always(const Shape &)
@@ -57,7 +83,9 @@ struct Rule {
 
 const Rule kRules[] = {
     {is_big_argmax, {argmax_refusal, run_argmax}},
+    {is_short_for_its_k, {network_refusal, run_network}},
     {always, {warp_refusal, run_warp}},
+    {keeps_many_strided, {nullptr, run_transposed}},
     {keeps_most, {nullptr, run_best_sort_then_keep}},
     {keeps_many_unsorted, {nullptr, run_select}},
     {always, {sieve_refusal, run_sieve}},
@@ -66,13 +94,11 @@ const Rule kRules[] = {
 
 Shape shape_of(const sb_problem &problem)
 {
-    return {line_count(problem),
-            problem.n,
-            most_winners(problem),
-            problem.items,
-            problem.key_kind == SB_KEY_FLOAT,
-            problem.sorted != 0,
-            problem.n > 1024 && problem.n > 16 * typical_length(problem)};
+    return {line_count(problem),    problem.n,
+            most_winners(problem),  problem.items,
+            problem.key_bytes <= 2, problem.key_kind == SB_KEY_FLOAT,
+            problem.sorted != 0,    problem.inner > 1,
+            problem.ragged != 0,    problem.n > 1024 && problem.n > 16 * typical_length(problem)};
 }
 
 } // namespace

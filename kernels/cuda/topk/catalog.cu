@@ -7,7 +7,10 @@ std::vector<NamedStrategy> topk_strategies()
 {
     using namespace topk;
     return {
-        {"auto", "picks a strategy by shape", {nullptr, run_auto}, {32, 512, 1024, 4000, 8192}},
+        {"auto",
+         "picks a strategy by shape",
+         {nullptr, run_auto},
+         {32, 256, 512, 1024, 4000, 8192}},
         {"bitonic",
          "candidates merged by a bitonic network, k up to 1024",
          {bitonic_refusal, run_bitonic},
@@ -20,6 +23,10 @@ std::vector<NamedStrategy> topk_strategies()
          "a warp or less for each short row, k up to 32",
          {warp_refusal, run_warp},
          {32, 512, 1024}},
+        {"network",
+         "sorting networks in registers for many short rows, k up to 256",
+         {network_refusal, run_network},
+         {8, 256, 32768}},
         {"sieve",
          "one read, then only the groups whose best keys are best, k up to 8192",
          {sieve_refusal, run_sieve},

@@ -16,6 +16,9 @@ cudaError_t run_bitonic(const Job &job, Scratch &scratch);
 const char *heap_refusal(const Job &job);
 cudaError_t run_heap(const Job &job, Scratch &scratch);
 
+const char *network_refusal(const Job &job);
+cudaError_t run_network(const Job &job, Scratch &scratch);
+
 const char *sieve_refusal(const Job &job);
 cudaError_t run_sieve(const Job &job, Scratch &scratch);
 
@@ -25,6 +28,7 @@ cudaError_t run_warp(const Job &job, Scratch &scratch);
 cudaError_t run_select(const Job &job, Scratch &scratch);
 cudaError_t run_radix_sort_then_keep(const Job &job, Scratch &scratch);
 cudaError_t run_best_sort_then_keep(const Job &job, Scratch &scratch);
+cudaError_t run_transposed(const Job &job, Scratch &scratch);
 cudaError_t run_auto(const Job &job, Scratch &scratch);
 
 } // namespace sortbench::topk

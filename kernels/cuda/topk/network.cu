@@ -1,0 +1,218 @@
+// Top-k of many short rows in one read, by sorting networks in registers.
+//
+// A team of 1 to 32 lanes holds the best keys so far in order, eight to a lane. It sorts as many
+// new keys, keeps the better of each mirrored pair, and merges. The work for a key grows with k,
+// but a row costs next to nothing more, and no input is slower than another.
+
+#include "kernels/cuda/common/launch.cuh"
+#include "kernels/cuda/sort/network.cuh"
+#include "kernels/cuda/topk/collectives.cuh"
+#include "kernels/cuda/topk/strategies.cuh"
+
+namespace sortbench::topk {
+namespace {
+
+constexpr int kThreads = 128;
+constexpr uint64_t kLargestK = 256;
+constexpr uint64_t kLongestLine = 1 << 15; // with its padding, a line's indices fit in 16 bits
+constexpr uint64_t kBusyThreads = 512;     // on a multiprocessor
+
+template <class Key>
+constexpr int kLaneKeys = sizeof(Key) == 1 ? 16 : 8;
+
+// A candidate in as few registers as compare correctly.
+template <class Key>
+struct Packing {
+    static constexpr int kIndexBits = sizeof(Key) == 4 ? 32 : 16;
+    using Word = std::conditional_t<sizeof(Key) == 4, uint64_t, uint32_t>;
+
+    __device__ static Word pack(Candidate<Key> candidate)
+    {
+        return Word(candidate.rank) << kIndexBits | candidate.index;
+    }
+
+    __device__ static Candidate<Key> unpack(Word word)
+    {
+        return {uint32_t(word & ((Word(1) << kIndexBits) - 1)), uint32_t(word >> kIndexBits)};
+    }
+};
+
+template <>
+struct Packing<uint64_t> {
+    using Word = Candidate<uint64_t>;
+
+    __device__ static Word pack(Word candidate)
+    {
+        return candidate;
+    }
+
+    __device__ static Word unpack(Word word)
+    {
+        return word;
+    }
+};
+
+// Words held by a team. Lane 0 has the first kCount places.
+template <class Word, int kCount>
+struct TeamWords {
+    Word words[kCount];
+
+    __device__ void sort(uint32_t lanes)
+    {
+        sorting::sort_registers(words);
+#pragma unroll 1
+        for (uint32_t half = 1; half < lanes; half *= 2) {
+            keep_mirrored(*this, 2 * half - 1, threadIdx.x & half);
+            merge(half);
+        }
+    }
+
+    // Both are in order, and so is the result.
+    __device__ void keep_best_with(const TeamWords &other, uint32_t lanes)
+    {
+        keep_mirrored(other, lanes - 1, false);
+        merge(lanes);
+    }
+
+private:
+    __device__ static Word choose(Word mine, Word other, bool keeps_larger)
+    {
+        if constexpr (sizeof(Word) == 4)
+            return keeps_larger ? max(mine, other) : min(mine, other);
+        else
+            return (other < mine) != keeps_larger ? other : mine;
+    }
+
+    __device__ void keep_mirrored(TeamWords other, uint32_t lane_bits, bool keeps_larger)
+    {
+#pragma unroll
+        for (int item = 0; item < kCount; item++)
+            words[item] = choose(
+                words[item], from_partner(other.words[kCount - 1 - item], lane_bits), keeps_larger);
+    }
+
+    // Sorts the bitonic run that each `lanes` lanes hold.
+    __device__ void merge(uint32_t lanes)
+    {
+#pragma unroll 1
+        for (uint32_t distance = lanes / 2; distance > 0; distance /= 2)
+#pragma unroll
+            for (Word &word : words)
+                word = choose(word, from_partner(word, distance), threadIdx.x & distance);
+        sorting::order_from_stride<kCount / 2>(words);
+    }
+};
+
+template <class Key>
+using Run = TeamWords<typename Packing<Key>::Word, kLaneKeys<Key>>;
+
+// Slots past the row's end hold the last key and later indices, so they lose to every real key.
+template <class Key>
+__device__ Run<Key> load_run(const Row<Key> &row, uint32_t first_index, uint32_t lanes)
+{
+    constexpr int kKeys = KeyVector<Key>::kKeys;
+    const uint32_t first_vector = first_index / kKeys + (threadIdx.x & (lanes - 1));
+    KeyVector<Key> ranks[kLaneKeys<Key> / kKeys];
+    const auto vector_at = [&](int load) { return first_vector + load * lanes; };
+    if (row.stride == 1) // so that each key lies at a constant offset
+        Row<Key>{row.keys, 1, row.count, 0, row.order, row.is_key_by_key}.load_ranks(ranks,
+                                                                                     vector_at);
+    else
+        Row<Key>{row.keys, row.stride, row.count, 0, row.order, true}.load_ranks(ranks, vector_at);
+    Run<Key> run;
+#pragma unroll
+    for (int item = 0; item < kLaneKeys<Key>; item++) {
+        const uint32_t index = (first_vector + item / kKeys * lanes) * kKeys + item % kKeys;
+        run.words[item] = Packing<Key>::pack({index, ranks[item / kKeys][item % kKeys]});
+    }
+    return run;
+}
+
+// Through shared memory, so that neighbouring lanes write neighbouring places.
+template <class Key>
+__device__ void write_run(const Lines<Key> &lines, const Line &line, const Run<Key> &run,
+                          uint32_t lanes)
+{
+    constexpr int kCount = kLaneKeys<Key>;
+    __shared__ typename Packing<Key>::Word words[kThreads][kCount + 1];
+#pragma unroll
+    for (int item = 0; item < kCount; item++)
+        words[threadIdx.x][item] = run.words[item];
+    __syncwarp();
+    const uint32_t lane = threadIdx.x & (lanes - 1);
+    const uint32_t winners = uint32_t(min(lines.k, line.length));
+#pragma unroll 1
+    for (uint32_t place = lane; place < winners; place += lanes) {
+        const Candidate<Key> winner =
+            Packing<Key>::unpack(words[threadIdx.x - lane + place / kCount][place % kCount]);
+        lines.write_winner(line, place, winner.rank, winner.index);
+    }
+}
+
+template <class Key>
+__global__ void __launch_bounds__(kThreads)
+    network_topk(Lines<Key> lines, int lanes_shift, bool are_aligned)
+{
+    const uint32_t lanes = 1u << lanes_shift;
+    const uint64_t line_number = (uint64_t(blockIdx.x) * kThreads + threadIdx.x) >> lanes_shift;
+    const Line line = line_number < lines.count ? lines[line_number] : Line{};
+    const uint32_t length = uint32_t(line.length);
+    __builtin_assume(!are_aligned || length % KeyVector<Key>::kKeys == 0);
+    const Row<Key> row = {
+        lines.keys + line.start, lines.inner, length, 0, lines.order, !are_aligned};
+
+    Run<Key> best;
+    const uint32_t longest = warp_max(length);
+#pragma unroll 1
+    for (uint32_t first = 0; first < longest; first += kLaneKeys<Key> * lanes) {
+        Run<Key> run = load_run(row, first, lanes);
+        run.sort(lanes);
+        if (first == 0)
+            best = run;
+        else
+            best.keep_best_with(run, lanes);
+    }
+    write_run(lines, line, best, lanes);
+    if (line_number < lines.count)
+        lines.pad(line, threadIdx.x & (lanes - 1), lanes);
+}
+
+// As few lanes as hold k keys do the least work. More keep the device busy when lines are few,
+// write whole sectors, and put fewer ragged rows in a warp to wait for its longest.
+uint64_t wanted_lanes(const Job &job, uint64_t lane_keys)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t k = most_winners(problem);
+    const uint64_t to_fill = kBusyThreads * job.device.multiprocessors / line_count(problem);
+    const bool wants_four = problem.inner == 1 && (k > 8 || (problem.ragged && problem.n > 16));
+    return std::max({divide_up(k, lane_keys), std::min(to_fill, divide_up(problem.n, lane_keys)),
+                     uint64_t(wants_four ? 4 : 1)});
+}
+
+template <class Key>
+cudaError_t run(const Job &job)
+{
+    const Lines<Key> lines = Lines<Key>::of(job);
+    const int lanes_shift = log2_up(std::min<uint64_t>(wanted_lanes(job, kLaneKeys<Key>), kLanes));
+    const uint64_t blocks = divide_up<uint64_t>(lines.count << lanes_shift, kThreads);
+    return launch(job, network_topk<Key>, {blocks, kThreads}, lines, lanes_shift,
+                  rows_are_aligned(job));
+}
+
+} // namespace
+
+const char *network_refusal(const Job &job)
+{
+    if (most_winners(job.problem) > kLargestK)
+        return "k is above 256";
+    return job.problem.n > kLongestLine ? "rows are longer than 32768 keys" : nullptr;
+}
+
+cudaError_t run_network(const Job &job, Scratch &scratch)
+{
+    if (scratch.sizing())
+        return cudaSuccess;
+    return with_key_type(job, [&](auto key) { return run<decltype(key)>(job); });
+}
+
+} // namespace sortbench::topk
