@@ -90,6 +90,7 @@ def test_long_rows_are_streamed_and_split_again(sortbench):
     long_row = {"n": 2**20 + 3, "threads": 3}
     sweeps = [
         {**long_row, "op": "sort", "dtype": ["u8", "u32"], "threads": [1, 3]},
+        {**long_row, "op": "pairs", "dtype": "u32", "dist": "nearly-sorted"},
         {**long_row, "op": "pairs", "dtype": "i16", "payload": 8},
         {**long_row, "op": "argsort", "dtype": ["f32", "u64"], "dist": ["zipf", "masked"]},
         {**long_row, "op": "topk", "k": [3, 2**17], "dist": ["normal", "sorted", "equal"]},
@@ -111,12 +112,39 @@ def test_keys_that_differ_at_every_scale(sortbench, kernel, n):
     assert np.array_equal(values, keys[expected])
 
 
-def test_bare_floats_get_the_same_bits_as_the_reference(sortbench):
-    specials = np.array([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1e-45], np.float32)
-    keys = np.random.default_rng(1).choice(specials, (3, 500))
-    ours, _ = sortbench.apply("cpu/auto", "sort", keys)
-    expected, _ = sortbench.apply("cpu/reference", "sort", keys)
-    assert ours.tobytes() == expected.tobytes()
+@pytest.mark.parametrize("kernel", VECTOR_PATHS)
+def test_bare_keys_are_right_on_each_side_of_the_quicksort(sortbench, kernel):
+    wide = {"op": "sort", "dtype": ["i32", "f64"], "threads": 1}
+    sweeps = [
+        {**wide, "n": [2**bits + step for bits in range(5, 10) for step in (0, 1)]},
+        {**wide, "n": 23000, "dist": ["zipf", "few:1000", "equal", "masked", "nearly-sorted"]},
+        {"op": "sort", "dtype": ["i16", "bf16"], "n": [900, 23000], "dist": ["zipf", "equal"]},
+    ]
+    assert_all_ok(run_sweeps(sortbench, kernel, sweeps))
+
+
+@pytest.mark.parametrize("kernel", VECTOR_PATHS)
+@pytest.mark.parametrize(
+    ("dtype", "shape", "direction"),
+    [
+        (np.float32, (3, 500), "asc"),
+        (np.float64, (9000,), "desc"),
+        (np.float32, (70000,), "desc"),
+        (np.float16, (270000,), "asc"),
+    ],
+)
+def test_bare_floats_keep_zeros_and_nans_in_input_order(sortbench, kernel, dtype, shape, direction):
+    """The harness's checker lets those ties come in any order, so this compares the bits."""
+    require_kernel(kernel)
+    chance = np.random.default_rng(shape)
+    tiny = np.finfo(dtype).smallest_subnormal
+    specials = np.array([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, tiny, -tiny], dtype)
+    plain = chance.standard_normal(shape).astype(dtype)
+    keys = np.where(chance.random(shape) < 0.3, chance.choice(specials, shape), plain)
+    ours, _ = sortbench.apply(kernel, "sort", keys, "--direction", direction, "--threads", 3)
+    numbers = np.nan_to_num(keys.astype(np.float64), nan=2e30, posinf=1e30, neginf=-1e30)
+    order = np.argsort(numbers if direction == "asc" else -numbers, kind="stable")
+    assert ours.tobytes() == np.take_along_axis(keys, order, -1).tobytes()
 
 
 @pytest.mark.parametrize(

@@ -22,10 +22,4 @@ static inline items take_items(arena *from, const sorter *self, size_t count)
     return (items){keys, self->value_bytes ? take_bytes(from, count * self->value_bytes) : NULL};
 }
 
-/* Only a range longer than a leaf ever uses its spare. */
-static inline items take_spare(arena *from, const sorter *self, size_t count)
-{
-    return take_items(from, self, count > LEAF_ITEMS ? count : 0);
-}
-
 #endif

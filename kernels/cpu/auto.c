@@ -54,7 +54,7 @@ static size_t bytes_for_tile(const plan *work, size_t length)
     if (problem->op == SB_OP_TOPK)
         return counter.next +
                select_scratch_bytes(&work->team, length, smaller(problem->k, length));
-    take_spare(&counter, &work->team, length);
+    take_items(&counter, &work->team, length);
     return counter.next;
 }
 
@@ -62,15 +62,17 @@ static const workspace *take_workspaces(arena *scratch, const sorter *team, size
 {
     const size_t leaf = smaller(longest_row, LEAF_ITEMS);
     const size_t line_bytes = longest_row >= FEWEST_STREAMED_ITEMS ? sizeof(bucket_lines) : 0;
+    const bool counts_ranks = team->order.bytes == sizeof(uint16_t) && longest_row > LEAF_ITEMS;
     workspace *spaces = take_bytes(scratch, team->threads * sizeof *spaces);
     for (size_t thread = 0; thread < team->threads; thread++) {
         workspace space;
         space.words = take_bytes(scratch, leaf * sizeof *space.words);
         space.spare_words = take_bytes(scratch, leaf * sizeof *space.spare_words);
-        space.copy = take_items(scratch, team, longest_row > LEAF_ITEMS ? leaf : 0);
+        space.copy = take_items(scratch, team, leaf);
         space.cursors = take_bytes(scratch, longest_row >= FEWEST_COUNTED_ITEMS
                                                 ? MOST_BUCKETS * sizeof *space.cursors
                                                 : 0);
+        space.rank_counts = take_bytes(scratch, counts_ranks ? SHORT_KEYS * sizeof(uint32_t) : 0);
         space.key_lines = take_bytes(scratch, line_bytes);
         space.value_lines = take_bytes(scratch, team->value_bytes ? line_bytes : 0);
         if (spaces)
@@ -121,7 +123,7 @@ static plan make_plan(const sb_call *call, char *scratch)
 static void order_row(const sorter *self, items from, const host_row *row, items to, arena scratch)
 {
     if (row->kept == row->length)
-        sort_items(self, from, row->length, to, take_spare(&scratch, self, row->length));
+        sort_items(self, from, row->length, to, take_items(&scratch, self, row->length));
     else
         select_items(self, from.keys, row->length, row->kept, to, scratch);
 }

@@ -60,13 +60,7 @@ static void count_share(const sorter *self, const char *keys, share own, const b
                         size_t *counts)
 {
     memset(counts, 0, found->count * sizeof *counts);
-    uint32_t digits[BLOCK_KEYS];
-    for (size_t first = own.begin; first < own.end; first += BLOCK_KEYS) {
-        const size_t length = make_digits(self, keys, first, own.end, found->digit, digits);
-#pragma GCC unroll 4
-        for (size_t index = 0; index < length; index++)
-            counts[digits[index]]++;
-    }
+    count_digits(sizeof *counts, self, keys, own, found->digit, counts);
 }
 
 void count_buckets(const sorter *self, const char *keys, size_t count, buckets *found)

@@ -8,8 +8,6 @@
 
 enum { WORD_BITS = 32, MOST_BIN_BITS = 14, EXPONENT_BIN_BITS = 3, BIN_MULTIPLE = 32 };
 
-static const key_order word_order = {sizeof(uint32_t), 0, 0};
-
 static void sort_crowd(const vector_code *code, uint32_t *words, uint32_t *spare, size_t count);
 
 /* Sorts words that lie in low..high. */
@@ -77,6 +75,8 @@ static void break_ties(const sorter *self, const char *keys, word_format format,
     size_t start = 0;
     while ((start = self->code->find_tie(words, start, count, index_bits)) + 1 < count) {
         const uint32_t shared = words[start] >> index_bits;
+        uint64_t in_all = UINT64_MAX;
+        uint64_t in_any = 0;
         size_t end = start;
         for (; end < count && words[end] >> index_bits == shared; end++) {
             const uint32_t index = words[end] & index_mask;
@@ -84,10 +84,15 @@ static void break_ties(const sorter *self, const char *keys, word_format format,
                 rank_of(&self->order, load_element(keys, index, self->order.bytes));
             words[end] =
                 (uint32_t)(((rank - format.low) & unseen) >> format.shift) << index_bits | index;
+            in_all &= rank;
+            in_any |= rank;
         }
-        sort_crowd(self->code, words + start, self->spaces->spare_words, end - start);
-        if (format.shift > 0)
-            break_ties(self, keys, format, words + start, end - start);
+        /* Equal keys are in order already. */
+        if (in_all != in_any) {
+            sort_crowd(self->code, words + start, self->spaces->spare_words, end - start);
+            if (format.shift > 0)
+                break_ties(self, keys, format, words + start, end - start);
+        }
         start = end;
     }
 }
@@ -151,7 +156,9 @@ void sort_leaf(const sorter *self, items from, size_t count, items to)
     const rank_range range = passes_of(self)->find_range(&self->order, from.keys, count);
     if (range.low == range.high && from.keys == to.keys)
         return;
-    if (self->value_bytes == 0 && !range.loses_bits && range.high - range.low <= UINT32_MAX)
+    if (range.low == range.high && self->value_bytes == 0)
+        copy_items(self, from, count, to);
+    else if (self->value_bytes == 0 && range.high - range.low <= UINT32_MAX)
         sort_as_words(self, from, count, range, to);
     else
         sort_by_index(self, from, count, range, to);

@@ -21,12 +21,12 @@ typedef struct key_order {
     size_t bytes;
     uint64_t flip;     /* the sign bit of signed integers, and every bit again if descending */
     uint64_t infinity; /* 0 for integers */
+    bool by_bits;      /* gives -0 and each NaN a rank of its own, so that ranks give keys back */
 } key_order;
 
 typedef struct rank_range {
     uint64_t low;
     uint64_t high;
-    bool loses_bits; /* a NaN or a -0 may be among the keys, and ranks cannot give those back */
 } rank_range;
 
 static inline uint64_t last_rank(size_t key_bytes)
@@ -39,17 +39,30 @@ static inline key_order order_of(const sb_problem *problem)
     const uint64_t every_bit = last_rank(problem->key_bytes);
     const uint64_t sign = problem->key_kind == SB_KEY_SIGNED ? every_bit / 2 + 1 : 0;
     return (key_order){problem->key_bytes, sign ^ (problem->descending ? every_bit : 0),
-                       problem->key_infinity};
+                       problem->key_infinity, problem->op == SB_OP_SORT};
 }
 
+/* Floats count up from -inf. NaNs lie above +inf, where the negative ones arrive by wrapping. */
 static inline uint64_t rank_of(const key_order *order, uint64_t key)
 {
     if (!order->infinity)
         return key ^ order->flip;
-    const uint64_t sign = last_rank(order->bytes) / 2 + 1;
-    const uint64_t magnitude = key & ~sign;
-    const uint64_t number = (key & sign) ? sign - magnitude : sign + magnitude;
-    return (magnitude > order->infinity ? last_rank(order->bytes) : number) ^ order->flip;
+    const uint64_t last = last_rank(order->bytes);
+    const uint64_t magnitude = key & last / 2;
+    if (magnitude > order->infinity && !order->by_bits)
+        return last ^ order->flip;
+    const uint64_t from_zero = key == magnitude ? magnitude : -magnitude - order->by_bits;
+    return ((order->infinity + 1 + from_zero) & last) ^ order->flip;
+}
+
+/* Undoes rank_of, for integers and for floats ranked by bits. */
+static inline uint64_t key_of(const key_order *order, uint64_t rank)
+{
+    if (!order->infinity)
+        return rank ^ order->flip;
+    const uint64_t last = last_rank(order->bytes);
+    const uint64_t from_zero = ((rank ^ order->flip) - order->infinity - 1) & last;
+    return from_zero > last / 2 ? from_zero ^ last / 2 : from_zero;
 }
 
 /* Such floats mostly crowd into a few exponents, and leave most values of a digit unused. */

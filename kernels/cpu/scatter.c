@@ -4,7 +4,6 @@
  * whole lines are written past the cache, so that the destination is never read.
  */
 #include "digits.h"
-#include "rows.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -13,11 +12,11 @@
 /* A cursor's load waits for the addresses of earlier stores, so cursors advance in batches. */
 enum { BATCH = 4 };
 
-/* Stores that miss L1 wait for each other, so a line is asked for this many items early. */
+/* On a Xeon, stores that miss L1 wait for each other, so a line is asked for this many items early.
+ * That saves up to a fifth of a sort there, and only costs on an EPYC. */
 enum { LOOK_AHEAD = 12 };
 
-/* That saves a sixth of a sort on a Xeon, and costs a twentieth on an EPYC. */
-static bool gains_from_looking_ahead(void)
+static bool is_intel(void)
 {
 #ifdef SORTBENCH_X86_VECTORS
     return __builtin_cpu_is("intel");
@@ -69,6 +68,7 @@ static void scatter_directly(const sorter *self, items from, share own, word_for
     uint32_t digits[BLOCK_KEYS];
     for (size_t first = own.begin; first < own.end; first += BLOCK_KEYS) {
         const size_t length = make_digits(self, from.keys, first, own.end, digit, digits);
+        prefetch_ahead(from.keys + first * self->order.bytes, length * self->order.bytes);
         FOR_WIDTHS(scatter_block, self, from, first, length, digits, self->spaces->cursors, to);
     }
 }
@@ -80,53 +80,84 @@ typedef struct stream {
     size_t bytes;
     const size_t *starts; /* where this thread's part of each bucket begins */
     bucket_lines *lines;
+    size_t line_bytes; /* a power of two */
 } stream;
 
-static size_t place_in_line(const char *address)
+/* The bytes at the start of a bucket's line that belong to the bucket or the thread before it. */
+SPECIALISED size_t foreign_bytes(const stream *array, size_t bucket)
 {
-    return (uintptr_t)address % STREAM_LINE_BYTES;
+    const uintptr_t start = (uintptr_t)array->to + array->starts[bucket] * array->bytes;
+    const uintptr_t line = array->lines->goes_to[bucket];
+    return start > line ? start - line : 0;
 }
 
-/* Writes the line up to `end`, but nothing before the start, which is another bucket's. */
-SPECIALISED void write_part(const stream *array, size_t bucket, char *end, size_t filled)
+static void write_part(const stream *array, size_t bucket, size_t filled)
 {
-    const size_t owned = (size_t)(end - (array->to + array->starts[bucket] * array->bytes));
-    const size_t bytes = smaller(filled, owned);
-    memcpy(end - bytes, array->lines->held[bucket] + filled - bytes, bytes);
+    const size_t first = foreign_bytes(array, bucket);
+    memcpy((char *)(array->lines->goes_to[bucket] + first),
+           array->lines->held + bucket * array->line_bytes + first, filled - first);
 }
 
-SPECIALISED void write_line(const stream *array, size_t bucket, char *end)
+static void write_line(const stream *array, size_t bucket)
 {
 #ifdef __SSE2__
-    if (end - (array->to + array->starts[bucket] * array->bytes) >= STREAM_LINE_BYTES) {
-        const __m128i *line = (const __m128i *)array->lines->held[bucket];
-        for (size_t part = 0; part < STREAM_LINE_BYTES / sizeof *line; part++)
-            _mm_stream_si128((__m128i *)(end - STREAM_LINE_BYTES) + part, line[part]);
+    if (foreign_bytes(array, bucket) == 0) {
+        const __m128i *line = (const __m128i *)(array->lines->held + bucket * array->line_bytes);
+        __m128i *to = (__m128i *)array->lines->goes_to[bucket];
+        const size_t parts = array->line_bytes / sizeof *line;
+#pragma GCC unroll 8
+        for (size_t part = 0; part < parts; part++)
+            _mm_stream_si128(to + part, line[part]);
         return;
     }
 #endif
-    write_part(array, bucket, end, STREAM_LINE_BYTES);
+    write_part(array, bucket, array->line_bytes);
 }
 
-SPECIALISED void stream_as(size_t bytes, const stream *array, const char *block, size_t length,
-                           const uint32_t *digits)
+/* Sends off a full line and starts the next. Not inlined, which keeps the loops short. */
+__attribute__((noinline)) static void turn_line(const stream *array, size_t bucket)
+{
+    write_line(array, bucket);
+    array->lines->next[bucket] -= array->line_bytes;
+    array->lines->goes_to[bucket] += array->line_bytes;
+}
+
+SPECIALISED void stream_element(size_t bytes, bool looks_ahead, const stream *array,
+                                bucket_lines *lines, size_t line_mask, const char *element,
+                                const uint32_t *digit)
+{
+    if (looks_ahead)
+        __builtin_prefetch(lines->held + lines->next[digit[LOOK_AHEAD]]);
+    const size_t bucket = *digit;
+    const size_t place = lines->next[bucket];
+    lines->next[bucket] = (uint32_t)(place + bytes);
+    memcpy(lines->held + place, element, bytes);
+    if (__builtin_expect(((place + bytes) & line_mask) == 0, 0))
+        turn_line(array, bucket);
+}
+
+SPECIALISED void stream_as(size_t bytes, bool looks_ahead, const stream *array, const char *block,
+                           size_t length, const uint32_t *digits)
 {
     bucket_lines *lines = array->lines;
-    const bool looks_ahead = gains_from_looking_ahead();
-#pragma GCC unroll 2
-    for (size_t index = 0; index < length; index++) {
-        if (looks_ahead) {
-            const size_t later = digits[index + LOOK_AHEAD];
-            __builtin_prefetch(lines->held[later] + place_in_line(lines->next[later]));
+    const size_t line_mask = array->line_bytes - 1;
+    const size_t stride_bytes = STRIDE_KEYS * bytes;
+    for (; length >= STRIDE_KEYS;
+         length -= STRIDE_KEYS, block += stride_bytes, digits += STRIDE_KEYS) {
+        prefetch_far(block + PREFETCH_BYTES);
+        if (stride_shares_digit(digits) &&
+            (lines->next[*digits] & line_mask) + stride_bytes <= line_mask) {
+            memcpy(lines->held + lines->next[*digits], block, stride_bytes);
+            lines->next[*digits] += stride_bytes;
+            continue;
         }
-        const size_t bucket = digits[index];
-        const uint64_t element = load_element(block, index, bytes);
-        char *address = lines->next[bucket];
-        lines->next[bucket] = address + bytes;
-        store_element(lines->held[bucket] + place_in_line(address), 0, bytes, element);
-        if (__builtin_expect(place_in_line(address + bytes) == 0, 0))
-            write_line(array, bucket, address + bytes);
+#pragma GCC unroll 8
+        for (size_t step = 0; step < STRIDE_KEYS; step++)
+            stream_element(bytes, looks_ahead, array, lines, line_mask, block + step * bytes,
+                           digits + step);
     }
+    for (; length > 0; length--, block += bytes)
+        stream_element(bytes, looks_ahead, array, lines, line_mask, block, digits++);
 }
 
 /* Not inlined, so that its loops have the registers to themselves. */
@@ -137,21 +168,26 @@ __attribute__((noinline)) static void stream_block(const stream *array, size_t f
     for (size_t index = 0; !array->from && index < length; index++)
         store_element(indices, index, array->bytes, first + index);
     const char *block = array->from ? array->from + first * array->bytes : (const char *)indices;
-    FOR_WIDTH(stream_as, array->bytes, array, block, length, digits);
+    if (is_intel())
+        FOR_WIDTH(stream_as, array->bytes, true, array, block, length, digits);
+    else
+        FOR_WIDTH(stream_as, array->bytes, false, array, block, length, digits);
 }
 
 static void open_stream(const stream *array, size_t bucket_count)
 {
-    for (size_t bucket = 0; bucket < bucket_count; bucket++)
-        array->lines->next[bucket] = array->to + array->starts[bucket] * array->bytes;
+    for (size_t bucket = 0; bucket < bucket_count; bucket++) {
+        const uintptr_t start = (uintptr_t)array->to + array->starts[bucket] * array->bytes;
+        array->lines->next[bucket] =
+            (uint32_t)(bucket * array->line_bytes + start % array->line_bytes);
+        array->lines->goes_to[bucket] = start - start % array->line_bytes;
+    }
 }
 
 static void close_stream(const stream *array, size_t bucket_count)
 {
-    for (size_t bucket = 0; bucket < bucket_count; bucket++) {
-        char *end = array->lines->next[bucket];
-        write_part(array, bucket, end, place_in_line(end));
-    }
+    for (size_t bucket = 0; bucket < bucket_count; bucket++)
+        write_part(array, bucket, array->lines->next[bucket] % array->line_bytes);
 #ifdef __SSE2__
     _mm_sfence();
 #endif
@@ -162,9 +198,12 @@ static void scatter_by_lines(const sorter *self, items from, share own, const bu
 {
     const workspace *space = self->spaces;
     const size_t array_count = self->value_bytes ? 2 : 1;
+    /* Longer lines fill less often, which pays while they all fit a Xeon's L2. */
+    const bool has_room = is_intel() && found->count * array_count <= MOST_BUCKETS / 4;
+    const size_t line_bytes = has_room ? 2 * STREAM_LINE_BYTES : STREAM_LINE_BYTES;
     const stream arrays[] = {
-        {from.keys, to.keys, self->order.bytes, space->cursors, space->key_lines},
-        {from.values, to.values, self->value_bytes, space->cursors, space->value_lines},
+        {from.keys, to.keys, self->order.bytes, space->cursors, space->key_lines, line_bytes},
+        {from.values, to.values, self->value_bytes, space->cursors, space->value_lines, line_bytes},
     };
     for (size_t array = 0; array < array_count; array++)
         open_stream(&arrays[array], found->count);

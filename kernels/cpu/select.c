@@ -146,7 +146,7 @@ size_t select_scratch_bytes(const sorter *self, size_t count, size_t k)
     arena counter = {0};
     take_items(&counter, self, candidates);
     take_items(&counter, self, candidates);
-    take_spare(&counter, self, candidates);
+    take_items(&counter, self, candidates);
     if (!group_size)
         return counter.next;
 
@@ -172,6 +172,6 @@ void select_items(const sorter *self, const char *keys, size_t count, size_t k, 
         count = pile.count;
     }
     const items sorted = take_items(&scratch, self, count);
-    sort_items(self, candidates, count, sorted, take_spare(&scratch, self, count));
+    sort_items(self, candidates, count, sorted, take_items(&scratch, self, count));
     copy_items(self, sorted, k, to);
 }

@@ -2,7 +2,8 @@
  * A stable radix sort from the top digit. The first partition moves the input straight into the
  * output, and each bucket is then finished there as a leaf. Only a bucket too long for a leaf is
  * partitioned again, back and forth with the spare buffer. Every level takes at least 8 bits off
- * the range of ranks, so the work is linear whatever the input.
+ * the range of ranks, so the work is linear whatever the input. A range of bare keys goes to the
+ * quicksort wherever that is faster.
  */
 #include "sort.h"
 
@@ -10,27 +11,18 @@
 
 #include <omp.h>
 
-/* A range in the midst of sorting. It lies `at` the input, at its home or in its spare. */
-typedef struct range {
-    items at;
-    items home;
-    items spare;
-    size_t count;
-} range;
-
-static void sort_range(const sorter *self, range whole);
-
-static bool is_home(const range *part)
+/* Ranges at home take turns in the same spare, so that little of it is touched. */
+static item_range part_of(const sorter *self, const item_range *whole, size_t begin, size_t end)
 {
-    return part->at.keys == part->home.keys;
-}
-
-/* Ranges at home are sorted one after another in the same spare, so that little of it is touched.
- */
-static range part_of(const sorter *self, const range *whole, size_t begin, size_t end)
-{
-    return (range){items_from(self, whole->at, begin), items_from(self, whole->home, begin),
-                   items_from(self, whole->spare, is_home(whole) ? 0 : begin), end - begin};
+    enum { MOST_FETCHED_ITEMS = 1 << 17 }; /* more would push the present range out of L2 */
+    const size_t count = end - begin;
+    const bool fetches_next = is_home(whole) && self->threads == 1 && count <= MOST_FETCHED_ITEMS;
+    return (item_range){items_from(self, whole->at, begin),
+                        items_from(self, whole->home, begin),
+                        items_from(self, whole->spare, is_home(whole) ? 0 : begin),
+                        count,
+                        whole->splits_left,
+                        fetches_next ? count * self->order.bytes : 0};
 }
 
 /* Joins neighbouring short buckets, so that a leaf is worth its set-up. */
@@ -54,14 +46,14 @@ static size_t longest_for_one_thread(const sorter *team, size_t count)
     return larger(even / SHARES_PER_THREAD, smaller(even, CHEAP_SPARE_ITEMS));
 }
 
-static void sort_short_buckets(const sorter *team, const range *whole, const buckets *found,
+static void sort_short_buckets(const sorter *team, const item_range *whole, const buckets *found,
                                size_t longest)
 {
 #pragma omp parallel for num_threads(team->threads) schedule(dynamic)
     for (size_t bucket = 0; bucket < found->count; bucket++) {
         const size_t thread = (size_t)omp_get_thread_num();
         const sorter alone = on_one_thread(team, thread);
-        range part = part_of(team, whole, found->starts[bucket], found->starts[bucket + 1]);
+        item_range part = part_of(team, whole, found->starts[bucket], found->starts[bucket + 1]);
         if (is_home(whole))
             part.spare = items_from(team, whole->spare, thread * longest);
         if (part.count <= longest)
@@ -69,7 +61,7 @@ static void sort_short_buckets(const sorter *team, const range *whole, const buc
     }
 }
 
-static void sort_buckets(const sorter *self, const range *whole, const buckets *found)
+static void sort_buckets(const sorter *self, const item_range *whole, const buckets *found)
 {
     size_t longest = 0;
     if (self->threads > 1) {
@@ -77,50 +69,48 @@ static void sort_buckets(const sorter *self, const range *whole, const buckets *
         sort_short_buckets(self, whole, found, longest);
     }
     for (size_t bucket = 0; bucket < found->count; bucket++) {
-        const range part = part_of(self, whole, found->starts[bucket], found->starts[bucket + 1]);
+        const item_range part =
+            part_of(self, whole, found->starts[bucket], found->starts[bucket + 1]);
         if (part.count > longest)
             sort_range(self, part);
     }
 }
 
-static void bring_home(const sorter *self, const range *sorted)
+static void bring_home(const sorter *self, const item_range *sorted)
 {
 #pragma omp parallel for num_threads(self->threads)
     for (size_t thread = 0; thread < self->threads; thread++) {
         const share own = share_of(self, sorted->count, thread);
-        const range part = part_of(self, sorted, own.begin, own.end);
+        const item_range part = part_of(self, sorted, own.begin, own.end);
         copy_items(self, part.at, part.count, part.home);
     }
 }
 
-SPECIALISED void fill(size_t bytes, char *keys, size_t begin, size_t end, uint64_t key)
-{
-    for (size_t place = begin; place < end; place++)
-        store_element(keys, place, bytes, key);
-}
-
-/* Bare integers with a bucket for each value need not be moved: their counts say it all. */
+/* Bare keys with a bucket for each value need not be moved: their counts say it all. */
 static void write_counted(const sorter *self, const buckets *found, char *keys)
 {
     const size_t count = found->starts[found->count];
 #pragma omp parallel for num_threads(self->threads)
     for (size_t thread = 0; thread < self->threads; thread++) {
         const share own = share_of(self, count, thread);
-        for (size_t bucket = 0; bucket < found->count; bucket++)
-            FOR_WIDTH(fill, self->order.bytes, keys, larger(found->starts[bucket], own.begin),
-                      smaller(found->starts[bucket + 1], own.end),
-                      (found->digit.low + bucket) ^ self->order.flip);
+        for (size_t bucket = 0; bucket < found->count; bucket++) {
+            const size_t begin = larger(found->starts[bucket], own.begin);
+            const size_t end = smaller(found->starts[bucket + 1], own.end);
+            if (begin < end)
+                passes_of(self)->fill(keys + begin * self->order.bytes, end - begin,
+                                      key_of(&self->order, found->digit.low + bucket));
+        }
     }
 }
 
 /* Apart from sort_range, so that a leaf does not pay for this frame. */
-__attribute__((noinline)) static void split_range(const sorter *self, range whole)
+__attribute__((noinline)) static void split_range(const sorter *self, item_range whole)
 {
     buckets found;
     count_buckets(self, whole.at.keys, whole.count, &found);
     if (found.count == 1 && is_home(&whole))
         return;
-    if (found.digit.shift == 0 && !self->value_bytes && !self->order.infinity) {
+    if (found.digit.shift == 0 && !self->value_bytes) {
         write_counted(self, &found, whole.home.keys);
         return;
     }
@@ -136,16 +126,26 @@ __attribute__((noinline)) static void split_range(const sorter *self, range whol
     }
 }
 
-static void sort_range(const sorter *self, range whole)
+void sort_range(const sorter *self, item_range whole)
 {
     const sorter alone = on_one_thread(self, 0);
+    const bool is_alone = self->threads == 1 || whole.count < FEWEST_TEAM_ITEMS;
+    if (is_alone && sort_by_pivots(&alone, &whole))
+        return;
     if (whole.count <= LEAF_ITEMS)
         sort_leaf(&alone, whole.at, whole.count, whole.home);
     else
-        split_range(whole.count < FEWEST_TEAM_ITEMS ? &alone : self, whole);
+        split_range(is_alone ? &alone : self, whole);
 }
 
 void sort_items(const sorter *self, items from, size_t count, items to, items spare)
 {
-    sort_range(self, (range){from, to, spare, count});
+    if (count == 0)
+        return;
+    if (self->order.bytes == sizeof(uint16_t) && !self->value_bytes && count <= UINT32_MAX)
+        sort_short_keys(self, from.keys, count, to.keys);
+    else
+        sort_range(self, whole_range(from, count, to, spare));
+    if (self->order.infinity && self->order.by_bits)
+        restore_float_ties(self, from.keys, count, to.keys);
 }

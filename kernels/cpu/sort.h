@@ -12,6 +12,7 @@ enum {
     LEAF_GOAL = 4096,   /* and one this long stays near L1 */
     MOST_DIGIT_BITS = 13,
     MOST_BUCKETS = 1 << MOST_DIGIT_BITS,
+    SHORT_KEYS = 1 << 16,
     STREAM_LINE_BYTES = 128, /* two cache lines halve the branches that cannot be foreseen */
     FEWEST_STREAMED_ITEMS = 1 << 20, /* fewer stay in cache for the next step */
     FEWEST_COUNTED_ITEMS = 2048,     /* fewer are sorted faster than their buckets are summed */
@@ -24,10 +25,11 @@ typedef struct items {
     char *values;
 } items;
 
-/* For each bucket, its next address and the line that is being filled for it. */
+/* The line that is being filled for each bucket. */
 typedef struct bucket_lines {
-    char held[MOST_BUCKETS][STREAM_LINE_BYTES];
-    char *next[MOST_BUCKETS];
+    char held[MOST_BUCKETS * STREAM_LINE_BYTES];
+    uint32_t next[MOST_BUCKETS];     /* the place in `held` of the bucket's next element */
+    uintptr_t goes_to[MOST_BUCKETS]; /* where the line belongs, which may be before the array */
 } bucket_lines;
 
 /* One thread's own memory. Each array has room for a leaf. */
@@ -35,7 +37,8 @@ typedef struct workspace {
     uint32_t *words;
     uint32_t *spare_words;
     items copy;
-    size_t *cursors; /* MOST_BUCKETS of them */
+    size_t *cursors;       /* MOST_BUCKETS of them */
+    uint32_t *rank_counts; /* SHORT_KEYS of them */
     bucket_lines *key_lines;
     bucket_lines *value_lines;
 } workspace;
@@ -47,6 +50,26 @@ typedef struct sorter {
     size_t threads;
     const workspace *spaces; /* one for each thread */
 } sorter;
+
+/* A range in the midst of sorting. It lies `at` the input, at its home or in its spare. */
+typedef struct item_range {
+    items at;
+    items home;
+    items spare;
+    size_t count;
+    unsigned splits_left; /* after so many pivots it is counted, which no input can slow down */
+    size_t next_bucket;   /* bytes to keys that are worth fetching meanwhile, or 0 */
+} item_range;
+
+static inline item_range whole_range(items from, size_t count, items to, items spare)
+{
+    return (item_range){from, to, spare, count, 2 * bit_width(count), 0};
+}
+
+static inline bool is_home(const item_range *part)
+{
+    return part->at.keys == part->home.keys;
+}
 
 /* A bucket holds the keys with one value of (rank - low) >> shift. */
 typedef struct buckets {
@@ -89,6 +112,11 @@ static inline void copy_items(const sorter *self, items from, size_t count, item
         memcpy(to.values, from.values, count * self->value_bytes);
 }
 
+static inline bool holds_one_key(const sorter *self, const char *keys, size_t count)
+{
+    return memcmp(keys, keys + self->order.bytes, (count - 1) * self->order.bytes) == 0;
+}
+
 /* Calls `loop(key_bytes, value_bytes, ...)` with both widths as constants. */
 #define FOR_VALUE_WIDTH(loop, key_bytes, self, ...)                                                \
     ((self)->value_bytes == 0   ? loop(key_bytes, 0, __VA_ARGS__)                                  \
@@ -100,12 +128,22 @@ static inline void copy_items(const sorter *self, items from, size_t count, item
      : (self)->order.bytes == 4 ? FOR_VALUE_WIDTH(loop, 4, self, __VA_ARGS__)                      \
                                 : FOR_VALUE_WIDTH(loop, 8, self, __VA_ARGS__))
 
-/* sort.c. `spare` has room for `count` items, and is touched only if a bucket outgrows a leaf. */
+/* sort.c. `spare` has room for `count` items, and even keys touch little of it. */
 void sort_items(const sorter *self, items from, size_t count, items to, items spare);
+void sort_range(const sorter *self, item_range whole);
+
+/* quicksort.c, on one thread. Where counting is faster, it does nothing and returns false. */
+bool sort_by_pivots(const sorter *self, const item_range *whole);
+
+/* short_keys.c. For up to UINT32_MAX bare 2-byte keys. */
+void sort_short_keys(const sorter *self, const char *from, size_t count, char *to);
 
 /* count.c and scatter.c. scatter_items must directly follow the count_buckets of the same keys. */
 void count_buckets(const sorter *self, const char *keys, size_t count, buckets *found);
 void scatter_items(const sorter *self, items from, size_t count, const buckets *found, items to);
+
+/* ties.c. Finishes a sort of bare floats. */
+void restore_float_ties(const sorter *self, const char *from, size_t count, char *sorted);
 
 /* leaf.c. Sorts up to LEAF_ITEMS, in place if `from` is `to`. */
 void sort_leaf(const sorter *self, items from, size_t count, items to);

@@ -6,7 +6,8 @@
 #define CODE avx2_code
 #define INTRINSIC(name) _mm256_##name
 
-enum { LANES = 8 };
+enum { LANES = 8, MOST_ROWS = 16 };
+enum { MOST_UNSAMPLED_4 = 512, MOST_UNSAMPLED_8 = 128 };
 typedef __m256i vector;
 
 SPECIALISED vector lane_numbers(void)
@@ -24,12 +25,10 @@ SPECIALISED vector load_whole(const uint32_t *words)
     return _mm256_loadu_si256((const vector *)words);
 }
 
-/* The other lanes hold the greatest word. */
-SPECIALISED vector load_part(const uint32_t *words, size_t count)
+SPECIALISED vector load_part(const uint32_t *words, size_t count, vector others)
 {
     const vector wanted = first_lanes(count);
-    return _mm256_blendv_epi8(_mm256_set1_epi32(-1),
-                              _mm256_maskload_epi32((const int *)words, wanted), wanted);
+    return _mm256_blendv_epi8(others, _mm256_maskload_epi32((const int *)words, wanted), wanted);
 }
 
 SPECIALISED void store_whole(uint32_t *words, vector values)
@@ -53,21 +52,39 @@ SPECIALISED void store_quads(uint32_t *words, size_t stride, vector values)
     _mm256_storeu2_m128i((__m128i *)(words + stride), (__m128i *)words, values);
 }
 
-SPECIALISED vector lesser(vector left, vector right)
+SPECIALISED vector broadcast(size_t bytes, uint64_t key)
 {
-    return _mm256_min_epu32(left, right);
+    return bytes == WORD_BYTES ? _mm256_set1_epi32((int)key) : _mm256_set1_epi64x((long long)key);
 }
 
-SPECIALISED vector greater(vector left, vector right)
+/* Every bit is set in the keys whose top bit is. */
+SPECIALISED vector spread_sign(size_t bytes, vector keys)
 {
-    return _mm256_max_epu32(left, right);
+    return bytes == WORD_BYTES ? _mm256_srai_epi32(keys, 31)
+                               : _mm256_cmpgt_epi64(_mm256_setzero_si256(), keys);
 }
 
-SPECIALISED vector reverse(vector words)
+/* What ranks must be XORed with before they are compared: 8-byte lanes compare only as signed. */
+SPECIALISED uint64_t comparison_flip(size_t bytes)
 {
-    return _mm256_permutevar8x32_epi32(words, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));
+    return bytes == WORD_BYTES ? 0 : UINT64_C(1) << 63;
 }
 
+SPECIALISED void order_pair(size_t bytes, vector *low, vector *high)
+{
+    const vector both = *low ^ *high;
+    if (bytes == WORD_BYTES) {
+        const vector least = _mm256_min_epu32(*low, *high);
+        *high = _mm256_max_epu32(*low, *high);
+        *low = least;
+    } else {
+        const vector swap = both & _mm256_cmpgt_epi64(*low, *high);
+        *low ^= swap;
+        *high ^= swap;
+    }
+}
+
+/* Gives each lane the word of lane ^ pattern. */
 SPECIALISED vector partners_of(vector words, int pattern)
 {
     switch (pattern) {
@@ -79,21 +96,66 @@ SPECIALISED vector partners_of(vector words, int pattern)
         return _mm256_shuffle_epi32(words, _MM_SHUFFLE(0, 1, 2, 3));
     case 4:
         return _mm256_permute2x128_si256(words, words, 1);
+    case 6:
+        return _mm256_permute4x64_epi64(words, _MM_SHUFFLE(0, 1, 2, 3));
     default:
-        return reverse(words);
+        return _mm256_permutevar8x32_epi32(words, lane_numbers() ^ _mm256_set1_epi32(pattern));
     }
 }
 
-/* Compares each lane with lane ^ pattern. The one with `upper_bit` set keeps the greater word. */
-SPECIALISED vector exchange(vector words, int pattern, int upper_bit)
+/* The lanes whose number has `upper_bit` set keep the greater key, and the others the lesser. */
+SPECIALISED vector keep_side(size_t bytes, vector own, vector partners, int upper_bit)
 {
-    const vector partners = partners_of(words, pattern);
-    const vector low = lesser(words, partners);
-    const vector high = greater(words, partners);
+    if (bytes != WORD_BYTES) {
+        const vector bit = _mm256_set1_epi32(upper_bit);
+        const vector is_upper = _mm256_cmpeq_epi32(lane_numbers() & bit, bit);
+        return _mm256_blendv_epi8(own, partners, _mm256_cmpgt_epi64(own, partners) ^ is_upper);
+    }
+    order_pair(bytes, &own, &partners);
     if (upper_bit == 1)
-        return _mm256_blend_epi32(low, high, 0xaa);
-    return upper_bit == 2 ? _mm256_blend_epi32(low, high, 0xcc)
-                          : _mm256_blend_epi32(low, high, 0xf0);
+        return _mm256_blend_epi32(own, partners, 0xaa);
+    return upper_bit == 2 ? _mm256_blend_epi32(own, partners, 0xcc)
+                          : _mm256_blend_epi32(own, partners, 0xf0);
+}
+
+/* Writes two vectors that take their keys from `even` and `odd` in turn. */
+SPECIALISED void interleave(size_t bytes, vector even, vector odd, vector *to)
+{
+    const vector low =
+        bytes == WORD_BYTES ? _mm256_unpacklo_epi32(even, odd) : _mm256_unpacklo_epi64(even, odd);
+    const vector high =
+        bytes == WORD_BYTES ? _mm256_unpackhi_epi32(even, odd) : _mm256_unpackhi_epi64(even, odd);
+    to[0] = _mm256_inserti128_si256(low, _mm256_castsi256_si128(high), 1);
+    to[1] = _mm256_permute2x128_si256(low, high, 0x31);
+}
+
+/* For each set of lanes, their numbers in order, at four bits each. */
+#define PLACED(set, lane)                                                                          \
+    (((set) >> (lane)&1U) * (lane) << 4 * __builtin_popcount((set) % (1 << (lane))))
+#define PACKING(set)                                                                               \
+    (PLACED(set, 1) | PLACED(set, 2) | PLACED(set, 3) | PLACED(set, 4) | PLACED(set, 5) |          \
+     PLACED(set, 6) | PLACED(set, 7))
+#define PACKINGS_4(first)                                                                          \
+    PACKING(first), PACKING((first) + 1), PACKING((first) + 2), PACKING((first) + 3)
+#define PACKINGS_16(first)                                                                         \
+    PACKINGS_4(first), PACKINGS_4((first) + 4), PACKINGS_4((first) + 8), PACKINGS_4((first) + 12)
+#define PACKINGS_64(first)                                                                         \
+    PACKINGS_16(first), PACKINGS_16((first) + 16), PACKINGS_16((first) + 32),                      \
+        PACKINGS_16((first) + 48)
+static const uint32_t packings[] = {PACKINGS_64(0), PACKINGS_64(64), PACKINGS_64(128),
+                                    PACKINGS_64(192)};
+
+/* Moves the keys whose `left` is below their `right` to the front, and counts their words. */
+SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector right)
+{
+    const vector sign = _mm256_set1_epi32(INT32_MIN);
+    const vector below = bytes == WORD_BYTES ? _mm256_cmpgt_epi32(right ^ sign, left ^ sign)
+                                             : _mm256_cmpgt_epi64(right, left);
+    const unsigned set = (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(below));
+    const vector sources = _mm256_srlv_epi32(_mm256_set1_epi32((int)packings[set]),
+                                             _mm256_slli_epi32(lane_numbers(), 2));
+    *keys = _mm256_permutevar8x32_epi32(*keys, sources);
+    return (size_t)__builtin_popcount(set);
 }
 
 /* A bit for each lane whose two words differ only in the low bits. */
@@ -106,5 +168,6 @@ SPECIALISED unsigned lanes_tied(vector left, vector right, unsigned low_bits)
 }
 
 #include "networks.h"
+#include "pivots.h"
 #include "settle.h"
 #include "table.h"

@@ -6,8 +6,17 @@
 #define CODE avx512_code
 #define INTRINSIC(name) _mm512_##name
 
-enum { LANES = 16 };
+enum { LANES = 16, MOST_ROWS = 16 };
+enum { MOST_UNSAMPLED_4 = 1 << 20, MOST_UNSAMPLED_8 = 1 << 12 };
 typedef __m512i vector;
+
+/* Intel runs 512-bit minima on one port, so the other key of a pair is found by XOR. */
+enum { XOR_OF_THREE = 0x96 };
+
+SPECIALISED vector lane_numbers(void)
+{
+    return _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+}
 
 SPECIALISED __mmask16 first_lanes(size_t count)
 {
@@ -19,10 +28,9 @@ SPECIALISED vector load_whole(const uint32_t *words)
     return _mm512_loadu_si512(words);
 }
 
-/* The other lanes hold the greatest word. */
-SPECIALISED vector load_part(const uint32_t *words, size_t count)
+SPECIALISED vector load_part(const uint32_t *words, size_t count, vector others)
 {
-    return _mm512_mask_loadu_epi32(_mm512_set1_epi32(-1), first_lanes(count), words);
+    return _mm512_mask_loadu_epi32(others, first_lanes(count), words);
 }
 
 SPECIALISED void store_whole(uint32_t *words, vector values)
@@ -52,19 +60,39 @@ SPECIALISED void store_quads(uint32_t *words, size_t stride, vector values)
     _mm_storeu_si128((__m128i *)(words + 3 * stride), _mm512_extracti32x4_epi32(values, 3));
 }
 
-SPECIALISED vector lesser(vector left, vector right)
+SPECIALISED vector broadcast(size_t bytes, uint64_t key)
 {
-    return _mm512_min_epu32(left, right);
+    return bytes == WORD_BYTES ? _mm512_set1_epi32((int)key) : _mm512_set1_epi64((long long)key);
 }
 
-SPECIALISED vector greater(vector left, vector right)
+/* Every bit is set in the keys whose top bit is. */
+SPECIALISED vector spread_sign(size_t bytes, vector keys)
 {
-    return _mm512_max_epu32(left, right);
+    return bytes == WORD_BYTES ? _mm512_srai_epi32(keys, 31) : _mm512_srai_epi64(keys, 63);
 }
 
+/* What ranks must be XORed with before they are compared. */
+SPECIALISED uint64_t comparison_flip(size_t bytes)
+{
+    (void)bytes;
+    return 0;
+}
+
+SPECIALISED vector lesser(size_t bytes, vector left, vector right)
+{
+    return bytes == WORD_BYTES ? _mm512_min_epu32(left, right) : _mm512_min_epu64(left, right);
+}
+
+SPECIALISED void order_pair(size_t bytes, vector *low, vector *high)
+{
+    const vector least = lesser(bytes, *low, *high);
+    *high = _mm512_ternarylogic_epi32(*high, *low, least, XOR_OF_THREE);
+    *low = least;
+}
+
+/* Gives each lane the word of lane ^ pattern. */
 SPECIALISED vector partners_of(vector words, int pattern)
 {
-    const vector lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     switch (pattern) {
     case 1:
         return _mm512_shuffle_epi32(words, _MM_PERM_CDAB);
@@ -73,24 +101,40 @@ SPECIALISED vector partners_of(vector words, int pattern)
     case 3:
         return _mm512_shuffle_epi32(words, _MM_PERM_ABCD);
     default:
-        return _mm512_permutexvar_epi32(_mm512_xor_si512(lanes, _mm512_set1_epi32(pattern)), words);
+        return _mm512_permutexvar_epi32(lane_numbers() ^ _mm512_set1_epi32(pattern), words);
     }
 }
 
-SPECIALISED vector reverse(vector words)
-{
-    return partners_of(words, LANES - 1);
-}
-
-/* Compares each lane with lane ^ pattern. The one with `upper_bit` set keeps the greater word. */
-SPECIALISED vector exchange(vector words, int pattern, int upper_bit)
+/* The lanes whose number has `upper_bit` set keep the greater key, and the others the lesser. */
+SPECIALISED vector keep_side(size_t bytes, vector own, vector partners, int upper_bit)
 {
     static const __mmask16 upper_lanes[] = {[1] = 0xaaaa, [2] = 0xcccc, [4] = 0xf0f0, [8] = 0xff00};
-    /* Intel runs 512-bit minima on one port, so the other word of a pair is found by XOR. */
-    enum { XOR_OF_THREE = 0x96 };
-    const vector partners = partners_of(words, pattern);
-    return _mm512_mask_ternarylogic_epi32(lesser(words, partners), upper_lanes[upper_bit], words,
+    return _mm512_mask_ternarylogic_epi32(lesser(bytes, own, partners), upper_lanes[upper_bit], own,
                                           partners, XOR_OF_THREE);
+}
+
+/* Writes two vectors that take their keys from `even` and `odd` in turn. */
+SPECIALISED void interleave(size_t bytes, vector even, vector odd, vector *to)
+{
+    const vector sources =
+        bytes == WORD_BYTES
+            ? _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23)
+            : _mm512_setr_epi32(0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23);
+    to[0] = _mm512_permutex2var_epi32(even, sources, odd);
+    to[1] = _mm512_permutex2var_epi32(even, sources | _mm512_set1_epi32(LANES / 2), odd);
+}
+
+/* Moves the keys whose `left` is below their `right` to the front, and counts their words. */
+SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector right)
+{
+    if (bytes == WORD_BYTES) {
+        const __mmask16 below = _mm512_cmplt_epu32_mask(left, right);
+        *keys = _mm512_mask_compress_epi32(*keys, below, *keys);
+        return (size_t)__builtin_popcountll(below);
+    }
+    const __mmask8 below = _mm512_cmplt_epu64_mask(left, right);
+    *keys = _mm512_mask_compress_epi64(*keys, below, *keys);
+    return 2 * (size_t)__builtin_popcountll(below);
 }
 
 /* A bit for each lane whose two words differ only in the low bits. */
@@ -101,5 +145,6 @@ SPECIALISED unsigned lanes_tied(vector left, vector right, unsigned low_bits)
 }
 
 #include "networks.h"
+#include "pivots.h"
 #include "settle.h"
 #include "table.h"

@@ -6,9 +6,12 @@
 
 enum {
     GROUP_UNIT = 16, /* a top-k group is a multiple of this many keys */
+    WORD_BYTES = sizeof(uint32_t),
     CACHE_LINE_BYTES = 64,
     PREFETCH_BYTES = 4096 /* far enough ahead to cover the wait for memory, across page ends */
 };
+
+static const key_order word_order = {.bytes = WORD_BYTES};
 
 /* A key's word is ((rank - low) >> shift << index_bits), with the key's index in the low bits. */
 typedef struct word_format {
@@ -16,6 +19,11 @@ typedef struct word_format {
     unsigned shift;
     unsigned index_bits;
 } word_format;
+
+typedef struct float_ties {
+    uint8_t zeros;
+    uint8_t nans;
+} float_ties;
 
 /* For keys of one width. */
 typedef struct key_passes {
@@ -31,10 +39,33 @@ typedef struct key_passes {
     /* Sets a flag to 1 where the rank is at most `bound`, and to 0 elsewhere. */
     void (*flag_within)(const key_order *order, const void *keys, size_t count, uint64_t bound,
                         uint8_t *flags);
+    /* Among up to 255 floats. */
+    float_ties (*count_ties)(uint64_t infinity, const void *keys, size_t count);
+    void (*fill)(void *keys, size_t count, uint64_t key);
 } key_passes;
 
+/* How many keys come before a pivot, and how many after it. */
+typedef struct sides {
+    size_t before;
+    size_t after;
+} sides;
+
+/* The steps of a quicksort, for bare keys of one width. An output may be the input itself. */
+typedef struct pivot_passes {
+    size_t most_few;       /* at least 64 */
+    size_t most_unsampled; /* up to here, quicksort beats counting even on even keys */
+    /* Sorts from 1 to `most_few` keys. */
+    void (*sort_few)(const key_order *order, const void *keys, size_t count, void *to);
+    /* A key near the median of over `most_few` keys. */
+    uint64_t (*choose_pivot)(const key_order *order, const void *keys, size_t count);
+    /* Drops the keys that equal the pivot. Each output needs room for `count` keys. */
+    sides (*split)(const key_order *order, const void *keys, size_t count, uint64_t pivot,
+                   void *before, void *after);
+} pivot_passes;
+
 typedef struct vector_code {
-    key_passes by_width[4]; /* 1, 2, 4 and 8 bytes */
+    key_passes by_width[4];        /* 1, 2, 4 and 8 bytes */
+    const pivot_passes *pivots[4]; /* likewise, or NULL */
     size_t reach;
     size_t most_few;
     /* Sorts from 1 to `most_few` words. */
@@ -60,12 +91,23 @@ static inline const key_passes *passes_for(const vector_code *code, size_t key_b
     return &code->by_width[bit_width(key_bytes) - 1];
 }
 
+static inline const pivot_passes *pivots_for(const vector_code *code, size_t key_bytes)
+{
+    return code->pivots[bit_width(key_bytes) - 1];
+}
+
 static inline size_t find_tie_one_by_one(const uint32_t *words, size_t place, size_t count,
                                          unsigned low_bits)
 {
     while (place + 1 < count && (words[place] ^ words[place + 1]) >> low_bits)
         place++;
     return place;
+}
+
+/* Into L2, which can wait for more lines at once than L1. */
+static inline void prefetch_far(const void *data)
+{
+    __builtin_prefetch(data, 0, 2);
 }
 
 static inline void prefetch_ahead(const void *data, size_t bytes)

@@ -11,9 +11,10 @@ SPECIALISED KEY NAMED(rank_)(key_order order, bool is_float, KEY key)
     if (!is_float)
         return key ^ (KEY)order.flip;
     const KEY magnitude = key & (KEY)~SIGN;
-    const KEY number = (SIGNED_KEY)key < 0 ? (KEY)-key : (KEY)(key ^ SIGN);
-    const KEY if_nan = (KEY) - ((SIGNED_KEY)magnitude > (SIGNED_KEY)order.infinity);
-    return (number | if_nan) ^ (KEY)order.flip;
+    const KEY from_zero = (SIGNED_KEY)key < 0 ? (KEY)((KEY)-order.by_bits - magnitude) : key;
+    const SIGNED_KEY last_number = (SIGNED_KEY)(order.by_bits ? (KEY)~SIGN : order.infinity);
+    const KEY if_nan = (KEY) - ((SIGNED_KEY)magnitude > last_number);
+    return ((KEY)(from_zero + (KEY)(order.infinity + 1)) | if_nan) ^ (KEY)order.flip;
 }
 
 SPECIALISED rank_range NAMED(range_loop_)(key_order order, bool is_float, const KEY *keys,
@@ -21,17 +22,12 @@ SPECIALISED rank_range NAMED(range_loop_)(key_order order, bool is_float, const 
 {
     KEY low = (KEY)UINT64_MAX;
     KEY high = 0;
-    KEY from_negative_zero = (KEY)UINT64_MAX;
     for (size_t index = 0; index < count; index++) {
         const KEY rank = NAMED(rank_)(order, is_float, keys[index]);
         low = rank < low ? rank : low;
         high = rank > high ? rank : high;
-        const KEY distance = keys[index] ^ SIGN;
-        from_negative_zero = distance < from_negative_zero ? distance : from_negative_zero;
     }
-    const KEY nan = (KEY)~order.flip;
-    return (rank_range){low, high,
-                        is_float && (from_negative_zero == 0 || low == nan || high == nan)};
+    return (rank_range){low, high};
 }
 
 static rank_range NAMED(find_range_)(const key_order *order, const void *keys, size_t count)
@@ -61,7 +57,8 @@ SPECIALISED void NAMED(decode_loop_)(key_order order, bool is_float, const uint3
 {
     for (size_t index = 0; index < count; index++) {
         const KEY number = (KEY)(words[index] + low) ^ (KEY)order.flip;
-        const KEY as_float = (SIGNED_KEY)number < 0 ? (KEY)(number ^ SIGN) : (KEY)-number;
+        const KEY from_zero = (KEY)(number - (KEY)(order.infinity + 1));
+        const KEY as_float = (SIGNED_KEY)from_zero < 0 ? from_zero ^ (KEY)~SIGN : from_zero;
         keys[index] = is_float ? as_float : number;
     }
 }
@@ -104,6 +101,24 @@ static void NAMED(flag_within_)(const key_order *order, const void *keys, size_t
                                 uint64_t bound, uint8_t *flags)
 {
     FOR_KIND(NAMED(flag_loop_), order, keys, count, (KEY)bound, flags);
+}
+
+static float_ties NAMED(count_ties_)(uint64_t infinity, const void *keys, size_t count)
+{
+    KEY zeros = 0;
+    KEY nans = 0;
+    for (size_t index = 0; index < count; index++) {
+        const SIGNED_KEY magnitude = (SIGNED_KEY)(((const KEY *)keys)[index] & (KEY)~SIGN);
+        zeros += magnitude == 0;
+        nans += magnitude > (SIGNED_KEY)infinity;
+    }
+    return (float_ties){(uint8_t)zeros, (uint8_t)nans};
+}
+
+static void NAMED(fill_)(void *keys, size_t count, uint64_t key)
+{
+    for (size_t index = 0; index < count; index++)
+        ((KEY *)keys)[index] = (KEY)key;
 }
 
 #undef KEY

@@ -1,79 +1,100 @@
 /*
- * Bitonic networks over vectors of LANES words. The including file defines LANES, `vector`, and
- * load_whole, load_part, store_whole, store_part, lesser, greater, reverse, exchange and
- * lanes_tied.
+ * Sorting networks over vectors of keys that are `bytes` wide, 4 or 8. Lanes, patterns and spans
+ * always count 4-byte words. The including file defines LANES, MOST_ROWS, `vector`, order_pair,
+ * partners_of, keep_side and interleave.
  */
 #include "code.h"
 
 #include <immintrin.h>
 
-enum {
-    MOST_VECTORS = 64 / LANES, /* beyond that, a counting step is cheaper than merging each pair */
-    MOST_FEW = MOST_VECTORS * LANES
-};
+SPECIALISED int words_in(size_t bytes)
+{
+    return (int)(bytes / WORD_BYTES);
+}
 
 /* Sorts each run of `span` lanes that rises and then falls, or is a rotation of such a run. */
-SPECIALISED vector sort_bitonic(vector words, int span)
+SPECIALISED vector sort_bitonic(size_t bytes, vector keys, int span)
 {
 #pragma GCC unroll 4
-    for (int distance = span / 2; distance > 0; distance /= 2)
-        words = exchange(words, distance, distance);
-    return words;
+    for (int distance = span / 2; distance >= words_in(bytes); distance /= 2)
+        keys = keep_side(bytes, keys, partners_of(keys, distance), distance);
+    return keys;
 }
 
-SPECIALISED vector sort_vector(vector words)
+/* Batcher's merge of the two sorted halves of `count` rows, in each column. */
+SPECIALISED void merge_columns(size_t bytes, vector *rows, int count)
 {
 #pragma GCC unroll 4
-    for (int span = 2; span <= LANES; span *= 2)
-        words = sort_bitonic(exchange(words, span - 1, span / 2), span / 2);
-    return words;
-}
-
-/* Takes two sorted vectors, and leaves the lesser half in `low`. */
-SPECIALISED void merge(vector *low, vector *high)
-{
-    const vector falling = reverse(*high);
-    *high = sort_bitonic(greater(*low, falling), LANES);
-    *low = sort_bitonic(lesser(*low, falling), LANES);
-}
-
-static void sort_few(uint32_t *words, size_t count)
-{
-    vector sorted[MOST_VECTORS];
-    const size_t last = (count - 1) / LANES;
-    for (size_t index = 0; index <= last; index++)
-        sorted[index] =
-            sort_vector(load_part(words + index * LANES, smaller(count - index * LANES, LANES)));
-    /* Odd-even transposition: the merges of one round do not wait for each other. */
-    for (size_t round = 0; round <= last; round++)
-        for (size_t index = round % 2; index < last; index += 2)
-            merge(&sorted[index], &sorted[index + 1]);
-    for (size_t index = 0; index < last; index++)
-        store_whole(words + index * LANES, sorted[index]);
-    store_part(words + last * LANES, sorted[last], count - last * LANES);
-}
-
-static void scan_counts(uint16_t *counts, size_t bins)
-{
-    const __m128i last_lane = _mm_set1_epi16(0x0f0e);
-    __m128i total = _mm_setzero_si128();
-    for (size_t bin = 0; bin < bins; bin += 8) {
-        const __m128i own = _mm_loadu_si128((const __m128i *)(counts + bin));
-        __m128i sums = _mm_add_epi16(own, _mm_slli_si128(own, 2));
-        sums = _mm_add_epi16(sums, _mm_slli_si128(sums, 4));
-        sums = _mm_add_epi16(sums, _mm_slli_si128(sums, 8));
-        _mm_storeu_si128((__m128i *)(counts + bin), _mm_add_epi16(total, _mm_sub_epi16(sums, own)));
-        total = _mm_add_epi16(total, _mm_shuffle_epi8(sums, last_lane));
+    for (int distance = count / 2; distance > 0; distance /= 2) {
+#pragma GCC unroll 16
+        for (int row = 0; row < count - distance; row++)
+            if (distance == count / 2 || (row & distance))
+                order_pair(bytes, &rows[row], &rows[row + distance]);
     }
 }
 
-static size_t find_tie(const uint32_t *words, size_t place, size_t count, unsigned low_bits)
+SPECIALISED void sort_columns(size_t bytes, vector *rows, int count)
 {
-    for (; place + LANES < count; place += LANES) {
-        const unsigned ties =
-            lanes_tied(load_whole(words + place), load_whole(words + place + 1), low_bits);
-        if (ties)
-            return place + (size_t)__builtin_ctz(ties);
+    if (count == 1)
+        return;
+#pragma GCC unroll 8
+    for (int end = 2; end <= count; end += 2) {
+#pragma GCC unroll 4
+        for (int span = 2; span <= count; span *= 2)
+            if (end % span == 0)
+                merge_columns(bytes, rows + end - span, span);
     }
-    return find_tie_one_by_one(words, place, count, low_bits);
+}
+
+/* Merges the two halves of each `span` lanes, which are sorted down one column after another. */
+SPECIALISED void merge_across(size_t bytes, vector *rows, int count, int span)
+{
+    const int mirror = span - words_in(bytes);
+#pragma GCC unroll 8
+    for (int row = 0; row < (count + 1) / 2; row++) {
+        const vector top = rows[row];
+        const vector bottom = rows[count - 1 - row];
+        rows[row] = sort_bitonic(
+            bytes, keep_side(bytes, top, partners_of(bottom, mirror), span / 2), span / 2);
+        rows[count - 1 - row] = sort_bitonic(
+            bytes, keep_side(bytes, bottom, partners_of(top, mirror), span / 2), span / 2);
+    }
+#pragma GCC unroll 4
+    for (int distance = count / 2; distance > 0; distance /= 2) {
+#pragma GCC unroll 16
+        for (int row = 0; row < count; row++)
+            if (!(row & distance))
+                order_pair(bytes, &rows[row], &rows[row + distance]);
+    }
+}
+
+/* Puts keys that run down the columns into the order of memory. */
+SPECIALISED void columns_to_rows(size_t bytes, vector *rows, int count)
+{
+#pragma GCC unroll 4
+    for (int joined = 1; joined < count; joined *= 2) {
+        vector mixed[MOST_ROWS];
+#pragma GCC unroll 8
+        for (int row = 0; row < count / 2; row++)
+            interleave(bytes, rows[row], rows[row + count / 2], &mixed[2 * row]);
+#pragma GCC unroll 16
+        for (int row = 0; row < count; row++)
+            rows[row] = mixed[row];
+    }
+}
+
+/* `count` is a power of two. Most comparisons are within a column, where they need no shuffle. */
+SPECIALISED void sort_rows(size_t bytes, vector *rows, int count)
+{
+    sort_columns(bytes, rows, count);
+#pragma GCC unroll 4
+    for (int span = 2 * words_in(bytes); span <= LANES; span *= 2)
+        merge_across(bytes, rows, count, span);
+    columns_to_rows(bytes, rows, count);
+}
+
+SPECIALISED vector sort_vector(size_t bytes, vector keys)
+{
+    sort_rows(bytes, &keys, 1);
+    return keys;
 }

@@ -2,6 +2,10 @@
 #include "code.h"
 
 #define CODE scalar_code
+#define PIVOTS                                                                                     \
+    {                                                                                              \
+        NULL                                                                                       \
+    } /* without vectors, counting beats comparing */
 
 enum { REACH = 7, MOST_FEW = 16 };
 

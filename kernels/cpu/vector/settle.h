@@ -9,6 +9,15 @@
 
 enum { REACH = 8, QUAD = 4 };
 
+/* Takes two sorted vectors, and leaves the lesser half in `low`. */
+SPECIALISED void merge(vector *low, vector *high)
+{
+    *high = partners_of(*high, LANES - 1);
+    order_pair(WORD_BYTES, low, high);
+    *low = sort_bitonic(WORD_BYTES, *low, LANES);
+    *high = sort_bitonic(WORD_BYTES, *high, LANES);
+}
+
 /* Transposes the 4 x 4 words in each 128 bits of four vectors. */
 SPECIALISED void transpose_quads(vector *words)
 {
@@ -22,22 +31,6 @@ SPECIALISED void transpose_quads(vector *words)
     words[3] = INTRINSIC(unpackhi_epi64)(high_pairs[0], high_pairs[1]);
 }
 
-/* Batcher's merge of the two sorted halves of `count` vectors, in each lane. */
-SPECIALISED void merge_columns(vector *words, int count)
-{
-#pragma GCC unroll 4
-    for (int distance = count / 2; distance > 0; distance /= 2) {
-#pragma GCC unroll 16
-        for (int index = 0; index + distance < count; index++) {
-            if (distance < count / 2 && !(index & distance))
-                continue;
-            const vector low = lesser(words[index], words[index + distance]);
-            words[index + distance] = greater(words[index], words[index + distance]);
-            words[index] = low;
-        }
-    }
-}
-
 /* Gives each lane the next REACH words of its stripe, sorted. */
 SPECIALISED void load_runs(const uint32_t *from, size_t stripe, vector *words)
 {
@@ -47,11 +40,8 @@ SPECIALISED void load_runs(const uint32_t *from, size_t stripe, vector *words)
         for (size_t lane = 0; lane < QUAD; lane++)
             words[first + lane] = load_quads(from + lane * stripe + first, QUAD * stripe);
         transpose_quads(words + first);
-        merge_columns(words + first, 2);
-        merge_columns(words + first + 2, 2);
-        merge_columns(words + first, QUAD);
     }
-    merge_columns(words, REACH);
+    sort_columns(WORD_BYTES, words, REACH);
 }
 
 SPECIALISED void store_runs(uint32_t *to, size_t stripe, vector *words)
@@ -71,7 +61,7 @@ static void settle_stripes(const uint32_t *from, size_t stripe, uint32_t *to)
     load_runs(from, stripe, window);
     for (size_t place = REACH; place < stripe; place += REACH) {
         load_runs(from + place, stripe, window + REACH);
-        merge_columns(window, 2 * REACH);
+        merge_columns(WORD_BYTES, window, 2 * REACH);
         store_runs(to + place - REACH, stripe, window);
 #pragma GCC unroll 8
         for (size_t index = 0; index < REACH; index++)
@@ -91,9 +81,11 @@ static void settle_stripes(const uint32_t *from, size_t stripe, uint32_t *to)
 /* The same along one vector at a time, once `to` is sorted up to `place`. */
 static void settle_rest(const uint32_t *from, size_t place, size_t count, uint32_t *to)
 {
+    const vector greatest = broadcast(WORD_BYTES, UINT32_MAX);
     vector held = load_whole(to + place - LANES);
     for (; place < count; place += LANES) {
-        vector next = sort_vector(load_part(from + place, smaller(count - place, LANES)));
+        vector next = sort_vector(WORD_BYTES,
+                                  load_part(from + place, smaller(count - place, LANES), greatest));
         merge(&held, &next);
         store_whole(to + place - LANES, held);
         held = next;
@@ -106,7 +98,7 @@ static void settle(const uint32_t *from, size_t count, uint32_t *to)
     enum { SHORTEST_STRIPE = 24, CACHE_SET_WORDS = 256 };
     size_t stripe = count / LANES / REACH * REACH;
     if (stripe < SHORTEST_STRIPE) {
-        store_whole(to, sort_vector(load_whole(from)));
+        store_whole(to, sort_vector(WORD_BYTES, load_whole(from)));
         settle_rest(from, LANES, count, to);
         return;
     }
@@ -115,4 +107,29 @@ static void settle(const uint32_t *from, size_t count, uint32_t *to)
         stripe -= REACH;
     settle_stripes(from, stripe, to);
     settle_rest(from, LANES * stripe, count, to);
+}
+
+static void scan_counts(uint16_t *counts, size_t bins)
+{
+    const __m128i last_lane = _mm_set1_epi16(0x0f0e);
+    __m128i total = _mm_setzero_si128();
+    for (size_t bin = 0; bin < bins; bin += 8) {
+        const __m128i own = _mm_loadu_si128((const __m128i *)(counts + bin));
+        __m128i sums = _mm_add_epi16(own, _mm_slli_si128(own, 2));
+        sums = _mm_add_epi16(sums, _mm_slli_si128(sums, 4));
+        sums = _mm_add_epi16(sums, _mm_slli_si128(sums, 8));
+        _mm_storeu_si128((__m128i *)(counts + bin), _mm_add_epi16(total, _mm_sub_epi16(sums, own)));
+        total = _mm_add_epi16(total, _mm_shuffle_epi8(sums, last_lane));
+    }
+}
+
+static size_t find_tie(const uint32_t *words, size_t place, size_t count, unsigned low_bits)
+{
+    for (; place + LANES < count; place += LANES) {
+        const unsigned ties =
+            lanes_tied(load_whole(words + place), load_whole(words + place + 1), low_bits);
+        if (ties)
+            return place + (size_t)__builtin_ctz(ties);
+    }
+    return find_tie_one_by_one(words, place, count, low_bits);
 }

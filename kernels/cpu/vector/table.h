@@ -1,6 +1,6 @@
 /*
  * Defines the vector_code named CODE. The including file, which is compiled for one instruction
- * set, first defines REACH, MOST_FEW, sort_few, settle, scan_counts and find_tie.
+ * set, first defines PIVOTS, REACH, MOST_FEW, sort_few, settle, scan_counts and find_tie.
  */
 #include "code.h"
 
@@ -71,11 +71,13 @@ static size_t find_crowded(const uint16_t *ends, size_t bin, size_t bins)
 
 #define PASSES(bits)                                                                               \
     {                                                                                              \
-        find_range_##bits, encode_##bits, decode_##bits, rank_groups_##bits, flag_within_##bits    \
+        find_range_##bits, encode_##bits, decode_##bits, rank_groups_##bits, flag_within_##bits,   \
+            count_ties_##bits, fill_##bits                                                         \
     }
 
 const vector_code CODE = {
     .by_width = {PASSES(8), PASSES(16), PASSES(32), PASSES(64)},
+    .pivots = PIVOTS,
     .reach = REACH,
     .most_few = MOST_FEW,
     .sort_few = sort_few,

@@ -1,0 +1,154 @@
+/*
+ * A vector quicksort of bare 4- and 8-byte keys, for ranges that are short or that counting would
+ * split unevenly. A split writes the keys before the pivot to the range's home and those after it
+ * to the spare. The keys that equal it are only counted, so repeats cost little.
+ */
+#include "rows.h"
+#include "sort.h"
+
+enum {
+    MOST_SAMPLED = 64,
+    EIGHTHS = 8,
+    CLOSE_PARTS = 16 /* neighbours in a leaf's sample are close within this part of an even gap */
+};
+
+/* What a sorted sample says of a range. */
+typedef struct survey {
+    uint64_t median;
+    uint64_t span;
+    size_t crowded_eighths; /* the share of neighbours that counting would leave together */
+    bool has_repeats;
+} survey;
+
+/* Steps of the golden ratio spread a sample of any length over the range, and follow no period. */
+static size_t sample_place(size_t step, size_t count)
+{
+    const uint64_t fraction = (uint32_t)((step + 1) * UINT32_C(0x9e3779b9));
+    return fraction * (count >> 32) + (fraction * (uint32_t)count >> 32);
+}
+
+SPECIALISED survey survey_as(size_t bytes, key_order order, const pivot_passes *pivots,
+                             const char *keys, size_t count)
+{
+    order.bytes = bytes;
+    const size_t size = count > LEAF_GOAL ? MOST_SAMPLED : MOST_SAMPLED / 2;
+    _Alignas(CACHE_LINE_BYTES) char sample[MOST_SAMPLED * sizeof(uint64_t)];
+    for (size_t step = 0; step < size; step++)
+        store_element(sample, step, bytes, load_element(keys, sample_place(step, count), bytes));
+    pivots->sort_few(&order, sample, size, sample);
+
+    uint64_t previous = rank_of(&order, load_element(sample, 0, bytes));
+    const uint64_t span = rank_of(&order, load_element(sample, size - 1, bytes)) - previous;
+    const uint64_t close = span / (count > LEAF_ITEMS ? MOST_BUCKETS : size * CLOSE_PARTS);
+    size_t crowded = 0;
+    size_t repeats = 0;
+    for (size_t step = 1; step < size; step++) {
+        const uint64_t rank = rank_of(&order, load_element(sample, step, bytes));
+        crowded += rank - previous <= close;
+        repeats += rank == previous;
+        previous = rank;
+    }
+    return (survey){load_element(sample, size / 2, bytes), span, crowded * EIGHTHS / size,
+                    repeats > 0};
+}
+
+static bool is_better_split(const key_order *order, size_t count, survey found)
+{
+    /* A leaf's words hold too little of a wide key to tell repeats from near misses. */
+    if (count <= LEAF_ITEMS)
+        return found.crowded_eighths >= 2 || (found.has_repeats && found.span > UINT32_MAX);
+    /* So short a span is counted and never moved, however its keys crowd. */
+    if (found.span > 0 && found.span < MOST_BUCKETS / 2)
+        return false;
+    /* Floats crowd into a few exponents, but are even within each. */
+    return found.crowded_eighths >= (order->infinity ? 3 : 1);
+}
+
+/* Floats that lie beyond the pivot, as seen from zero, are ranked faster as integers. */
+static sorter for_side(const sorter *self, uint64_t pivot, bool is_after)
+{
+    const key_order *order = &self->order;
+    const uint64_t last = last_rank(order->bytes);
+    const bool is_negative = pivot > last / 2;
+    const bool is_larger = is_after == (order->flip == 0);
+    sorter side = *self;
+    if (order->infinity && (pivot & last / 2) <= order->infinity && is_larger != is_negative)
+        side.order =
+            (key_order){.bytes = order->bytes, .flip = order->flip ^ (is_negative ? last : 0)};
+    return side;
+}
+
+static void sort_side(const sorter *self, const pivot_passes *pivots, const item_range *side);
+
+static void split_at(const sorter *self, const pivot_passes *pivots, const item_range *whole,
+                     uint64_t pivot)
+{
+    const size_t bytes = self->order.bytes;
+    char *home = whole->home.keys;
+    if (load_element(whole->at.keys, 0, bytes) == pivot &&
+        holds_one_key(self, whole->at.keys, whole->count)) {
+        if (!is_home(whole))
+            passes_of(self)->fill(home, whole->count, pivot);
+        return;
+    }
+    const sides counts =
+        pivots->split(&self->order, whole->at.keys, whole->count, pivot, home, whole->spare.keys);
+    const size_t after_start = whole->count - counts.after;
+
+    /* The later side goes first, which frees the spare. */
+    item_range side = *whole;
+    side.splits_left--;
+    side.at = whole->spare;
+    side.home = items_from(self, whole->home, after_start);
+    side.count = counts.after;
+    const sorter after = for_side(self, pivot, true);
+    sort_side(&after, pivots, &side);
+
+    passes_of(self)->fill(home + counts.before * bytes, after_start - counts.before, pivot);
+
+    side.at = side.home = whole->home;
+    side.count = counts.before;
+    const sorter before = for_side(self, pivot, false);
+    sort_side(&before, pivots, &side);
+}
+
+/* A network leaves the memory idle, so it first asks for its part of the next bucket. */
+static void sort_by_network(const sorter *self, const pivot_passes *pivots, const item_range *few)
+{
+    const size_t fetched_bytes = few->next_bucket ? few->count * self->order.bytes : 0;
+    for (size_t line = 0; line < fetched_bytes; line += CACHE_LINE_BYTES)
+        prefetch_far(few->home.keys + few->next_bucket + line);
+    pivots->sort_few(&self->order, few->at.keys, few->count, few->home.keys);
+}
+
+static void sort_side(const sorter *self, const pivot_passes *pivots, const item_range *side)
+{
+    if (side->count == 0)
+        return;
+    if (side->count <= pivots->most_few)
+        sort_by_network(self, pivots, side);
+    else if (side->count > larger(pivots->most_unsampled, LEAF_GOAL) || side->splits_left == 0)
+        sort_range(self, *side);
+    else
+        split_at(self, pivots, side,
+                 pivots->choose_pivot(&self->order, side->at.keys, side->count));
+}
+
+bool sort_by_pivots(const sorter *self, const item_range *whole)
+{
+    const pivot_passes *pivots = pivots_for(self->code, self->order.bytes);
+    if (!pivots || self->value_bytes || whole->splits_left == 0)
+        return false;
+    if (whole->count <= pivots->most_unsampled) {
+        sort_side(self, pivots, whole);
+        return true;
+    }
+    const survey found =
+        self->order.bytes == WORD_BYTES
+            ? survey_as(WORD_BYTES, self->order, pivots, whole->at.keys, whole->count)
+            : survey_as(sizeof(uint64_t), self->order, pivots, whole->at.keys, whole->count);
+    if (!is_better_split(&self->order, whole->count, found))
+        return false;
+    split_at(self, pivots, whole, found.median);
+    return true;
+}

@@ -1,0 +1,218 @@
+/*
+ * The steps of a quicksort of bare 4- and 8-byte keys. Memory always holds the keys themselves,
+ * and their ranks exist only in registers.
+ *
+ * Follows networks.h. The including file also defines INTRINSIC, the loads and stores, broadcast,
+ * spread_sign, comparison_flip, pack_below and MOST_UNSAMPLED for each width.
+ */
+#include "code.h"
+#include "kernels/cpu/rows.h"
+
+/* rank_of and key_of in vectors, for integers and for floats ranked by bits. */
+typedef struct vector_order {
+    vector flip;
+    vector rank_of_zero;
+    bool is_float;
+} vector_order;
+
+SPECIALISED vector_order widen(size_t bytes, const key_order *order)
+{
+    return (vector_order){broadcast(bytes, order->flip ^ comparison_flip(bytes)),
+                          broadcast(bytes, order->infinity + 1), order->infinity != 0};
+}
+
+/* Turns a sign and a magnitude into a signed integer, and back. */
+SPECIALISED vector mirror_negatives(size_t bytes, vector keys)
+{
+    return keys ^ (spread_sign(bytes, keys) & broadcast(bytes, last_rank(bytes) / 2));
+}
+
+SPECIALISED vector ranks_of(size_t bytes, const vector_order *order, vector keys)
+{
+    if (!order->is_float)
+        return keys ^ order->flip;
+    const vector from_zero = mirror_negatives(bytes, keys);
+    return order->flip ^
+           (bytes == WORD_BYTES ? INTRINSIC(add_epi32)(from_zero, order->rank_of_zero)
+                                : INTRINSIC(add_epi64)(from_zero, order->rank_of_zero));
+}
+
+SPECIALISED vector keys_of(size_t bytes, const vector_order *order, vector ranks)
+{
+    const vector numbers = ranks ^ order->flip;
+    if (!order->is_float)
+        return numbers;
+    return mirror_negatives(bytes, bytes == WORD_BYTES
+                                       ? INTRINSIC(sub_epi32)(numbers, order->rank_of_zero)
+                                       : INTRINSIC(sub_epi64)(numbers, order->rank_of_zero));
+}
+
+/* The keys fill over half of the rows, and the last of all keys pads the rest. */
+SPECIALISED void sort_in_rows(size_t bytes, const vector_order *order, const uint32_t *from,
+                              size_t words, uint32_t *to, int count)
+{
+    const vector padding = keys_of(bytes, order, broadcast(bytes, ~comparison_flip(bytes)));
+    vector rows[MOST_ROWS];
+#pragma GCC unroll 16
+    for (int row = 0; row < count; row++) {
+        const size_t first = smaller((size_t)row * LANES, words);
+        const vector keys = row < count / 2
+                                ? load_whole(from + (size_t)row * LANES)
+                                : load_part(from + first, smaller(words - first, LANES), padding);
+        rows[row] = ranks_of(bytes, order, keys);
+    }
+    sort_rows(bytes, rows, count);
+#pragma GCC unroll 16
+    for (int row = 0; row < count; row++) {
+        const size_t first = (size_t)row * LANES;
+        const vector keys = keys_of(bytes, order, rows[row]);
+        if (row >= count / 2 && words - first <= LANES) {
+            store_part(to + first, keys, words - first);
+            return;
+        }
+        store_whole(to + first, keys);
+    }
+}
+
+SPECIALISED void sort_few_as(size_t bytes, const key_order *order, const void *keys, size_t count,
+                             void *to)
+{
+    const vector_order wide = widen(bytes, order);
+    const size_t words = count * words_in(bytes);
+    if (words <= LANES)
+        sort_in_rows(bytes, &wide, keys, words, to, 1);
+    else if (words <= 2 * LANES)
+        sort_in_rows(bytes, &wide, keys, words, to, 2);
+    else if (words <= 4 * LANES)
+        sort_in_rows(bytes, &wide, keys, words, to, 4);
+    else if (words <= 8 * LANES)
+        sort_in_rows(bytes, &wide, keys, words, to, 8);
+    else
+        sort_in_rows(bytes, &wide, keys, words, to, MOST_ROWS);
+}
+
+/* The median of the lanes' medians of three, from places that no round period lines up. */
+SPECIALISED uint64_t choose_pivot_as(size_t bytes, const key_order *order, const void *keys,
+                                     size_t count)
+{
+    const vector_order wide = widen(bytes, order);
+    const size_t step = count * 21 / 128 * words_in(bytes);
+    vector ranks[3];
+    for (size_t place = 0; place < 3; place++)
+        ranks[place] =
+            ranks_of(bytes, &wide, load_whole((const uint32_t *)keys + (2 * place + 1) * step));
+    order_pair(bytes, &ranks[0], &ranks[1]);
+    order_pair(bytes, &ranks[1], &ranks[2]);
+    order_pair(bytes, &ranks[0], &ranks[1]);
+    uint32_t sorted[LANES];
+    store_whole(sorted, keys_of(bytes, &wide, sort_vector(bytes, ranks[1])));
+    uint64_t pivot = 0;
+    memcpy(&pivot, sorted + LANES / 2, bytes);
+    return pivot;
+}
+
+/* Where a split writes next. */
+typedef struct split_ends {
+    uint32_t *before;
+    uint32_t *after;
+} split_ends;
+
+enum { READ_AHEAD_BYTES = 2048, WRITE_AHEAD_BYTES = 512 };
+
+SPECIALISED void prefetch_split(const uint32_t *from, split_ends ends, size_t bytes)
+{
+    for (size_t line = 0; line < bytes; line += CACHE_LINE_BYTES) {
+        __builtin_prefetch((const char *)from + READ_AHEAD_BYTES + line);
+        __builtin_prefetch((const char *)ends.before + WRITE_AHEAD_BYTES + line);
+        __builtin_prefetch((const char *)ends.after + WRITE_AHEAD_BYTES + line);
+    }
+}
+
+/* A whole store is faster, and never reaches past the keys that have been read. */
+SPECIALISED uint32_t *append_below(size_t bytes, uint32_t *end, vector keys, vector left,
+                                   vector right, bool is_whole)
+{
+    const size_t words = pack_below(bytes, &keys, left, right);
+    if (is_whole)
+        store_whole(end, keys);
+    else
+        store_part(end, keys, words);
+    return end + words;
+}
+
+SPECIALISED split_ends split_vector(size_t bytes, const vector_order *order, vector keys,
+                                    vector pivot_rank, split_ends ends, bool is_whole)
+{
+    const vector ranks = ranks_of(bytes, order, keys);
+    return (split_ends){append_below(bytes, ends.before, keys, ranks, pivot_rank, is_whole),
+                        append_below(bytes, ends.after, keys, pivot_rank, ranks, is_whole)};
+}
+
+SPECIALISED split_ends split_words(size_t bytes, vector_order order, const uint32_t *from,
+                                   size_t words, vector pivot, split_ends ends)
+{
+    enum { BATCH = 4 };
+    const vector pivot_rank = ranks_of(bytes, &order, pivot);
+    for (; words >= BATCH * LANES; words -= BATCH * LANES, from += BATCH * LANES) {
+        if (words * WORD_BYTES > READ_AHEAD_BYTES)
+            prefetch_split(from, ends, BATCH * sizeof(vector));
+        vector keys[BATCH];
+#pragma GCC unroll 4
+        for (size_t step = 0; step < BATCH; step++)
+            keys[step] = load_whole(from + step * LANES);
+#pragma GCC unroll 4
+        for (size_t step = 0; step < BATCH; step++)
+            ends = split_vector(bytes, &order, keys[step], pivot_rank, ends, true);
+    }
+    for (; words >= LANES; words -= LANES, from += LANES)
+        ends = split_vector(bytes, &order, load_whole(from), pivot_rank, ends, true);
+    return split_vector(bytes, &order, load_part(from, words, pivot), pivot_rank, ends, false);
+}
+
+SPECIALISED sides split_as(size_t bytes, const key_order *order, const void *keys, size_t count,
+                           uint64_t pivot, split_ends starts)
+{
+    const vector_order wide = widen(bytes, order);
+    const vector_order of_floats = {wide.flip, wide.rank_of_zero, true};
+    const vector_order of_integers = {wide.flip, wide.rank_of_zero, false};
+    const size_t words = count * words_in(bytes);
+    const vector pivots = broadcast(bytes, pivot);
+    const split_ends ends = wide.is_float
+                                ? split_words(bytes, of_floats, keys, words, pivots, starts)
+                                : split_words(bytes, of_integers, keys, words, pivots, starts);
+    return (sides){(size_t)(ends.before - starts.before) / words_in(bytes),
+                   (size_t)(ends.after - starts.after) / words_in(bytes)};
+}
+
+#define DEFINE_PIVOTS(bytes)                                                                       \
+    static void sort_few_##bytes(const key_order *order, const void *keys, size_t count, void *to) \
+    {                                                                                              \
+        sort_few_as(bytes, order, keys, count, to);                                                \
+    }                                                                                              \
+    static uint64_t choose_pivot_##bytes(const key_order *order, const void *keys, size_t count)   \
+    {                                                                                              \
+        return choose_pivot_as(bytes, order, keys, count);                                         \
+    }                                                                                              \
+    static sides split_##bytes(const key_order *order, const void *keys, size_t count,             \
+                               uint64_t pivot, void *before, void *after)                          \
+    {                                                                                              \
+        return split_as(bytes, order, keys, count, pivot, (split_ends){before, after});            \
+    }                                                                                              \
+    static const pivot_passes pivots_##bytes = {MOST_ROWS * sizeof(vector) / (bytes),              \
+                                                MOST_UNSAMPLED_##bytes, sort_few_##bytes,          \
+                                                choose_pivot_##bytes, split_##bytes}
+
+DEFINE_PIVOTS(4);
+DEFINE_PIVOTS(8);
+
+#define PIVOTS                                                                                     \
+    {                                                                                              \
+        NULL, NULL, &pivots_4, &pivots_8                                                           \
+    }
+
+enum { MOST_FEW = MOST_ROWS * LANES };
+
+static void sort_few(uint32_t *words, size_t count)
+{
+    sort_few_4(&word_order, words, count, words);
+}
