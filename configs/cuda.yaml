@@ -4,7 +4,12 @@ max-time: 100ms
 defaults:
   kernels: [cuda/*]
 sweeps:
-  - {op: [sort, pairs], dtype: u32, n: "2^10..2^28:x4"}
-  - {op: argsort, dtype: f32, dist: normal, n: "2^10..2^22:x16"}
+  - {op: [sort, pairs], dtype: u32, n: "2^10..2^20:x4"}
+  # CUB's segmented sorts would give so long a row to one block, and take seconds.
+  - op: [sort, pairs]
+    dtype: u32
+    n: "2^22..2^28:x4"
+    kernels: [cuda/auto, cuda/bitonic, cuda/hybrid, cuda/radix, cuda/cub]
+  - {op: argsort, dtype: f32, dist: normal, n: "2^10..2^18:x16"}
   - {op: argsort, dtype: f32, dist: normal, rows: 1024, n: 1000}
   - {op: topk, dtype: f32, dist: normal, rows: [1, 64], n: [4096, 151936], k: [1, 16, 512]}
