@@ -12,23 +12,25 @@ sweeps:
   - {rows: 2^13, n: 257, kernels: [cuda/auto, cuda/block, cuda/team, cuda/radix]}
 
   # The tally, or a block or a team.
-  - rows: [16, 32]
+  - rows: [32, 64]
     n: 1000
     kernels: &few_keys [cuda/auto, cuda/tally, cuda/block, cuda/team, cuda/hybrid, cuda/radix]
-  - {dtype: [f16, u32, u64], n: [2^14, 20Ki, 2^15], kernels: *few_keys}
+  - {dtype: [f16, u32, u64], n: [2^14, 20Ki, 32Ki, 48Ki], kernels: *few_keys}
 
   # A block or a team for each row.
-  - {rows: [8, 256], n: [17408, 17409], kernels: [cuda/auto, cuda/block, cuda/team, cuda/radix]}
+  - rows: [8, 32, 256]
+    n: [8704, 17408, 17409]
+    kernels: [cuda/auto, cuda/block, cuda/team, cuda/radix]
 
   # A team or counting.
   - op: sort
     dtype: [u8, f16]
-    n: 2^16..2^22
+    n: 2^19..2^22
     kernels: [cuda/auto, cuda/team, cuda/counting, cuda/radix]
 
   # A team, the radix sort or the hybrid.
   - dtype: [u32, u64]
-    n: [1536Ki, 2Mi, 3Mi]
+    n: [1536Ki, 2Mi, 2Mi+1, 3Mi, 4Mi]
     kernels: &long_rows [cuda/auto, cuda/team, cuda/hybrid, cuda/radix]
   - {dtype: f32, dist: normal, n: [1536Ki, 2Mi, 2560Ki, 3Mi, 4Mi], kernels: *long_rows}
   - {op: pairs, dtype: f16, dist: normal, n: [1536Ki, 2Mi, 3Mi], kernels: *long_rows}

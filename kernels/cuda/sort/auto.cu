@@ -28,6 +28,7 @@ cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
     const uint64_t n = problem.n;
     const bool narrow = problem.key_bytes <= 2;
     const bool bare = problem.op == SB_OP_SORT;
+    const bool has_few_long_rows = n > kLongestFewBlockRow && problem.items <= kMostFewRowItems;
     const struct {
         bool fits;
         SortFunction sort;
@@ -35,11 +36,11 @@ cudaError_t sort_by_shape(const Job &job, Scratch &scratch)
         {problem.ragged && problem.rows > UINT32_MAX, radix_sort},
         {problem.ragged != 0, ragged_rows},
         {n <= kLongestWarpRow, warp_rows},
-        {problem.items <= kMostTalliedItems, tally_rows},
-        {n <= longest_block_row(job), block_rows},
+        {problem.items <= most_tallied_items(problem.key_bytes), tally_rows},
+        {n <= longest_block_row(job) && !has_few_long_rows, block_rows},
         {narrow && bare && n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX,
          count_rows},
-        {n <= longest_team_row(job), team_all_rows},
+        {n <= longest_team_row(job) && (bare || n <= kLongestTeamRowWithValues), team_all_rows},
         {narrow, radix_sort},
         {n < kNarrowStateLimit && !prefers_radix(problem), hybrid_rows},
     };

@@ -131,13 +131,14 @@ std::vector<uint64_t> auto_thresholds()
     std::vector<uint64_t> lengths = block_thresholds();
     for (const auto &others : {team_thresholds(), hybrid_thresholds()}) {
         for (const uint64_t length : others) {
-            if (length > kMostTalliedItems)
+            if (length > most_tallied_items(4))
                 lengths.push_back(length);
         }
     }
-    lengths.insert(lengths.end(), {kLongestPlainWarpRow, kMostTalliedItems, shortest_counted_row(1),
-                                   shortest_counted_row(2), kShortestHybridRow32,
-                                   kShortestHybridFloatPairs, kNarrowStateLimit});
+    lengths.insert(lengths.end(),
+                   {kLongestPlainWarpRow, most_tallied_items(2), most_tallied_items(4),
+                    shortest_counted_row(1), shortest_counted_row(2), kLongestTeamRowWithValues,
+                    kShortestHybridRow32, kShortestHybridFloatPairs, kNarrowStateLimit});
     return lengths;
 }
 

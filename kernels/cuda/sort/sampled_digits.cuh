@@ -11,13 +11,16 @@
 
 namespace sortbench::sorting {
 
-// Cuts the range of the sample's finite keys into equal steps, with one more at each end for what
-// lies outside. Floats are cut by value, since their bits would crowd into a few exponents.
+// Fixed-point places in a range, whose top kDigitBits are a step.
+constexpr int kPlaceBits = 16;
+
+// Measures keys along the range of the sample's finite keys, with a step more at each end for what
+// lies outside. Floats are measured by value, since their bits would crowd into a few exponents.
 template <class Rank>
-class EvenSteps {
+class Ruler {
 public:
     // Each thread gives one key of the sample. Holds a barrier.
-    __device__ EvenSteps(const BareOrder<Rank> &order, Rank sample, BlockExtremes<Rank> &extremes)
+    __device__ Ruler(const BareOrder<Rank> &order, Rank sample, BlockExtremes<Rank> &extremes)
         : order_(order)
     {
         Extremes<Rank> range;
@@ -26,7 +29,7 @@ public:
         range = extremes.of(range);
         first_ = order.bits(range.smallest);
         scale_ = range.smallest < range.largest
-                     ? (kDigits - 2) / distance(order.bits(range.largest))
+                     ? (kDigits - 2) * kStep / distance(order.bits(range.largest))
                      : 0;
     }
 
@@ -36,16 +39,18 @@ public:
         return scale_ != 0 && fabsf(scale_) < INFINITY;
     }
 
-    __device__ uint32_t operator()(Rank bits) const
+    __device__ uint32_t place_of(Rank bits) const
     {
-        constexpr float kLast = kDigits - 1;
-        const float step = fmaf(distance(bits), scale_, 1);
-        if (step != step)
-            return scale_ > 0 ? kDigits - 1 : 0; // a NaN is the largest key
-        return uint32_t(fminf(fmaxf(step, 0), kLast));
+        constexpr uint32_t kLast = (1 << kPlaceBits) - 1;
+        const float place = fmaf(distance(bits), scale_, kStep);
+        if (place != place)
+            return scale_ > 0 ? kLast : 0; // a NaN is the largest key
+        return uint32_t(fminf(fmaxf(place, 0), kLast));
     }
 
 private:
+    static constexpr int kStep = 1 << (kPlaceBits - kDigitBits);
+
     __device__ static auto value_of(Rank bits)
     {
         if constexpr (sizeof(Rank) == 4)
@@ -68,15 +73,64 @@ private:
     float scale_; // negative for floats in descending order
 };
 
+// Cuts the ruler into steps that are shorter where the sample is dense. A third of them stay evenly
+// spread, for the keys that it missed. Lives in shared memory.
+class DenseSteps {
+public:
+    // A barrier must come between this and fit().
+    __device__ void clear()
+    {
+        if (threadIdx.x < kZones)
+            counts_[threadIdx.x] = 0;
+    }
+
+    // Each thread gives the place of one key of the sample. Its noise makes the steps uneven, so
+    // returns false, and fits nothing, unless equal steps would have about `allowed` keys of it.
+    __device__ bool fit(uint32_t place, uint32_t allowed)
+    {
+        atomicAdd(&counts_[place >> kZoneBits], 1);
+        __syncthreads();
+        const uint32_t mean = blockDim.x / kZones;
+        const uint32_t count = counts_[lane_index()];
+        if (warp_max(count) < max(2 * mean, allowed * (kDigits / kZones - 1)))
+            return false;
+        const uint32_t slope = (2 * count + mean) * ((UINT32_MAX >> kZoneBits) / (3 * blockDim.x));
+        const uint32_t start = (warp_inclusive_sum(slope) - slope) << kZoneBits;
+        if (threadIdx.x < kZones)
+            lines_[threadIdx.x] = {start, slope};
+        __syncthreads();
+        return true;
+    }
+
+    __device__ uint32_t step_at(uint32_t place) const
+    {
+        const Line line = lines_[place >> kZoneBits];
+        return (line.start + place % (1 << kZoneBits) * line.slope) >> (32 - kDigitBits);
+    }
+
+private:
+    static constexpr int kZones = kLanes;
+    static constexpr int kZoneBits = 11; // of the places in one
+    static_assert(kZones << kZoneBits == 1 << kPlaceBits);
+
+    struct alignas(8) Line {
+        uint32_t start;
+        uint32_t slope;
+    };
+
+    uint32_t counts_[kZones];
+    Line lines_[kZones];
+};
+
 enum class Spread {
     kEven,      // the steps serve as digits
     kHeavyKeys, // they do, once the heavy keys have digits of their own
     kCrowded,   // some step holds too many different keys
 };
 
-// Looks for keys that are common in the sample. One sampled key of each step is its pivot. A new
-// digit starts at every pivot, and another just after a heavy one, whose bucket then needs no sort.
-// Lives in shared memory.
+// Looks for keys that are common in the sample, by counting one sampled key of each step, its
+// pivot. A heavy pivot gets a digit of its own, whose bucket needs no sort. To make room for those,
+// steps that the sample missed share the digit before them. Lives in shared memory.
 template <class Rank>
 class Pivots {
 public:
@@ -101,17 +155,7 @@ public:
             return Spread::kCrowded;
         if (!__syncthreads_or(equal >= heavy))
             return Spread::kEven;
-
-        const uint32_t cuts = (equal > 0) + (equal >= heavy);
-        const uint32_t first = sum_.before(cuts);
-        if (sum_.total() >= kDigits)
-            return Spread::kEven;
-        if (own < kDigits)
-            digits_[own] = {uint8_t(first), uint8_t(cuts)};
-        if (equal >= heavy)
-            is_one_key_[first + 1] = true;
-        __syncthreads();
-        return Spread::kHeavyKeys;
+        return give_digits(heavy) ? Spread::kHeavyKeys : Spread::kEven;
     }
 
     __device__ uint32_t digit(Rank rank, uint32_t step) const
@@ -130,6 +174,33 @@ private:
         uint8_t first;
         uint8_t cuts;
     };
+
+    // A step starts a digit at its beginning, or two around its pivot if that is heavy. A missed
+    // step just after a light one keeps its digit too, if there is room for all such.
+    __device__ bool give_digits(uint32_t heavy)
+    {
+        const auto cuts_in = [&](uint32_t step) -> uint32_t {
+            return step < kDigits ? (counts_[1][step] > 0) + (counts_[1][step] >= heavy) : 0;
+        };
+        const uint32_t own = threadIdx.x;
+        const uint32_t needed = cuts_in(own);
+        const uint32_t wanted = own < kDigits && cuts_in(own - 1) == 1 ? max(needed, 1) : needed;
+        const uint32_t before = sum_.before(wanted << 16 | needed);
+        const uint32_t total = sum_.total();
+        if (uint16_t(total) >= kDigits)
+            return false;
+
+        const bool has_room = total >> 16 < kDigits;
+        const uint8_t first = has_room ? before >> 16 : before;
+        if (own < kDigits)
+            digits_[own] = {first, uint8_t(has_room ? wanted : needed)};
+        if (needed == 2)
+            is_one_key_[first + 1] = true;
+        else if (own < kDigits)
+            pivots_[own] = 0;
+        __syncthreads();
+        return true;
+    }
 
     // The first thread in a step chooses its pivot. Atomics on one address take turns, so a thread
     // that follows another in the same step does not try.

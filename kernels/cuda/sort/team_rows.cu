@@ -1,5 +1,5 @@
-// Sorts rows of up to a few million keys, each row by a team of blocks. One launch makes
-// all the passes, and a second sorts the buckets that they leave.
+// Sorts rows of up to a few million keys, each row by a team of blocks. One launch makes all the
+// passes, and a second sorts the buckets that they leave.
 
 #include "kernels/cuda/sort/steps.cuh"
 #include "kernels/cuda/sort/team_sort.cuh"
@@ -146,7 +146,8 @@ cudaError_t team_rows(const Job &job, Scratch &scratch, const Arrays &spare, Len
 
 cudaError_t team_all_rows(const Job &job, Scratch &scratch)
 {
-    return team_rows(job, scratch, take_arrays(job, scratch), {});
+    const Arrays spare = job.problem.key_bytes > 1 ? take_arrays(job, scratch) : Arrays{};
+    return team_rows(job, scratch, spare, {});
 }
 
 } // namespace sortbench::sorting

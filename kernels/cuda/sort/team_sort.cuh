@@ -32,6 +32,7 @@ template <class Rank>
 struct TeamMemory {
     int starts[kDigits + 1]; // of each digit in the row
     int shifts[kDigits];
+    DenseSteps dense_steps;
     Pivots<Rank> pivots;
     BlockSum<uint32_t> tile_sum;
     BlockSum<uint32_t> row_sum;
@@ -72,6 +73,7 @@ public:
                 SampleSource(plan.input, 0, row_length(), blockDim.x).place_of(threadIdx.x));
         if (threadIdx.x == 0)
             memory.varied_in_tile = 0;
+        memory.dense_steps.clear();
         memory.pivots.clear();
     }
 
@@ -130,10 +132,16 @@ private:
 
     __device__ bool find_sampled_digits()
     {
-        const EvenSteps<Rank> step_of(plan_.bare_order, sample_, memory_.extremes);
-        if (!step_of.is_usable())
+        const Ruler<Rank> ruler(plan_.bare_order, sample_, memory_.extremes);
+        if (!ruler.is_usable())
             return false;
         const uint32_t allowed = plan_.buckets.longest * blockDim.x / row_length(); // of the sample
+        const bool is_dense = memory_.dense_steps.fit(ruler.place_of(sample_), allowed);
+        const auto step_of = [&](Rank bits) {
+            const uint32_t place = ruler.place_of(bits);
+            return is_dense ? memory_.dense_steps.step_at(place)
+                            : place >> (kPlaceBits - kDigitBits);
+        };
         const Spread spread = memory_.pivots.choose(plan_.order.rank(sample_), step_of(sample_),
                                                     max(allowed / kHeavyKeysInBucket, 2u),
                                                     allowed + allowed / 2 + kSampleSlack);

@@ -70,11 +70,21 @@ constexpr uint32_t kSampleSlack = 10;
 // From here, counting bare 8- and 16-bit keys repays its table of counters.
 constexpr uint64_t shortest_counted_row(int key_bytes)
 {
-    return key_bytes == 1 ? 1 << 18 : 1 << 19;
+    return key_bytes == 1 ? 3 << 19 : 1 << 21;
 }
 
 // Up to here, one launch that reads a row in every block beats a team, and one block on skewed
-// keys.
-constexpr uint64_t kMostTalliedItems = 20 << 10;
+// keys. Teams sort narrow keys in two passes, so they catch up sooner.
+constexpr uint64_t most_tallied_items(int key_bytes)
+{
+    return key_bytes <= 2 ? 20 << 10 : 32 << 10;
+}
+
+// Beyond this, a team's passes with values outgrow the L2, and the radix sort is quicker on skew.
+constexpr uint64_t kLongestTeamRowWithValues = 1 << 21;
+
+// A few long rows leave most of the device idle if each has one block, so teams take them.
+constexpr uint64_t kLongestFewBlockRow = kBucketThreads * kThreadWords;
+constexpr uint64_t kMostFewRowItems = 1 << 18;
 
 } // namespace sortbench::sorting
