@@ -7,8 +7,8 @@ max-samples: 15
 defaults:
   op: topk
   dist: normal
-  kernels: [cuda/auto, cuda/argmax, cuda/warp, cuda/network, cuda/sieve, cuda/select, cuda/heap,
-            cuda/bitonic, cuda/radix]
+  kernels: [cuda/auto, cuda/argmax, cuda/warp, cuda/network, cuda/sieve, cuda/select, cuda/cluster,
+            cuda/heap, cuda/bitonic, cuda/radix]
 sweeps:
   - {dtype: bf16, rows: 1, n: 6605, k: 18}
   - {dtype: bf16, rows: 1, n: 24535, k: 236}

@@ -1,11 +1,25 @@
 #include "kernels/cuda/common/device_limits.cuh"
 
+#include "kernels/cuda/common/collectives.cuh"
+
 namespace sortbench {
 namespace {
 
 // Never launched: the driver says which of this build's architectures it would run.
 __global__ void architecture_probe()
 {
+}
+
+cudaError_t read_cluster_blocks(DeviceLimits &limits)
+{
+    limits.cluster_blocks = 1;
+    if (limits.architecture < 90)
+        return cudaSuccess;
+    SB_CUDA_TRY(cudaFuncSetAttribute(architecture_probe,
+                                     cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+    const cudaLaunchConfig_t config = {dim3(kMostThreads), dim3(kMostThreads)};
+    return cudaOccupancyMaxPotentialClusterSize(&limits.cluster_blocks, architecture_probe,
+                                                &config);
 }
 
 } // namespace
@@ -25,7 +39,8 @@ cudaError_t read_device_limits(DeviceLimits &limits)
     SB_CUDA_TRY(read(limits.shared_bytes_per_block, cudaDevAttrMaxSharedMemoryPerBlockOptin));
     SB_CUDA_TRY(
         read(limits.shared_bytes_per_multiprocessor, cudaDevAttrMaxSharedMemoryPerMultiprocessor));
-    return read(limits.l2_bytes, cudaDevAttrL2CacheSize);
+    SB_CUDA_TRY(read(limits.l2_bytes, cudaDevAttrL2CacheSize));
+    return read_cluster_blocks(limits);
 }
 
 } // namespace sortbench

@@ -15,6 +15,7 @@ struct DeviceLimits {
     int shared_bytes_per_block; // with opt-in
     int shared_bytes_per_multiprocessor;
     int l2_bytes;
+    int cluster_blocks; // the most in a cluster; 1 without clusters
 };
 
 // While scratch is being sized the pointers are null, so sizes must not depend on them.

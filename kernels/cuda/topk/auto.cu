@@ -39,9 +39,18 @@ bool is_short_for_its_k(const Shape &shape)
         const uint64_t warp_lanes = 1 << log2_up(std::max<uint64_t>(shape.k, 4));
         return shape.n <= warp_lanes * (shape.is_narrow || shape.is_ragged ? 12 : 5);
     }
+    if (shape.is_strided && shape.k > 128 && shape.keys >= kBusyKeys)
+        return false; // its lanes would each write to a sector of their own
     if (!shape.is_narrow || shape.keys < kBusyKeys / 2)
         return shape.n <= 256;
-    return shape.n <= (shape.k <= 128 ? 1024 : 512);
+    return shape.n <= (shape.k <= 64 ? 1024 : 640);
+}
+
+// One launch in place of the sieve's two, while the clusters all run at once.
+bool has_few_rows(const Shape &shape)
+{
+    const bool are_few = shape.lines <= 15 || (shape.lines <= 44 && shape.keys <= kBusyKeys);
+    return are_few && shape.n > 4000 && !shape.is_strided && !shape.is_ragged;
 }
 
 // Reading a winner's group again costs a sector for each of its keys.
@@ -54,7 +63,7 @@ bool keeps_many_strided(const Shape &shape)
 // Selecting would leave nearly as much to sort, and floats of both signs crowd the sieve's bins.
 bool keeps_most(const Shape &shape)
 {
-    const bool is_big = shape.n > 1024 || shape.keys >= kBusyKeys;
+    const bool is_big = shape.is_float ? shape.n > 1024 || shape.keys >= kBusyKeys : shape.n > 2048;
     return shape.is_sorted && is_big && 8 * shape.k > (shape.is_float ? 4 : 5) * shape.n;
 }
 
@@ -85,6 +94,7 @@ const Rule kRules[] = {
     {is_big_argmax, {argmax_refusal, run_argmax}},
     {is_short_for_its_k, {network_refusal, run_network}},
     {always, {warp_refusal, run_warp}},
+    {has_few_rows, {cluster_refusal, run_cluster}},
     {keeps_many_strided, {nullptr, run_transposed}},
     {keeps_most, {nullptr, run_best_sort_then_keep}},
     {keeps_many_unsorted, {nullptr, run_select}},

@@ -14,6 +14,13 @@ __device__ Candidate<Key> from_partner(Candidate<Key> value, uint32_t lane_bits)
     return {from_partner(value.index, lane_bits), from_partner(value.rank, lane_bits)};
 }
 
+// An atomic addition that few of a warp's lanes make. The compiler would join additions to one
+// address by a scan, which only many repay, but it cannot know that threadIdx.y is 0.
+__device__ inline uint32_t add_seldom(uint32_t &total, uint32_t count)
+{
+    return atomicAdd(&total + threadIdx.y, count);
+}
+
 template <class T>
 struct Scanned {
     T before; // the sum over earlier threads

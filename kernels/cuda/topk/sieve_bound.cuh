@@ -206,13 +206,11 @@ __device__ uint32_t list_passing(const Source<Key> &source, Bound<Key> bound, ui
          first += Batch<Key>::kVectors * blockDim.x) {
         const Batch<Key> batch(source, first, bound);
         const uint32_t count = batch.count();
-        // The compiler joins a warp's additions to one address by a scan, which only many repay.
-        // It cannot know that threadIdx.y is 0.
         uint32_t place = 0;
         if (most_threads_add)
             place = atomicAdd(&listed, count);
         else if (count > 0)
-            place = atomicAdd(&listed + threadIdx.y, count);
+            place = add_seldom(listed, count);
         if (place + count > capacity)
             break;
         batch.write(list + place, first_index - source.row.lead);

@@ -13,6 +13,9 @@ cudaError_t run_argmax(const Job &job, Scratch &scratch);
 const char *bitonic_refusal(const Job &job);
 cudaError_t run_bitonic(const Job &job, Scratch &scratch);
 
+const char *cluster_refusal(const Job &job);
+cudaError_t run_cluster(const Job &job, Scratch &scratch);
+
 const char *heap_refusal(const Job &job);
 cudaError_t run_heap(const Job &job, Scratch &scratch);
 

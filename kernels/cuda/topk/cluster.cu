@@ -1,0 +1,273 @@
+// Top-k of a few rows in one launch, by a cluster of blocks for each. It needs architecture 90.
+//
+// The blocks take turns at a row, a cache line at a time, and each finds a bound that its share of
+// k keys reach. At least k keys then reach the worst of those bounds, and few more do. Each block
+// lists its own, sends the list to the others, and ranks its keys against all the lists. If a list
+// overflows, the k-th key listed is a tighter bound, and the blocks list again.
+
+#include "kernels/cuda/common/launch.cuh"
+#include "kernels/cuda/topk/collectives.cuh"
+#include "kernels/cuda/topk/strategies.cuh"
+
+namespace sortbench::topk {
+namespace {
+
+constexpr uint32_t kUsualBlocks = 8;
+constexpr uint32_t kMostBlocks = 16;
+constexpr uint64_t kLongestUsualBytes = 320 << 10; // beyond it, more blocks repay a slower start
+constexpr uint32_t kLargestK = 64;
+constexpr int kFewestThreads = 256;
+
+template <class Key>
+constexpr int kThreadVectors = kMostInFlight<Key>;
+
+#if __CUDA_ARCH__ >= 900
+
+constexpr uint32_t kTurnVectors = 8; // a cache line
+constexpr uint32_t kTeamLanes = 16;  // rank one key
+constexpr uint32_t kCapacity = 120;  // well above k, so that an overflow always tightens the bound
+
+__device__ void sync_cluster()
+{
+    __cluster_barrier_arrive();
+    __cluster_barrier_wait();
+}
+
+template <class Key, uint32_t kBlocks>
+struct Exchange {
+    Candidate<Key> bounds[kBlocks];
+    Candidate<Key> tighter_bound;
+    uint32_t counts[kBlocks]; // above kCapacity after an overflow
+    Candidate<Key> lists[kCapacity][kBlocks];
+    Candidate<Key> thread_bests[kMostWarps][kLanes];
+};
+
+template <class Key, uint32_t kBlocks>
+class ClusterBlock {
+public:
+    using Vector = KeyVector<Key>;
+
+    __device__ ClusterBlock(const Lines<Key> &lines, Exchange<Key, kBlocks> &exchange)
+        : lines_(lines), line_(lines[blockIdx.x / kBlocks]), row_(lines.row(line_)),
+          winners_(uint32_t(min(lines.k, line_.length))), block_(blockIdx.x % kBlocks),
+          exchange_(exchange)
+    {
+    }
+
+    __device__ void run()
+    {
+        __cluster_barrier_arrive_relaxed(); // no block may be written to before it has started
+        read_bests();
+        __syncthreads();
+        __cluster_barrier_wait();
+        if (warp_index() == 0)
+            send_bound();
+        sync_cluster();
+        Candidate<Key> bound = exchange_.bounds[lane_index() % kBlocks];
+        bound = warp_fold(
+            bound, [](auto left, auto right) { return left < right ? right : left; }, kBlocks);
+        for (;; bound = exchange_.tighter_bound) {
+            list_passing(bound);
+            send_list();
+            sync_cluster();
+            if (place_listed())
+                break;
+            sync_cluster();
+        }
+        lines_.pad(line_, block_ * blockDim.x + threadIdx.x, kBlocks * blockDim.x);
+    }
+
+private:
+    __device__ Exchange<Key, kBlocks> &exchange_of(uint32_t block) const
+    {
+        return *static_cast<Exchange<Key, kBlocks> *>(__cluster_map_shared_rank(&exchange_, block));
+    }
+
+    __device__ uint32_t vector_at(int load) const
+    {
+        const uint32_t turn = load * (blockDim.x / kTurnVectors) + threadIdx.x / kTurnVectors;
+        return (turn * kBlocks + block_) * kTurnVectors + threadIdx.x % kTurnVectors;
+    }
+
+    // A vector's best key is no worse than its best rank with its last index.
+    __device__ void read_bests()
+    {
+        Vector ranks[kThreadVectors<Key>];
+        row_.load_ranks(ranks, [&](int load) { return vector_at(load); });
+        Candidate<Key> best = {vector_at(0), ranks[0].best()};
+#pragma unroll
+        for (int load = 0; load < kThreadVectors<Key>; load++) {
+            bests_[load] = ranks[load].best();
+            if (bests_[load] < best.rank)
+                best = {vector_at(load), bests_[load]};
+        }
+        exchange_.thread_bests[warp_index()][lane_index()] =
+            best.index < row_.vectors()
+                ? Candidate<Key>{row_.first_index(best.index + 1) - 1, best.rank}
+                : Candidate<Key>::none();
+    }
+
+    // A group is one lane of every warp, so that neighbouring vectors lie in different groups.
+    __device__ void send_bound() const
+    {
+        Candidate<Key> best = Candidate<Key>::none();
+#pragma unroll 4
+        for (int warp = 0; warp < warp_count(); warp++) {
+            const Candidate<Key> other = exchange_.thread_bests[warp][lane_index()];
+            best = other < best ? other : best;
+        }
+        uint32_t place = 0;
+#pragma unroll 8
+        for (int distance = 0; distance < kLanes; distance++)
+            place += from_partner(best, distance) < best;
+        const bool is_reached = place + 1 >= divide_up(winners_, kBlocks);
+        const Candidate<Key> bound = warp_min(is_reached ? best : Candidate<Key>::none());
+        if (lane_index() < kBlocks)
+            exchange_of(lane_index()).bounds[block_] = bound;
+    }
+
+    // Registers cannot be indexed at run time, so the few vectors that may pass are read again.
+    __device__ void list_passing(Candidate<Key> bound) const
+    {
+        if (threadIdx.x == 0)
+            exchange_.counts[block_] = 0;
+        __syncthreads();
+        const uint32_t last_tie = min(bound.index, row_.count) + row_.lead;
+        uint32_t loads = 0;
+#pragma unroll
+        for (int load = 0; load < kThreadVectors<Key>; load++)
+            if (bests_[load] < bound.rank ||
+                (bests_[load] == bound.rank && vector_at(load) * Vector::kKeys <= last_tie))
+                loads |= 1u << load;
+        for (; loads != 0; loads &= loads - 1) {
+            const uint32_t vector = vector_at(__ffs(loads) - 1);
+            Vector ranks[1];
+            row_.load_ranks(ranks, [&](int) { return vector; });
+            const int ties = int(last_tie + 1 - vector * Vector::kKeys);
+            const uint32_t tie_slots = (1u << min(max(ties, 0), int(Vector::kKeys))) - 1;
+            const uint32_t slots = row_.inside(
+                vector, ranks[0].below(bound.rank) | (ranks[0].at_most(bound.rank) & tie_slots));
+            if (slots != 0)
+                add_to_list(vector, ranks[0], slots);
+        }
+        __syncthreads();
+    }
+
+    __device__ void add_to_list(uint32_t vector, const Vector &ranks, uint32_t slots) const
+    {
+        uint32_t place = add_seldom(exchange_.counts[block_], __popc(slots));
+#pragma unroll
+        for (int slot = 0; slot < Vector::kKeys; slot++)
+            if ((slots >> slot & 1) && place < kCapacity)
+                exchange_.lists[place++][block_] = {row_.first_index(vector) + slot, ranks[slot]};
+    }
+
+    __device__ void send_list() const
+    {
+        const uint32_t other = threadIdx.x % kBlocks;
+        if (other == block_)
+            return;
+        const uint32_t count = exchange_.counts[block_];
+        if (threadIdx.x < kBlocks)
+            exchange_of(other).counts[block_] = count;
+#pragma unroll 1
+        for (uint32_t place = threadIdx.x / kBlocks; place < min(count, kCapacity);
+             place += blockDim.x / kBlocks)
+            exchange_of(other).lists[place][block_] = exchange_.lists[place][block_];
+    }
+
+    // Ranks the block's keys. Writes the winners, or after an overflow a new bound.
+    __device__ bool place_listed() const
+    {
+        const uint32_t member = threadIdx.x % kTeamLanes;
+        const uint32_t other = member % kBlocks;
+        const bool all_fit = __all_sync(kAllLanes, exchange_.counts[other] <= kCapacity);
+        const uint32_t own_count = min(exchange_.counts[block_], kCapacity);
+        const uint32_t other_count = min(exchange_.counts[other], kCapacity);
+#pragma unroll 1
+        for (uint32_t own = threadIdx.x / kTeamLanes; own - lane_index() / kTeamLanes < own_count;
+             own += blockDim.x / kTeamLanes) {
+            const Candidate<Key> mine = exchange_.lists[min(own, own_count - 1)][block_];
+            uint32_t better = 0;
+#pragma unroll 4
+            for (uint32_t at = member / kBlocks; at < other_count; at += kTeamLanes / kBlocks)
+                better += exchange_.lists[at][other] < mine;
+            const uint32_t place = warp_sum(better, kTeamLanes);
+            if (own >= own_count)
+                break;
+            if (all_fit && place < winners_ && member == 0)
+                lines_.write_winner(line_, place, mine.rank, mine.index);
+            if (!all_fit && place + 1 == winners_ && member < kBlocks)
+                exchange_of(other).tighter_bound = mine;
+        }
+        return all_fit;
+    }
+
+    const Lines<Key> &lines_;
+    const Line line_;
+    const Row<Key> row_;
+    const uint32_t winners_;
+    const uint32_t block_;
+    Exchange<Key, kBlocks> &exchange_;
+    Rank<Key> bests_[kThreadVectors<Key>];
+};
+
+#endif
+
+template <class Key, uint32_t kBlocks>
+__global__ void __launch_bounds__(kMostThreads)
+    cluster_topk(const __grid_constant__ Lines<Key> lines)
+{
+#if __CUDA_ARCH__ >= 900
+    __shared__ Exchange<Key, kBlocks> exchange;
+    ClusterBlock<Key, kBlocks>(lines, exchange).run();
+#endif
+}
+
+template <class Key, uint32_t kBlocks>
+cudaError_t run(const Job &job)
+{
+    const Lines<Key> lines = Lines<Key>::of(job);
+    // A row that starts off the vectors' grid touches one more.
+    const uint64_t vectors =
+        divide_up<uint64_t>(lines.n, KeyVector<Key>::kKeys) + !rows_are_aligned(job);
+    const uint64_t warps = divide_up<uint64_t>(vectors, kBlocks * kThreadVectors<Key> * kLanes);
+    const int threads = std::max(int(warps) * kLanes, kFewestThreads);
+    return launch(job, cluster_topk<Key, kBlocks>, {lines.count * kBlocks, threads, 0, kBlocks},
+                  lines);
+}
+
+// While each still has a multiprocessor to itself, though some are lost to whole clusters.
+bool wants_most_blocks(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    return job.device.cluster_blocks >= int(kMostBlocks) &&
+           problem.n * problem.key_bytes > kLongestUsualBytes &&
+           (line_count(problem) + 1) * kMostBlocks <= uint64_t(job.device.multiprocessors);
+}
+
+} // namespace
+
+const char *cluster_refusal(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    if (job.device.cluster_blocks < int(kUsualBlocks))
+        return "it needs clusters of 8 blocks, from compute capability 9.0";
+    if (most_winners(problem) > kLargestK)
+        return "k is above 64";
+    if (problem.n > (problem.key_bytes == 8 ? 125'000 : 250'000))
+        return "rows are longer than 250000 keys, or 125000 of 8 bytes";
+    return line_count(problem) > INT32_MAX / kUsualBlocks ? "there are 2^28 rows or more" : nullptr;
+}
+
+cudaError_t run_cluster(const Job &job, Scratch &scratch)
+{
+    if (scratch.sizing())
+        return cudaSuccess;
+    return with_key_type(job, [&](auto key) {
+        using Key = decltype(key);
+        return wants_most_blocks(job) ? run<Key, kMostBlocks>(job) : run<Key, kUsualBlocks>(job);
+    });
+}
+
+} // namespace sortbench::topk
