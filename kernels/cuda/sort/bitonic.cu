@@ -6,7 +6,7 @@
 // up to five steps. bitonic_passes.cuh says which words make a tile. Keys with values are sorted
 // with their positions, which makes the sort stable, and the values are gathered at the end.
 
-#include "kernels/cuda/sort/bitonic_passes.cuh"
+#include "kernels/cuda/sort/bitonic_places.cuh"
 #include "kernels/cuda/sort/network.cuh"
 #include "kernels/cuda/sort/orders.cuh"
 #include "kernels/cuda/sort/steps.cuh"
@@ -38,54 +38,6 @@ struct Bitonic {
     Arrays output;
     int value_bytes;
     Word *work;
-};
-
-// Where the words of one tile lie in their row.
-class TilePlaces {
-public:
-    __device__ TilePlaces(const BitonicPass &pass, uint32_t index) : pass_(pass)
-    {
-        const uint32_t skipped = index & ((1u << pass.skipped_bits) - 1);
-        first_ = uint64_t(index - skipped) << pass.tile_bits | skipped << pass.low_bits;
-    }
-
-    __device__ uint64_t first() const
-    {
-        return first_;
-    }
-
-    __device__ uint32_t spread(uint32_t place) const
-    {
-        const uint32_t low = place & ((1u << pass_.low_bits) - 1);
-        return (place - low) << pass_.skipped_bits | low;
-    }
-
-    // A tile's upper half mirrors its lower half in the skipped bits too.
-    __device__ uint32_t operator()(uint32_t place) const
-    {
-        const bool is_mirrored = pass_.is_mirrored && place >> (pass_.tile_bits - 1);
-        const uint32_t flipped = is_mirrored ? (1u << pass_.skipped_bits) - 1 : 0;
-        return (uint32_t(first_) | spread(place)) ^ flipped << pass_.low_bits;
-    }
-
-private:
-    const BitonicPass &pass_;
-    uint64_t first_;
-};
-
-// In bytes. One word of padding after each thread's worth keeps every window free of bank
-// conflicts.
-template <class Word, int Bits>
-struct PaddedPlaces {
-    __device__ uint32_t spread(uint32_t place) const
-    {
-        return (place + (place >> Bits)) * sizeof(Word);
-    }
-
-    __device__ uint32_t operator()(uint32_t place) const
-    {
-        return spread(place);
-    }
 };
 
 template <class Word>
