@@ -62,6 +62,9 @@ __device__ T *in_global(const void *array)
     return static_cast<T *>(const_cast<void *>(array));
 }
 
+// A store that covers only part of a sector costs the L2 several times a whole one.
+constexpr int kSectorBytes = 32;
+
 // A thread's share of a block's items. Each warp takes a stretch, and its lanes take turns in it.
 template <int Items>
 struct WarpStripes {
@@ -104,6 +107,23 @@ struct WarpStripes {
             all(action);
         else if (warp_has_items())
             each(action);
+    }
+
+    // Stores `value_at(place)` at each place. A whole stretch is rotated so that its stores begin
+    // on sector boundaries, which leaves partial sectors at its two ends only.
+    template <bool Quickly = true, class T, class ValueAt>
+    __device__ void store(T *to, ValueAt value_at) const
+    {
+        if (Quickly && warp_is_full()) {
+            const int skipped = -reinterpret_cast<uintptr_t>(to) % kSectorBytes / sizeof(T);
+            const int back = lane_index() + skipped < kLanes ? 0 : Items * kLanes;
+            all([&](int item, int place) {
+                place += item + 1 < Items ? skipped : skipped - back;
+                to[place] = value_at(place);
+            });
+        } else if (warp_has_items()) {
+            each([&](int, int place) { to[place] = value_at(place); });
+        }
     }
 
     template <class Action>

@@ -109,10 +109,9 @@ public:
     {
         order_.width.with_type([&](auto key) {
             using Key = decltype(key);
-            Key *keys = in_global<Key>(to.keys) + start;
-            stripes_.each_quickly<sizeof(Key) == sizeof(Rank)>([&](int, int place) {
-                keys[place] = order_.width.template narrow<Key>(bits_at(place));
-            });
+            stripes_.store<sizeof(Key) == sizeof(Rank)>(
+                in_global<Key>(to.keys) + start,
+                [&](int place) { return order_.width.template narrow<Key>(bits_at(place)); });
         });
     }
 
@@ -299,8 +298,7 @@ private:
     __device__ void gather_values(const Source &source, Value *to)
     {
         if (!source.arrays.values) {
-            stripes_.each_quickly(
-                [&](int, int place) { to[place] = source.first_index + position_at(place); });
+            stripes_.store(to, [&](int place) { return source.first_index + position_at(place); });
             return;
         }
         const Value *from = in_global<Value>(source.arrays.values) + source.start;
@@ -310,7 +308,7 @@ private:
         __syncthreads();
         stripes_.each([&](int item, int place) { staged[place] = values[item]; });
         __syncthreads();
-        stripes_.each_quickly([&](int, int place) { to[place] = staged[position_at(place)]; });
+        stripes_.store(to, [&](int place) { return staged[position_at(place)]; });
     }
 
     const Order &order_;

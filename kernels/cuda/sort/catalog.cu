@@ -138,7 +138,7 @@ std::vector<uint64_t> auto_thresholds()
     lengths.insert(lengths.end(),
                    {kLongestPlainWarpRow, most_tallied_items(2), most_tallied_items(4),
                     shortest_counted_row(1), shortest_counted_row(2), kLongestTeamRowWithValues,
-                    kShortestHybridRow32, kShortestHybridFloatPairs, kNarrowStateLimit});
+                    kShortestHybridPairs, kShortestHybridFloatPairs, kNarrowStateLimit});
     return lengths;
 }
 

@@ -207,9 +207,13 @@ __global__ void __launch_bounds__(kPassThreads, kPassBlocks)
 uint32_t root_cells_for(const Job &job)
 {
     constexpr uint64_t kRootKeysPerCell = 1024;
+    const sb_problem &problem = job.problem;
+    const bool is_recounted = problem.key_kind == SB_KEY_FLOAT && problem.key_bytes == 4;
     uint32_t cells = kMostRootCells;
+    while (is_recounted && cells > kFloatRootCells && cells / 2 * kFloatKeysPerCell >= problem.n)
+        cells /= 2;
     while (cells > kDigits &&
-           (cells * kRootKeysPerCell > job.problem.n ||
+           (cells * kRootKeysPerCell > problem.n ||
             cells * sizeof(uint32_t) >= size_t(job.device.shared_bytes_per_block)))
         cells /= 2;
     return cells;
@@ -221,15 +225,15 @@ void take_tables(Hybrid<Order> &hybrid, Scratch &scratch)
     // Input would have to be built against the planner to need more; the radix sort then takes
     // over.
     constexpr uint32_t kMostBucketsPerFullOne = 8;
-    hybrid.most_segments = hybrid.n / hybrid.buckets.longest;
+    hybrid.most_segments = hybrid.n / hybrid.bucket_items;
     hybrid.most_tiles = hybrid.n / hybrid.tile_items + hybrid.most_segments;
-    hybrid.buckets.most = kMostBucketsPerFullOne * hybrid.most_segments + kDigits;
+    hybrid.most_buckets = kMostBucketsPerFullOne * hybrid.most_segments + kDigits;
     const uint32_t entries = hybrid.tables_at(hybrid.n);
 
     hybrid.control = scratch.take<HybridControl>(1);
     hybrid.segment_lists = scratch.take<Segment<typename Order::Rank>>(2 * hybrid.most_segments);
     hybrid.piece_lists = scratch.take<Piece>(2 * hybrid.most_tiles);
-    hybrid.buckets.list = scratch.take<Span>(hybrid.buckets.most);
+    hybrid.buckets = scratch.take<Bucket>(hybrid.most_buckets);
     hybrid.counters = scratch.take<uint32_t>(entries);
     hybrid.parts = scratch.take<uint8_t>(entries);
     hybrid.cursors = scratch.take<uint32_t>(entries + kDigits);
@@ -249,11 +253,10 @@ cudaError_t sort_row(const Job &job, Scratch &scratch, uint32_t bucket_items)
                std::clamp(hybrid.root_cells, kMostCells, kMostTableCells);
     };
     hybrid.tile_items = tile_items_for(job, Scatter::kItems, shared_bytes);
-    hybrid.buckets.longest = bucket_items;
+    hybrid.bucket_items = bucket_items;
     take_tables(hybrid, scratch);
     if (scratch.sizing())
         return radix_rows(job, scratch, hybrid.spare, {});
-    hybrid.buckets.listed = &hybrid.control->buckets;
 
     LaunchShape shape =
         early_start(hybrid.most_tiles, kPassThreads, shared_bytes(hybrid.tile_items));

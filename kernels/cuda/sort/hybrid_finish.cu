@@ -7,36 +7,37 @@
 namespace sortbench::sorting {
 namespace {
 
+// The first thread takes the block's next ticket and bucket while this one is being sorted.
 template <class Order>
 __global__ void __launch_bounds__(kMostThreads, 1)
     sort_buckets(const __grid_constant__ Hybrid<Order> hybrid, int value_bytes)
 {
-    __shared__ Span next;
+    constexpr int kKeyBytes = sizeof(typename Order::Rank);
+    __shared__ Bucket shared_next;
     await_earlier_kernels();
-    const uint32_t count = hybrid.buckets.count();
-    const auto bucket = [&](uint32_t number) {
-        return number < count ? hybrid.buckets.list[number] : Span{};
+    const uint32_t count = min(hybrid.control->buckets, hybrid.most_buckets);
+    const auto bucket_at = [&](uint32_t number) {
+        return number < count ? hybrid.buckets[number] : Bucket{};
     };
-    const auto arrays_of = [&](const Span &span) {
-        return span.source ? hybrid.spare : hybrid.output;
+    const auto arrays_of = [&](const Bucket &bucket) {
+        return bucket.is_in_spare ? hybrid.spare : hybrid.output;
     };
-    for (Span span = bucket(blockIdx.x); span.length; span = next) {
-        const ContiguousSource source = {arrays_of(span), span.start, 0};
+    for (Bucket bucket = bucket_at(blockIdx.x); bucket.length; bucket = shared_next) {
+        const ContiguousSource source = {arrays_of(bucket), bucket.start, 0};
         uint32_t ticket = 0;
         if (threadIdx.x == 0) {
             ticket = gridDim.x + atomicAdd(&hybrid.control->bucket_tickets, 1);
-            fetch_ahead(source.arrays.values, span.start, span.length, value_bytes);
+            fetch_ahead(source.arrays.values, bucket.start, bucket.length, value_bytes);
         }
-        BlockSorter<Order> sorter(hybrid.order, span.length);
+        BlockSorter<Order> sorter(hybrid.order, bucket.length);
         sorter.sort(source);
-        const Span mine = threadIdx.x == 0 ? bucket(ticket) : Span{};
-        sorter.write_keys(hybrid.output, span.start);
+        const Bucket next = threadIdx.x == 0 ? bucket_at(ticket) : Bucket{};
+        sorter.write_keys(hybrid.output, bucket.start);
         if (threadIdx.x == 0) {
-            next = mine;
-            fetch_ahead(arrays_of(mine).keys, mine.start, mine.length,
-                        sizeof(typename Order::Rank));
+            shared_next = next;
+            fetch_ahead(arrays_of(next).keys, next.start, next.length, kKeyBytes);
         }
-        sorter.write_values(source, value_bytes, hybrid.output, span.start);
+        sorter.write_values(source, value_bytes, hybrid.output, bucket.start);
         __syncthreads();
     }
 }
@@ -46,10 +47,10 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 template <class Order>
 cudaError_t finish_hybrid(const Job &job, const Hybrid<Order> &hybrid)
 {
-    const int threads = threads_to_hold(hybrid.buckets.longest);
+    const int threads = threads_to_hold(hybrid.bucket_items);
     const size_t shared_bytes = BlockSorter<Order>::shared_bytes(threads);
     return launch_resident(job, sort_buckets<Order>,
-                           early_start(hybrid.buckets.most, threads, shared_bytes), hybrid,
+                           early_start(hybrid.most_buckets, threads, shared_bytes), hybrid,
                            value_bytes_of(job));
 }
 

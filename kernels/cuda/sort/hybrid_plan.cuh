@@ -22,7 +22,7 @@ public:
 
     __device__ Planner(const Hybrid<Order> &hybrid, int depth, const Segment<Rank> &segment)
         : hybrid_(hybrid), memory_(dynamic_shared<PlanMemory>()), depth_(depth), segment_(segment),
-          ends_(hybrid.counters + segment.counters), bucket_items_(hybrid.buckets.longest)
+          ends_(hybrid.counters + segment.counters), bucket_items_(hybrid.bucket_items)
     {
     }
 
@@ -115,14 +115,24 @@ private:
         return place;
     }
 
+    __device__ uint32_t even_buckets() const
+    {
+        return divide_up(segment_.length, bucket_items_ - bucket_items_ / kThreadWords);
+    }
+
+    // Two levels are quickest if they have equally many parts.
+    __device__ uint32_t square_parts() const
+    {
+        return uint32_t(sqrtf(even_buckets()));
+    }
+
     // Parts of equal width need no table. Returns their scale, or 0 if one would be too full.
     __device__ uint32_t cut_evenly()
     {
         const uint32_t cells = segment_.cells.count;
-        const uint32_t buckets =
-            divide_up(segment_.length, bucket_items_ - bucket_items_ / kThreadWords);
+        const uint32_t buckets = even_buckets();
         const bool is_last_level = segment_.length <= longest_last_segment(bucket_items_);
-        uint32_t parts = is_last_level ? buckets : uint32_t(sqrtf(buckets));
+        uint32_t parts = is_last_level ? buckets : square_parts();
         if (is_last_level && cells <= 2 * buckets && segment_.fullest > bucket_items_ / 2)
             parts = cells;
         parts = min(parts, min(cells, uint32_t(kDigits)));
@@ -145,18 +155,24 @@ private:
     __device__ void cut_at_quantiles(uint32_t joined_bits)
     {
         const uint32_t cells = segment_.cells.count >> joined_bits;
-        const uint32_t most_parts = min(uint32_t(kDigits), table_room());
         const uint32_t fullest = min(segment_.fullest << joined_bits, bucket_items_ / 2);
-        const uint32_t spacing =
-            max(bucket_items_ - fullest, divide_up(segment_.length, most_parts));
-        const auto keys_before = [&](uint32_t cell) {
-            return start_of(cell << joined_bits) - segment_.start;
+        // Where another level must follow, each cell weighs a little even if empty. No part is then
+        // so wide that its own cells are too coarse, as the one around a float's zero would be.
+        const bool is_last_level = segment_.length <= kDigits * bucket_items_;
+        const uint32_t wanted_parts =
+            is_last_level ? kDigits : max(kFewestUnevenParts, square_parts() * 3 / 2);
+        const uint32_t most_parts = min(min(wanted_parts, kDigits), table_room());
+        const uint32_t cell_weight = is_last_level ? 0 : segment_.length / 8 / cells;
+        const auto weight_before = [&](uint32_t cell) {
+            return start_of(cell << joined_bits) - segment_.start + cell * cell_weight;
         };
+        const uint32_t spacing = max(bucket_items_ - fullest,
+                                     divide_up(segment_.length + cells * cell_weight, most_parts));
         if (threadIdx.x < kDigits) {
             const uint32_t quantile = threadIdx.x * spacing;
             uint32_t cut = partition_point(
-                cells, [&](uint32_t cell) { return keys_before(cell + 1) <= quantile; });
-            if (threadIdx.x > 1 && cut < cells && keys_before(cut) <= quantile - spacing)
+                cells, [&](uint32_t cell) { return weight_before(cell + 1) <= quantile; });
+            if (threadIdx.x > 1 && cut < cells && weight_before(cut) <= quantile - spacing)
                 cut++;
             set_cut(threadIdx.x ? cut << joined_bits : 0);
         }
@@ -206,9 +222,9 @@ private:
         if (length > bucket_items_) {
             list_segment(start, length, first_cell, end_cell);
         } else if (length > 0) {
-            const uint64_t number = atomicAdd(hybrid_.buckets.listed, 1);
-            if (number < hybrid_.buckets.most)
-                hybrid_.buckets.list[number] = {start, length, hybrid_.writes_spare(depth_)};
+            const uint32_t number = atomicAdd(&hybrid_.control->buckets, 1);
+            if (number < hybrid_.most_buckets)
+                hybrid_.buckets[number] = {start, length, hybrid_.writes_spare(depth_)};
             else
                 hybrid_.control->wants_radix = true;
         }

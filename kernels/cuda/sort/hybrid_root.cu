@@ -10,7 +10,7 @@ constexpr int kSampleThreads = 128;
 constexpr int kSamples = kSampleThreads * kThreadWords;
 
 // Equal cells divide keys well only if they are spread evenly at a small scale. A window of sorted
-// samples is rough if it holds several values and yet one gap spans half of it. Ties among
+// samples is rough if it holds several values and yet one gap spans much of it. Ties among
 // many values count too if asked: they crowd the buckets' bins, where positions must break them.
 template <class Sorter>
 __device__ bool window_is_rough(const Sorter &sorter, bool minds_ties)
@@ -26,7 +26,8 @@ __device__ bool window_is_rough(const Sorter &sorter, bool minds_ties)
     }
     const auto span = sorter.rank_at(first + kThreadWords - 1) - sorter.rank_at(first);
     const bool has_ties = gaps < kThreadWords - 1;
-    return gaps >= kFewestGaps && (widest >= span / 2 || (has_ties && minds_ties));
+    const bool has_wide_gap = widest / kRoughGapTenths<typename Sorter::Rank> >= span / 10;
+    return gaps >= kFewestGaps && (has_wide_gap || (has_ties && minds_ties));
 }
 
 // A window is also a bad sign if it lies in a large clump of different keys, which the first levels

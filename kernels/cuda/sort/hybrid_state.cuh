@@ -78,6 +78,12 @@ struct alignas(16) Piece {
     uint32_t length;
 };
 
+struct alignas(16) Bucket {
+    uint32_t start;
+    uint32_t length;
+    uint32_t is_in_spare;
+};
+
 // Levels take turns with three of these, so that one can be reset while two are in use.
 struct Level {
     unsigned long long listed; // segments in the high half, their tiles in the low half
@@ -97,7 +103,7 @@ struct Level {
 
 struct HybridControl {
     Level levels[3];
-    unsigned long long buckets;
+    uint32_t buckets; // may pass `most_buckets`, but the list never does
     uint32_t bucket_tickets;
     uint32_t wants_radix;
 };
@@ -113,13 +119,15 @@ struct Hybrid {
     uint32_t n;
     uint32_t root_cells;
     uint32_t tile_items;
+    uint32_t bucket_items;
     uint32_t most_segments;
     uint32_t most_tiles;
+    uint32_t most_buckets;
 
     HybridControl *control;
     Segment<Rank> *segment_lists; // two, which levels take turns with
     Piece *piece_lists;           // likewise
-    Spans buckets;
+    Bucket *buckets;
     uint32_t *counters; // each cell's count, then the place where it ends
     uint8_t *parts;     // each cell's part
     uint32_t *cursors;  // where each part's next key goes

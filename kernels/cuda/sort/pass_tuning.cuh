@@ -13,7 +13,8 @@ constexpr int kPassThreads = 384;
 constexpr int kPassWarps = kPassThreads / kLanes;
 constexpr int kPassBlocks = 2;
 
-// So few threads keep DRAM busy only with this many 16-byte loads in flight each.
+// Loads of 16 bytes that a thread has in flight while it counts: twice the usual, as threads are
+// few.
 constexpr int kPassLoads = 8;
 
 // Bare keys are fetched into the L2 this many tiles ahead. Tiles with values gain nothing by it,
@@ -32,12 +33,10 @@ constexpr int free_items(int key_bytes)
     return key_bytes == 4 ? 44 : 20;
 }
 
-// Shorter tiles would spread a small job wider, but look-back along them costs more than that
-// saves.
+// Shorter tiles would spread a small job wider, but lengthen its look-back.
 constexpr uint64_t kFewestTileItems = 3072;
 
-// Tiles shrink until they fit the device, and then until the job is a whole number of waves of
-// them.
+// Tiles shrink until they fit the device, and then until they come in whole waves.
 template <class SharedBytes>
 uint32_t tile_items_for(const Job &job, int thread_items, SharedBytes shared_bytes)
 {
@@ -58,22 +57,30 @@ __host__ __device__ constexpr uint32_t longest_last_segment(uint32_t bucket_item
     return kDigits * (bucket_items - bucket_items / 24);
 }
 
-// Below these lengths the radix sort's passes stay in the L2, and on 32-bit keys they beat the
-// hybrid's unless those are bare integers. Floats are uneven as ranks, so they need a second count.
-constexpr uint64_t kShortestHybridRow32 = 3 << 20;
+// Below these lengths the radix sort of 32-bit keys with values stays mostly in the L2, and beats
+// the hybrid. Floats are uneven as ranks, so the hybrid has to count them twice.
+constexpr uint64_t kShortestHybridPairs = 3 << 20;
 constexpr uint64_t kShortestHybridFloatPairs = 12 << 20;
 
 inline bool prefers_radix(const sb_problem &problem)
 {
     const bool is_float = problem.key_kind == SB_KEY_FLOAT;
-    const bool is_bare = problem.op == SB_OP_SORT;
-    if (problem.key_bytes != 4 || (is_bare && !is_float))
-        return false;
-    return problem.n < (is_float && !is_bare ? kShortestHybridFloatPairs : kShortestHybridRow32);
+    return problem.key_bytes == 4 && problem.op != SB_OP_SORT &&
+           problem.n < (is_float ? kShortestHybridFloatPairs : kShortestHybridPairs);
 }
 
-// If more of a sample than this is rough, the hybrid hands the row to the radix sort.
+// A window of the sample is rough if one gap spans this many tenths of it. If more than the given
+// share of windows are, the hybrid hands the row to the radix sort, which costs wide keys more.
 template <class Key>
-constexpr int kMostRoughPercent = sizeof(Key) == 4 ? 3 : 12;
+constexpr int kRoughGapTenths = sizeof(Key) == 4 ? 4 : 5;
+template <class Key>
+constexpr int kMostRoughPercent = sizeof(Key) == 4 ? 6 : 12;
+
+// 32-bit floats nearly always need a second count, so the first can be coarser and quicker to plan.
+constexpr uint32_t kFloatRootCells = 8192;
+constexpr uint64_t kFloatKeysPerCell = 8192;
+
+// Uneven keys are cut into at least this many parts, which sets each of a hundred values apart.
+constexpr uint32_t kFewestUnevenParts = 128;
 
 } // namespace sortbench::sorting

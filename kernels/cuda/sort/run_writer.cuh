@@ -1,16 +1,13 @@
 // Writes a tile that is ordered by digit in shared memory to its places in the output.
 //
-// A store that covers only part of a 32-byte sector costs the L2 several times a whole one. So each
-// digit's run is cut, on the output's sector boundaries, into chunks of one store by a warp, and
-// only a run's two ends are partial. Warps share the chunks evenly, however skewed the runs are.
+// Each digit's run is cut, on the output's sector boundaries, into chunks of one store by a warp,
+// so only a run's two ends are partial. Warps share the chunks evenly, however skewed the runs are.
 #pragma once
 
 #include "kernels/cuda/sort/look_back.cuh"
 #include "kernels/cuda/sort/tile_share.cuh"
 
 namespace sortbench::sorting {
-
-constexpr int kSectorBytes = 32;
 
 // Stops the compiler from taking a pointer apart and adding it up again at every use.
 template <class T>
