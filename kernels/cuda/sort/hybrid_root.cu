@@ -13,7 +13,7 @@ constexpr int kSamples = kSampleThreads * kThreadWords;
 // samples is rough if it holds several values and yet one gap spans much of it. Ties among
 // many values count too if asked: they crowd the buckets' bins, where positions must break them.
 template <class Sorter>
-__device__ bool window_is_rough(const Sorter &sorter, bool minds_ties)
+__device__ bool window_is_rough(const Sorter &sorter, int gap_tenths, bool minds_ties)
 {
     constexpr int kFewestGaps = 5;
     const int first = threadIdx.x * kThreadWords;
@@ -26,20 +26,19 @@ __device__ bool window_is_rough(const Sorter &sorter, bool minds_ties)
     }
     const auto span = sorter.rank_at(first + kThreadWords - 1) - sorter.rank_at(first);
     const bool has_ties = gaps < kThreadWords - 1;
-    const bool has_wide_gap = widest / kRoughGapTenths<typename Sorter::Rank> >= span / 10;
+    const bool has_wide_gap = widest / gap_tenths >= span / 10;
     return gaps >= kFewestGaps && (has_wide_gap || (has_ties && minds_ties));
 }
 
 // A window is also a bad sign if it lies in a large clump of different keys, which the first levels
-// could not part. Wide keys can afford one level more, since their radix sort has twice the passes.
+// could not part.
 template <class Sorter>
-__device__ bool window_is_clumped(const Sorter &sorter)
+__device__ bool window_is_clumped(const Sorter &sorter, int affordable_bits)
 {
     using Rank = typename Sorter::Rank;
-    constexpr int kAffordableBits = sizeof(Rank) == 4 ? 15 : 26;
     constexpr int kFewestInClump = kSamples / 50;
     const Rank smallest = sorter.rank_at(0);
-    const int shift = max(0, bit_width(sorter.rank_at(kSamples - 1) - smallest) - kAffordableBits);
+    const int shift = max(0, bit_width(sorter.rank_at(kSamples - 1) - smallest) - affordable_bits);
     const auto cell_at = [&](int place) { return (sorter.rank_at(place) - smallest) >> shift; };
     const Rank cell = cell_at(threadIdx.x * kThreadWords + kThreadWords / 2);
     const int begin = partition_point(kSamples, [&](int place) { return cell_at(place) < cell; });
@@ -67,11 +66,12 @@ __global__ void __launch_bounds__(kSampleThreads) sample_row(Hybrid<Order> hybri
     await_earlier_kernels();
     BlockSorter<Order, false> sorter(hybrid.order, kSamples);
     sorter.sort(SampleSource(hybrid.input, 0, hybrid.n, kSamples));
-    const bool minds_ties = Order::kStable && sizeof(typename Order::Rank) == 4;
-    const int rough_windows =
-        __syncthreads_count(window_is_rough(sorter, minds_ties) || window_is_clumped(sorter));
-    const bool wants_radix =
-        rough_windows * 100 > kSampleThreads * kMostRoughPercent<typename Order::Rank>;
+    const Roughness limits =
+        roughness_for(bit_width(sorter.rank_at(0) ^ sorter.rank_at(kSamples - 1)));
+    const int rough_windows = __syncthreads_count(
+        window_is_rough(sorter, limits.gap_tenths, Order::kStable && limits.minds_ties) ||
+        window_is_clumped(sorter, limits.affordable_bits));
+    const bool wants_radix = rough_windows * 100 > kSampleThreads * limits.most_percent;
     const uint32_t tiles = hybrid.tiles_of(hybrid.n);
 
     if (threadIdx.x == 0) {

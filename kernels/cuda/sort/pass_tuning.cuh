@@ -34,21 +34,22 @@ constexpr int free_items(int key_bytes)
 }
 
 // Shorter tiles would spread a small job wider, but lengthen its look-back.
-constexpr uint64_t kFewestTileItems = 3072;
+constexpr uint64_t kFewestTileItems = 3200;
 
-// Tiles shrink until they fit the device, and then until they come in whole waves.
+// Tiles shrink until they fit the device, and then until they come in whole waves. They are odd
+// multiples of a step, or perfectly regular keys would start every digit's run in the same bank.
 template <class SharedBytes>
 uint32_t tile_items_for(const Job &job, int thread_items, SharedBytes shared_bytes)
 {
     constexpr uint32_t kStep = 128;
     constexpr size_t kStaticBytes = 2 << 10;
-    uint32_t most = kPassThreads * thread_items;
+    uint32_t most = kPassThreads * thread_items - kStep;
     while (shared_bytes(most) + kStaticBytes > size_t(job.device.shared_bytes_per_block))
-        most -= kStep;
+        most -= 2 * kStep;
     const uint64_t blocks = uint64_t(job.device.multiprocessors) * kPassBlocks;
     const uint64_t waves = divide_up(job.problem.items, blocks * most);
     const uint64_t items = std::max(divide_up(job.problem.items, blocks * waves), kFewestTileItems);
-    return divide_up(uint32_t(items), kStep) * kStep;
+    return (divide_up(uint32_t(items), kStep) | 1) * kStep;
 }
 
 // One level of even parts can cut this many keys into buckets, with room for their chance sizes.
@@ -69,12 +70,19 @@ inline bool prefers_radix(const sb_problem &problem)
            problem.n < (is_float ? kShortestHybridFloatPairs : kShortestHybridPairs);
 }
 
-// A window of the sample is rough if one gap spans this many tenths of it. If more than the given
-// share of windows are, the hybrid hands the row to the radix sort, which costs wide keys more.
-template <class Key>
-constexpr int kRoughGapTenths = sizeof(Key) == 4 ? 4 : 5;
-template <class Key>
-constexpr int kMostRoughPercent = sizeof(Key) == 4 ? 6 : 12;
+// When the hybrid's sample sends the row to the radix sort.
+struct Roughness {
+    int gap_tenths;      // a window is rough if one gap spans this much of it
+    int affordable_bits; // of the range, that the first levels can part
+    int most_percent;    // of the windows that may be rough or clumped
+    bool minds_ties;     // if the keys have values
+};
+
+// Keys that differ in more than four bytes cost the radix sort more, so the hybrid keeps more.
+__device__ inline Roughness roughness_for(int varying_bits)
+{
+    return varying_bits <= 32 ? Roughness{4, 15, 6, true} : Roughness{5, 26, 12, false};
+}
 
 // 32-bit floats nearly always need a second count, so the first can be coarser and quicker to plan.
 constexpr uint32_t kFloatRootCells = 8192;
