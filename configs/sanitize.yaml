@@ -4,8 +4,7 @@
 name: sanitize
 timeout: 10m
 defaults:
-  kernels: [cuda/auto, cuda/argmax, cuda/bitonic, cuda/block, cuda/counting, cuda/heap, cuda/hybrid,
-            cuda/merge, cuda/radix, cuda/select, cuda/sieve, cuda/team, cuda/warp]
+  kernels: ["cuda/[!c]*", cuda/cluster, cuda/counting] # all but CUB
   dist: [normal, special]
 sweeps:
   - {op: [sort, argsort], dtype: [f16, f32], rows: 3, n: [29, 300, 2500]}

@@ -178,7 +178,10 @@ std::vector<NamedStrategy> sort_strategies()
          "merge sort of short rows on chip",
          {block_refusal, along_rows<merge_rows>},
          block_thresholds()},
-        {"bitonic", "bitonic sorting network", {bitonic_refusal, bitonic_sort}, {2048, 4096, 8192}},
+        {"bitonic",
+         "bitonic sorting network",
+         {bitonic_refusal, bitonic_sort},
+         {2048, 4096, 8192, 16384}},
     };
 }
 
