@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(kThreads)
     if (number < kWarpClasses)
         static_cast<uint32_t *>(classes.lists[number])[place] = uint32_t(row);
     else
-        static_cast<Span *>(classes.lists[number])[place] = {start, uint32_t(length), 0};
+        static_cast<Span *>(classes.lists[number])[place] = {start, uint32_t(length)};
 }
 
 uint64_t most_rows_in_class(const Job &job, int number)

@@ -13,11 +13,10 @@ cudaError_t sort_along_rows(const Job &job, Scratch &scratch, SortFunction sort)
 
 // ---- Rows that fit on chip
 
-// A stretch to be sorted, and which of a kernel's source arrays it is in.
+// A stretch to be sorted.
 struct Span {
     uint64_t start;
     uint32_t length;
-    uint32_t source;
 };
 
 // Dense rows, or a list made on the device.
@@ -39,7 +38,7 @@ struct Spans {
 
     __device__ Span operator[](uint64_t number) const
     {
-        return list ? list[number] : Span{number * longest, longest, 0};
+        return list ? list[number] : Span{number * longest, longest};
     }
 };
 
