@@ -1,13 +1,17 @@
 // The words of the portable kernels' dialect, in OpenCL C 1.2. kernels/vulkan/dialect.glsl is its
 // twin. The host defines WIDE_KEYS and the members of portable_constants.
 
+typedef ushort u16;
 typedef uint u32;
 typedef ulong u64;
+typedef float f32;
 typedef global uchar *Address;
 
 // Casts are written as calls, as in GLSL.
+#define u16(value) ((u16)(value))
 #define u32(value) ((u32)(value))
 #define u64(value) ((u64)(value))
+#define f32(value) ((f32)(value))
 
 #define STRUCT(name)                                                                               \
     typedef struct name name;                                                                      \
@@ -42,14 +46,22 @@ STRUCT(GroupState)
     Buffers addresses;
     Pass arguments;
     local struct OnChip *memory;
+    u32 thread;
 };
-typedef const GroupState *Group;
+typedef GroupState *Group;
 #define buffers (group->addresses)
 #define pass (group->arguments)
 #define on_chip (*group->memory)
 #define DECLARE_ON_CHIP
 #define GROUP (pass.first_group + u32(get_group_id(0)))
+#define LAUNCHED_GROUPS u32(get_num_groups(0))
+#if UNROLLS
+#define THREAD (group->thread)
+#define renew_thread() renew(THREAD)
+#else
 #define THREAD u32(get_local_id(0))
+#define renew_thread()
+#endif
 
 #define load_u8(address) u32(*(address))
 #define load_u16(address) u32(*(global ushort *)(address))
@@ -79,7 +91,8 @@ typedef const GroupState *Group;
 
 #define HAS_SUBGROUPS 1
 typedef u32 Lanes;
-#define count_lanes popcount
+#define read_in_subgroup(place) (place)
+#define write_in_subgroup(place, word) (place) = (word)
 
 FUNCTION void subgroup_barrier()
 {
@@ -98,7 +111,12 @@ FUNCTION Lanes lanes_that_agree(u32 word, u32 bit)
 
 FUNCTION u32 count_lanes_before(Lanes lanes)
 {
-    return popcount(lanes & ((1u << THREAD % LANES) - 1u));
+    return popcount(lanes & ((1u << u32(get_local_id(0)) % LANES) - 1u));
+}
+
+FUNCTION bool is_last_lane_of(Lanes lanes)
+{
+    return (lanes & ~1u << u32(get_local_id(0)) % LANES) == 0u;
 }
 
 FUNCTION u32 subgroup_inclusive_sum(u32 sum)
@@ -112,15 +130,23 @@ FUNCTION u32 subgroup_inclusive_sum(u32 sum)
     return sum;
 }
 
+FUNCTION u32 from_partner(u32 word, u32 lane_bit)
+{
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(word) : "r"(lane_bit));
+    return word;
+}
+
+FUNCTION u32 subgroup_sum(u32 sum)
+{
+    FOR_UNROLLED (u32 level = 0u; level < 5u; level++)
+        sum += from_partner(sum, 1u << level);
+    return sum;
+}
+
 FUNCTION u32 subgroup_max(u32 greatest)
 {
-    FOR_UNROLLED (u32 level = 0u; level < 5u; level++) {
-        u32 other;
-        __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;"
-                         : "=r"(other)
-                         : "r"(greatest), "r"(1u << level));
-        greatest = max(greatest, other);
-    }
+    FOR_UNROLLED (u32 level = 0u; level < 5u; level++)
+        greatest = max(greatest, from_partner(greatest, 1u << level));
     return greatest;
 }
 

@@ -24,7 +24,6 @@ sb_status driver_inspect(const sb_call *call, portable_device *device, sb_messag
     const sb_opencl_handles *handles = call->native;
     const uint64_t warp = opencl_device_number(handles->device, CL_DEVICE_WARP_SIZE_NV);
     device->lanes = warp == 32 && handles->subgroup_size != 1 ? 32 : 1;
-    device->limits_registers = device->lanes > 1;
     device->largest_group =
         (uint32_t)opencl_device_number(handles->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     device->most_groups = MOST_GROUPS;
@@ -33,14 +32,29 @@ sb_status driver_inspect(const sb_call *call, portable_device *device, sb_messag
     return SB_OK;
 }
 
+/* What NVIDIA's compiler may spend on a thread, where its own choice is slower; or 0. */
+static unsigned registers_for(const portable_step *step)
+{
+    const uint32_t method = step->constants.method;
+    if (step->constants.group_size >= 512)
+        return 64; /* two groups to a compute unit */
+    if (step->program == PROGRAM_radix_rows)
+        return 80; /* three */
+    if (step->program == PROGRAM_radix_scatter && method & METHOD_VALUES &&
+        !(method & METHOD_BUCKETS))
+        return 128; /* two, since with more its many short runs take longer to write */
+    return 0;
+}
+
 sb_status driver_compile(const void *native, const portable_device *device,
                          const portable_step *step, void **compiled, sb_message *message)
 {
     const portable_constants *constants = &step->constants;
-    /* Left alone, NVIDIA's compiler spends registers until one large group fills a compute unit. */
-    const char *registers = device->limits_registers && constants->group_size >= 512
-                                ? "-DLIMITS_REGISTERS -cl-nv-maxrregcount=64"
-                                : "";
+    const unsigned limit = device->lanes > 1 ? registers_for(step) : 0;
+    char registers[64] = "";
+    if (limit)
+        (void)snprintf(registers, sizeof registers, "-DLIMITS_REGISTERS -cl-nv-maxrregcount=%u",
+                       limit);
     char options[256];
     (void)snprintf(options, sizeof options,
                    "-DWIDE_KEYS=%d -DFIXED_KEY_BYTES=%uu -DGROUP_SIZE=%uu -DITEMS=%uu "

@@ -24,5 +24,8 @@ run_pass(Address source_keys, Address source_values, Address target_keys, Addres
     group.addresses.table = table + starts.of[5];
     group.arguments = arguments;
     group.memory = &memory;
+#if UNROLLS
+    group.thread = u32(get_local_id(0));
+#endif
     run(&group);
 }

@@ -1,6 +1,7 @@
 # The kernels that Vulkan and OpenCL share. Each API adds a dialect and a driver.
 add_library(kernels-portable OBJECT
-  hooks.c plan.c plan_bitonic.c plan_partition.c plan_radix.c plan_top_k.c strategies.c tuning.c)
+  hooks.c plan.c plan_bitonic.c plan_partition.c plan_radix.c plan_top_k.c strategies.c
+  tuning.c tuning_sort.c tuning_top_k.c)
 target_link_libraries(kernels-portable PUBLIC sortbench_plugin_header)
 
 # sortbench_assemble_kernels(DIALECT MAIN NAMES) writes the whole source of each portable kernel to

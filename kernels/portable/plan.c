@@ -96,6 +96,13 @@ void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span)
                        : pass->rows * divide_up(divide_up(pass->n, piece_length), span);
 }
 
+void take_turns(portable_step *step, const portable_device *device)
+{
+    step->constants.method |= METHOD_TURNS;
+    take_pieces(step, tile_of(step->constants), 1);
+    step->groups = tune_turns(device, step);
+}
+
 void plan_add(portable_plan *plan, const portable_step *step)
 {
     portable_step *steps = reallocarray(plan->steps, plan->step_count + 1, sizeof *steps);

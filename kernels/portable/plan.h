@@ -21,8 +21,9 @@ typedef uint64_t u64;
 /* clang-format off */
 #define PORTABLE_PROGRAMS(X) \
     X(argmax) X(bitonic_rows) X(bitonic_step) X(bitonic_tiles) X(fill) X(filter) \
+    X(teams) \
     X(partition_count) X(partition_finish) X(partition_place) X(partition_sample) \
-    X(partition_scatter) X(partition_share) \
+    X(partition_scatter) X(partition_search) X(partition_share) X(partition_twins) \
     X(radix_count) X(radix_rows) X(radix_scan) X(radix_scatter) \
     X(select_collect) X(select_count) X(select_rows) X(transpose)
 /* clang-format on */
@@ -30,13 +31,10 @@ typedef uint64_t u64;
 #define PORTABLE_PROGRAM_NAME(name) PROGRAM_##name,
 typedef enum portable_program { PORTABLE_PROGRAMS(PORTABLE_PROGRAM_NAME) } portable_program;
 
-/* From this `inner` on, each 4-byte key of a row has a memory sector to itself. */
-enum { WIDE_STRIDE = 8 };
-
 typedef struct portable_device {
     bool software;
-    bool small_tiles;      /* few and small programs, for drivers that compile slowly */
-    bool limits_registers; /* the compiler can be held to 64 a thread */
+    bool small_tiles;        /* few and small programs, for drivers that compile slowly */
+    bool unfenced_subgroups; /* a subgroup's barriers need no memory fence */
     uint32_t compute_units;
     uint32_t lanes; /* the subgroup size; 1 without subgroups */
     uint32_t largest_group;
@@ -100,6 +98,8 @@ uint64_t job_slots(const portable_step *job, uint32_t piece_length);
 bool take_short_rows(portable_step *step, uint32_t piece_length);
 /* Sets a step to the pieces of the longer rows, `span` to a group. */
 void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span);
+/* Sets a step to the tiles of its one row, which fewer groups take in turns. */
+void take_turns(portable_step *step, const portable_device *device);
 
 void plan_add(portable_plan *plan, const portable_step *step);
 sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes);
@@ -111,11 +111,14 @@ portable_step plan_transpose(portable_plan *plan, const portable_step *job);
 
 /* The strategies. Each takes a job with at least one key and one place to keep. */
 void plan_radix_sort(portable_plan *plan, const portable_step *job);
+/* Two passes by a map of this many cells. Returns the job that reads the buckets, in scratch. */
+portable_step plan_stable_partition(portable_plan *plan, const portable_step *job, uint32_t cells);
 bool partition_sort_suits(const portable_device *device, const portable_step *job);
 void plan_partition_sort(portable_plan *plan, const portable_step *job);
 void plan_bitonic_sort(portable_plan *plan, const portable_step *job);
 void plan_select(portable_plan *plan, const portable_step *job, bool sorted);
 void plan_filter(portable_plan *plan, const portable_step *job, uint32_t method);
+void plan_teams(portable_plan *plan, const portable_step *job);
 void plan_argmax(portable_plan *plan, const portable_step *job);
 
 static inline uint64_t divide_up(uint64_t count, uint64_t size)

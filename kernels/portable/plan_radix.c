@@ -82,41 +82,70 @@ static uint32_t plan_scan(portable_plan *plan, const portable_step *job)
     return block;
 }
 
+static bool is_plain(const Pass *pass)
+{
+    return larger(pass->source_inner, pass->target_inner) <= 1 && pass->keep >= pass->n &&
+           larger(pass->source_value_bytes, pass->target_value_bytes) <= sizeof(uint32_t);
+}
+
 static void plan_pass(portable_plan *plan, const portable_step *scatter)
 {
-    portable_step count = job_step(scatter, PROGRAM_radix_count, scatter->constants);
-    count.constants.capacity = 0;
-    plan_add(plan, &count);
     portable_step step = *scatter;
+    if (is_plain(&step.pass) && !plan->device->small_tiles)
+        step.constants.method |= METHOD_PLAIN;
+    portable_step count = job_step(&step, PROGRAM_radix_count, step.constants);
+    count.constants.method &= METHOD_BUCKETS | METHOD_TURNS;
+    const bool stands_by = step.pass.mode == MODE_STANDBY;
+    if (stands_by || count.constants.method & METHOD_BUCKETS)
+        take_turns(&count, plan->device);
+    if (stands_by)
+        take_turns(&step, plan->device);
+    plan_add(plan, &count);
     step.pass.width = plan_scan(plan, scatter);
     plan_add(plan, &step);
 }
 
+/* Moves the job's keys to `target` in `passes` passes, whose pass.step grows by `step_size`. */
+static void plan_passes(portable_plan *plan, const portable_step *job, const array *target,
+                        uint32_t passes, uint32_t step_size, const array spares[2],
+                        portable_constants constants)
+{
+    const uint32_t tile = tile_of(constants);
+    portable_step scatter = job_step(job, PROGRAM_radix_scatter, constants);
+    take_pieces(&scatter, tile, 1);
+    scatter.buffers[TABLE] = plan_scratch(plan, job_slots(job, tile) * DIGITS * sizeof(uint32_t));
+
+    for (uint32_t pass = 0; pass < passes; pass++) {
+        const uint32_t passes_left = passes - 1 - pass;
+        const array *destination = passes_left == 0 ? target : &spares[passes_left % 2];
+        write_to(&scatter, destination);
+        scatter.pass.step = pass * step_size;
+        plan_pass(plan, &scatter);
+        read_from(&scatter, destination);
+    }
+}
+
 void plan_radix_sort(portable_plan *plan, const portable_step *job)
 {
-    portable_constants constants = tune_radix(plan->device, job);
+    const portable_constants constants = tune_radix_rows(plan->device, job);
     plan_packed_rows(plan, job_step(job, PROGRAM_radix_rows, constants));
     if (job->pass.n <= tile_of(constants))
         return;
 
     const uint32_t passes = job->pass.key_bytes;
-    const uint32_t piece_length = tile_of(constants);
     const array target = target_of(job);
     const array spares[] = {passes > 2 ? second_spare_array(plan, job) : (array){.pitch = 0},
                             passes > 1 ? spare_array(plan, job) : (array){.pitch = 0}};
-    /* Without the code for values, one more group fits a compute unit's registers. */
-    constants.capacity = target.value_bytes || plan->device->small_tiles ? tile_of(constants) : 0;
-    portable_step scatter = job_step(job, PROGRAM_radix_scatter, constants);
-    take_pieces(&scatter, piece_length, 1);
-    scatter.buffers[TABLE] =
-        plan_scratch(plan, job_slots(job, piece_length) * DIGITS * sizeof(uint32_t));
+    plan_passes(plan, job, &target, passes, DIGIT_BITS, spares,
+                tune_radix_pass(plan->device, job, 0));
+}
 
-    for (uint32_t pass = 0; pass < passes; pass++) {
-        const uint32_t passes_left = passes - 1 - pass;
-        const array *destination = passes_left == 0 ? &target : &spares[passes_left % 2];
-        write_to(&scatter, destination);
-        scatter.pass.step = pass * DIGIT_BITS;
-        plan_pass(plan, &scatter);
-        read_from(&scatter, destination);
-    }
+portable_step plan_stable_partition(portable_plan *plan, const portable_step *job, uint32_t cells)
+{
+    const array spare = spare_array(plan, job);
+    const array between[] = {{.pitch = 0}, target_of(job)};
+    plan_passes(plan, job, &spare, 2, 1, between, tune_radix_pass(plan->device, job, cells));
+    portable_step in_buckets = *job;
+    read_from(&in_buckets, &spare);
+    return in_buckets;
 }

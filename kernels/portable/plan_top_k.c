@@ -62,49 +62,71 @@ void plan_select(portable_plan *plan, const portable_step *job, bool sorted)
     plan_radix_sort(plan, &sort);
 }
 
-/* Each run merges several lists into one, until one spans the row. */
-static void plan_list_merges(portable_plan *plan, portable_step step)
+static void plan_filter_launch(portable_plan *plan, portable_step step, uint32_t kind,
+                               uint32_t piece_length, uint32_t span)
 {
-    /* A longer stream than this takes longer than one more launch. */
-    enum { LONGEST_STREAM_TILES = 4, LEAST_FAN_IN = 4 };
-    const uint32_t piece_length = step.pass.piece_length;
-    const uint64_t pieces = divide_up(step.pass.n, piece_length);
-    const uint64_t fan_in =
-        larger(LONGEST_STREAM_TILES * tile_of(step.constants) / step.pass.keep, LEAST_FAN_IN);
-    sb_buffer free_lists = plan_scratch(plan, pieces > fan_in ? step.buffers[TABLE].bytes : 0);
-    while (step.pass.span < pieces) {
-        step.buffers[SOURCE_VALUES] = step.buffers[TABLE];
-        step.buffers[TABLE] = free_lists;
-        free_lists = step.buffers[SOURCE_VALUES];
-        step.pass.width = step.pass.span;
-        take_pieces(&step, piece_length, (uint32_t)smaller(step.pass.span * fan_in, pieces));
-        plan_add(plan, &step);
+    step.pass.step = kind;
+    take_pieces(&step, piece_length, span);
+    plan_add(plan, &step);
+}
+
+static void plan_shared_filter(portable_plan *plan, portable_step step, uint32_t piece_length)
+{
+    const uint64_t slots = job_slots(&step, piece_length);
+    const uint32_t entry_bytes = job_entry_bytes(&step);
+    const uint32_t pieces = (uint32_t)divide_up(step.pass.n, piece_length);
+    step.buffers[TABLE] = plan_scratch(plan, slots * job_kept(&step) * entry_bytes);
+    /* A guess for the whole row costs a launch, and spares each piece a sort. */
+    const bool few_lists =
+        (uint64_t)pieces * job_kept(&step) <= 2 * (uint64_t)step.constants.capacity;
+    if (!few_lists) {
+        step.buffers[SOURCE_VALUES] = plan_scratch(plan, slots * 2 * entry_bytes);
+        plan_filter_launch(plan, step, FILTER_GUESS, piece_length, pieces);
     }
+    plan_filter_launch(plan, step, few_lists ? FILTER_LISTS : FILTER_PIECES, piece_length, 1);
+    plan_filter_launch(plan, step, few_lists ? FILTER_MERGE : FILTER_POOL, piece_length, pieces);
+}
+
+static uint32_t filter_piece_length(const portable_device *device, const portable_step *pieces)
+{
+    /* Sharing a row costs a launch or two, which is about the time of this many keys. */
+    enum { LONGEST_UNSHARED_ROW = 32768, TILES_WORTH_A_GROUP = 8, WAVES = 4 };
+    const uint32_t n = pieces->pass.n;
+    const uint32_t tile = tile_of(pieces->constants);
+    const uint32_t one_wave = groups_per_unit(pieces->constants);
+    const uint32_t least = n <= LONGEST_UNSHARED_ROW ? n : 2 * tile;
+    const uint32_t length = tune_piece(
+        device, pieces, tile, (uint32_t)larger(least, pieces->constants.capacity), one_wave);
+    if (n <= length)
+        return length;
+    /* Once rows are shared, several waves of groups fill the device more evenly than one. */
+    return (uint32_t)smaller(
+        length, tune_piece(device, pieces, tile, TILES_WORTH_A_GROUP * tile, WAVES * one_wave));
 }
 
 void plan_filter(portable_plan *plan, const portable_step *job, uint32_t method)
 {
-    /* A piece must shrink a good deal for the merge to be worth a launch. */
-    enum { LEAST_REDUCTION = 8 };
-    portable_step step = job_step(job, PROGRAM_filter, tune_filter(plan->device, job, method));
-    const uint32_t tile = tile_of(step.constants);
-    const uint32_t least = job->pass.n <= 4 * tile ? job->pass.n : LEAST_REDUCTION * job_kept(job);
-    const uint32_t piece_length =
-        tune_piece(plan->device, job, tile, least, groups_per_unit(step.constants));
-    if (take_short_rows(&step, piece_length))
-        plan_add(plan, &step);
-    if (job->pass.n <= piece_length)
-        return;
+    portable_step rows = job_step(job, PROGRAM_filter, tune_filter(plan->device, job, method));
+    const portable_step pieces =
+        job_step(job, PROGRAM_filter, tune_shared_filter(plan->device, job, method));
+    const uint32_t piece_length = filter_piece_length(plan->device, &pieces);
+    if (take_short_rows(&rows, piece_length))
+        plan_add(plan, &rows);
+    if (job->pass.n > piece_length)
+        plan_shared_filter(plan, pieces, piece_length);
+}
 
-    take_pieces(&step, piece_length, 1);
-    step.buffers[TABLE] =
-        plan_scratch(plan, job_slots(job, piece_length) * job->pass.keep * job_entry_bytes(job));
+void plan_teams(portable_plan *plan, const portable_step *job)
+{
+    const team_tuning tuning = tune_teams(plan->device, job);
+    portable_step step = job_step(job, PROGRAM_teams, tuning.constants);
+    step.pass.step = log2_up(tuning.team_size);
+    step.groups = divide_up(job->pass.rows, tuning.constants.group_size / tuning.team_size);
     plan_add(plan, &step);
-    plan_list_merges(plan, step);
 }
 
 /* Adds a step whose work items each take `threads` threads of a group. */
-static void plan_teams(portable_plan *plan, portable_step step, uint32_t threads)
+static void plan_reduction(portable_plan *plan, portable_step step, uint32_t threads)
 {
     step.pass.width = threads;
     step.groups = divide_up(step.groups * threads, step.constants.group_size);
@@ -128,10 +150,10 @@ static void plan_short_argmax(portable_plan *plan, portable_step step)
     if (step.pass.mode == MODE_RAGGED && longest > SHORT_RAGGED_ROW) {
         portable_step shortest = step;
         shortest.pass.longest = SHORT_RAGGED_ROW;
-        plan_teams(plan, shortest, threads_for(&step, SHORT_RAGGED_ROW));
+        plan_reduction(plan, shortest, threads_for(&step, SHORT_RAGGED_ROW));
         step.pass.shortest = SHORT_RAGGED_ROW + 1;
     }
-    plan_teams(plan, step, threads_for(&step, longest));
+    plan_reduction(plan, step, threads_for(&step, longest));
 }
 
 void plan_argmax(portable_plan *plan, const portable_step *job)
@@ -149,10 +171,10 @@ void plan_argmax(portable_plan *plan, const portable_step *job)
 
     take_pieces(&step, piece_length, 1);
     step.buffers[TABLE] = plan_scratch(plan, job_slots(job, piece_length) * job_entry_bytes(job));
-    plan_teams(plan, step, threads);
+    plan_reduction(plan, step, threads);
 
     const uint32_t pieces = (uint32_t)divide_up(job->pass.n, piece_length);
     take_pieces(&step, piece_length, pieces);
     step.pass.step = 1;
-    plan_teams(plan, step, (uint32_t)smaller(1U << log2_up(pieces), step.constants.group_size));
+    plan_reduction(plan, step, (uint32_t)smaller(1U << log2_up(pieces), step.constants.group_size));
 }

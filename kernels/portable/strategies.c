@@ -29,7 +29,8 @@ static const char *refuse_all_but_k_of_one(const sb_problem *problem)
 
 static void bitonic(portable_plan *plan, const portable_step *job, const sb_problem *problem)
 {
-    if (problem->op == SB_OP_TOPK && problem->n > LONGEST_NETWORK_ROW)
+    if (problem->op == SB_OP_TOPK && problem->n > LONGEST_NETWORK_ROW &&
+        tune_filter(plan->device, job, METHOD_PORTABLE).capacity)
         plan_filter(plan, job, METHOD_PORTABLE);
     else
         plan_bitonic_sort(plan, job);
@@ -68,6 +69,8 @@ static void automatic(portable_plan *plan, const portable_step *job, const sb_pr
     const bool top_k = problem->op == SB_OP_TOPK;
     if (top_k && problem->k == 1) {
         plan_argmax(plan, job);
+    } else if (top_k && problem->k <= problem->n / 2 && tune_teams(plan->device, job).team_size) {
+        plan_teams(plan, job);
     } else if (problem->n <= LONGEST_NETWORK_ROW) {
         plan_bitonic_sort(plan, job);
     } else if (top_k) {
@@ -93,7 +96,7 @@ static void automatic(portable_plan *plan, const portable_step *job, const sb_pr
     }
 
 static const sb_kernel *const kernels[] = {
-    PORTABLE_KERNEL("auto", NULL, automatic, top_k_thresholds,
+    PORTABLE_KERNEL("auto", NULL, automatic, auto_thresholds,
                     "Picks a strategy by shape and device"),
     PORTABLE_KERNEL("argmax", refuse_all_but_k_of_one, argmax, top_k_thresholds,
                     "Top-k for k = 1, as a reduction"),

@@ -1,4 +1,4 @@
-/* Group and tile sizes for each program on a device. The numbers are all in tuning.c. */
+/* Group and tile sizes for each program on a device. The numbers are all in tuning*.c. */
 #ifndef SORTBENCH_PORTABLE_TUNING_H
 #define SORTBENCH_PORTABLE_TUNING_H
 
@@ -7,24 +7,25 @@
 /* What every device must offer. */
 enum { LEAST_GROUP_SIZE = 64, LEAST_ON_CHIP_BYTES = 32768 };
 
+typedef struct tile_shape {
+    uint32_t group_size;
+    uint32_t items; /* of up to 4 bytes; at most half as many 8-byte keys */
+    uint32_t capacity;
+} tile_shape;
+
+/* The nearest that the device allows. */
+portable_constants fit_shape(const portable_device *device, uint32_t key_bytes, tile_shape shape);
+/* The same, or a small shape where the device wants those. */
+portable_constants fit_or_small(const portable_device *device, uint32_t key_bytes,
+                                tile_shape shape);
+/* An upper bound on `partial_sums` and a few single words, which most programs keep on chip. */
+uint32_t sundry_bytes(portable_constants constants);
+
 portable_constants tune_keyless(const portable_device *device);
 /* For programs that read much and keep little on chip. */
 portable_constants tune_streaming(const portable_device *device, const portable_step *job);
 portable_constants tune_select(const portable_device *device, const portable_step *job);
 portable_constants tune_bitonic(const portable_device *device, const portable_step *job);
-portable_constants tune_radix(const portable_device *device, const portable_step *job);
-/* The capacity is 0 if k is too large. */
-portable_constants tune_filter(const portable_device *device, const portable_step *job,
-                               uint32_t method);
-
-typedef struct partition_tuning {
-    portable_constants scatter;
-    portable_constants finish;
-    uint32_t bucket_keys; /* on average */
-    uint32_t shortest_row;
-} partition_tuning;
-
-partition_tuning tune_partition(const portable_device *device, const portable_step *job);
 
 /*
  * The length at which to cut rows so that the device has about `groups_per_unit` groups for each
@@ -33,8 +34,45 @@ partition_tuning tune_partition(const portable_device *device, const portable_st
 uint32_t tune_piece(const portable_device *device, const portable_step *job, uint32_t granule,
                     uint32_t least, uint32_t groups_per_unit);
 
+/* ---- tuning_sort.c ---- */
+
+portable_constants tune_radix_rows(const portable_device *device, const portable_step *job);
+/* With `cells`, the digits come from a partition sort's map of that many. */
+portable_constants tune_radix_pass(const portable_device *device, const portable_step *job,
+                                   uint32_t cells);
+/* How many groups take turns at the pieces of a step. */
+uint64_t tune_turns(const portable_device *device, const portable_step *step);
+
+typedef struct partition_tuning {
+    portable_constants count; /* and the other steps that move no keys */
+    portable_constants search;
+    portable_constants scatter;
+    portable_constants finish;
+    uint32_t bucket_keys; /* on average */
+    uint32_t shortest_row;
+} partition_tuning;
+
+partition_tuning tune_partition(const portable_device *device, const portable_step *job);
+
+/* ---- tuning_top_k.c ---- */
+
+/* The capacity is 0 if the job is too large. */
+portable_constants tune_filter(const portable_device *device, const portable_step *job,
+                               uint32_t method);
+/* For rows that several groups share. */
+portable_constants tune_shared_filter(const portable_device *device, const portable_step *job,
+                                      uint32_t method);
+
+typedef struct team_tuning {
+    portable_constants constants;
+    uint32_t team_size; /* 0 if teams do not suit the job */
+} team_tuning;
+
+team_tuning tune_teams(const portable_device *device, const portable_step *job);
+
 /* The values of n and k at which some device takes another path, ending in 0. */
 extern const uint64_t sort_thresholds[];
 extern const uint64_t top_k_thresholds[];
+extern const uint64_t auto_thresholds[];
 
 #endif

@@ -7,13 +7,16 @@
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 
+#define u16 uint16_t
 #define u32 uint
 #define u64 uint64_t
+#define f32 float
 #define Address uint64_t
 #define STRUCT(name) struct name
 #define CONSTANT(name, value) const u32 name = (value) // can size an array parameter
@@ -53,8 +56,10 @@ layout(push_constant) uniform Arguments
 #define Group u32
 #define DECLARE_ON_CHIP shared OnChip on_chip;
 #define GROUP (pass.first_group + gl_WorkGroupID.x)
-// Vulkan does not promise that subgroups follow the order of gl_LocalInvocationIndex.
-#define THREAD (gl_SubgroupID * LANES + gl_SubgroupInvocationID)
+#define LAUNCHED_GROUPS gl_NumWorkGroups.x
+u32 own_thread;
+#define THREAD own_thread
+#define renew_thread() renew(own_thread)
 
 #define POINTER(Name, type, bytes)                                                                 \
     layout(buffer_reference, std430, buffer_reference_align = bytes) buffer Name                   \
@@ -94,12 +99,20 @@ void memory_barrier()
 #define HAS_SUBGROUPS 1
 #define Lanes uvec4
 #define subgroup_inclusive_sum subgroupInclusiveAdd
+#define subgroup_sum subgroupAdd
 #define subgroup_max subgroupMax
+
+// For words on chip that pass between a subgroup's threads, with a subgroup_barrier in between.
+#define read_in_subgroup(place) atomicLoad(place, gl_ScopeSubgroup, 0, 0)
+#define write_in_subgroup(place, word) atomicStore(place, word, gl_ScopeSubgroup, 0, 0)
 
 void subgroup_barrier()
 {
-    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared,
-                   gl_SemanticsAcquireRelease);
+    if ((METHOD & METHOD_UNFENCED) != 0u)
+        controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, 0, 0);
+    else
+        controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared,
+                       gl_SemanticsAcquireRelease);
 }
 
 // Bits beyond the subgroup may be set.
@@ -109,14 +122,16 @@ Lanes lanes_that_agree(u32 word, u32 bit)
     return subgroupBallot(vote) ^ (vote ? 0u : ~0u);
 }
 
-u32 count_lanes(Lanes lanes)
-{
-    if (LANES <= 32u)
-        return count_bits(lanes.x & ~0u >> (32u - min(LANES, 32u)));
-    return subgroupBallotBitCount(lanes);
-}
-
 u32 count_lanes_before(Lanes lanes)
 {
-    return count_lanes(lanes & gl_SubgroupLtMask);
+    if (LANES <= 32u)
+        return count_bits(lanes.x & gl_SubgroupLtMask.x);
+    return subgroupBallotExclusiveBitCount(lanes);
+}
+
+bool is_last_lane_of(Lanes lanes)
+{
+    if (LANES <= 32u)
+        return (lanes.x & gl_SubgroupGtMask.x & ~0u >> (32u - min(LANES, 32u))) == 0u;
+    return subgroupBallotFindMSB(lanes) == gl_SubgroupInvocationID;
 }

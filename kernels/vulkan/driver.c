@@ -12,6 +12,8 @@ const char driver_backend[] = "vulkan";
     extern const size_t name##_narrow_size, name##_wide_size;
 PORTABLE_PROGRAMS(DECLARE_SHADERS)
 
+enum { NVIDIA_VENDOR_ID = 0x10de };
+
 typedef struct embedded_shader {
     const char *code;
     const size_t *bytes;
@@ -35,6 +37,8 @@ static const char *missing_feature(VkPhysicalDevice physical_device,
     vulkan_read_features(physical_device, &features);
     if (!features.core.features.shaderInt64)
         return "shaderInt64";
+    if (!features.core.features.shaderInt16)
+        return "shaderInt16";
     if (!features.v11.storageBuffer16BitAccess)
         return "storageBuffer16BitAccess";
     if (!features.v12.storageBuffer8BitAccess)
@@ -62,6 +66,9 @@ sb_status driver_inspect(const sb_call *call, portable_device *device, sb_messag
         smaller(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]),
         (uint64_t)properties.v13.maxComputeWorkgroupSubgroups * device->lanes);
     device->most_groups = limits->maxComputeWorkGroupCount[0];
+    /* NVIDIA's GPUs keep a subgroup's accesses on chip in order, yet make a fence wait for all. */
+    device->unfenced_subgroups =
+        properties.core.vendorID == NVIDIA_VENDOR_ID || (device->software && !device->small_tiles);
     device->on_chip_bytes = limits->maxComputeSharedMemorySize;
     return SB_OK;
 }

@@ -1,11 +1,11 @@
-// How the partition sort maps keys to buckets. Needs `u32 cells[CELLS]` on chip.
+// How the partition sort maps keys to buckets. Needs `u32 map[CELLS]` on chip.
 //
 // The range of a sample is cut into aligned cells. Each cell holds, in units of 1/65536 of all
 // keys, the share before it (upper half) and its own share (lower half). Interpolating in a cell
 // estimates a key's place in the output, and that gives its bucket. The map never falls, whatever
 // the sample.
 //
-// The cells are at the table, the state at `offsets`, and pass.width is the number of buckets.
+// The cells follow the state at `offsets`.
 
 #define SHARE_MASK 0xffffu
 
@@ -14,7 +14,9 @@ STRUCT(Range)
     u32 least;
     u32 greatest;
     u32 shift; // a cell is 2^shift wide
+    u32 scale; // 2^32 over that
     u32 first_cell;
+    u32 buckets; // once the map is made
 };
 
 FUNCTION Range sampled_range(Group group)
@@ -22,8 +24,10 @@ FUNCTION Range sampled_range(Group group)
     Range range;
     range.least = ~load_u32(word_at(buffers.offsets, STATE_INVERTED_LEAST));
     range.greatest = load_u32(word_at(buffers.offsets, STATE_GREATEST));
-    range.shift = bit_length((range.greatest - range.least) / (CELLS - 1u));
+    range.shift = bit_length((range.greatest - range.least) / (CELLS - 1u) | 1u);
+    range.scale = ~0u / (1u << range.shift) + 1u;
     range.first_cell = range.least >> range.shift;
+    range.buckets = 0u;
     return range;
 }
 
@@ -37,18 +41,33 @@ FUNCTION u32 cell_of(Range range, u32 coarse)
     return (coarse >> range.shift) - range.first_cell;
 }
 
+FUNCTION Address cell_at(Group group, u32 cell)
+{
+    return word_at(buffers.offsets, STATE_WORDS + cell);
+}
+
 // A barrier must follow.
-FUNCTION void load_cells(Group group)
+FUNCTION Range load_map(Group group)
 {
     REPEAT (turn, CELLS_PER_THREAD)
-        on_chip.cells[turn * GROUP_SIZE + THREAD] =
-            load_u32(word_at(buffers.table, turn * GROUP_SIZE + THREAD));
+        on_chip.map[turn * GROUP_SIZE + THREAD] =
+            load_u32(cell_at(group, turn * GROUP_SIZE + THREAD));
+    Range range = sampled_range(group);
+    range.buckets = load_u32(word_at(buffers.offsets, STATE_BUCKETS));
+    return range;
 }
 
 FUNCTION u32 bucket_of(Group group, Range range, Word rank)
 {
-    const u32 coarse = clamp_to(range, rank);
-    const u32 cell = on_chip.cells[cell_of(range, coarse)];
-    const u32 fraction = coarse << (31u - range.shift) >> 15 & SHARE_MASK;
-    return upper_product((cell & ~SHARE_MASK) + fraction * (cell & SHARE_MASK), pass.width);
+    const u64 in_cells = u64(clamp_to(range, rank)) * range.scale;
+    const u32 cell = on_chip.map[u32(in_cells >> 32) - range.first_cell];
+    return upper_product((cell & ~SHARE_MASK) + upper_product(u32(in_cells), cell << 16),
+                         range.buckets);
+}
+
+// The sample is runs of SAMPLE_RUN keys that lie pass.span apart, a tile of them for each group.
+FUNCTION void load_sample(Group group, OUT Word keys[ITEMS])
+{
+    const u32 first = (GROUP * TILE + THREAD) / SAMPLE_RUN * pass.span + THREAD % SAMPLE_RUN;
+    load_keys(group, row_at(group, 0u), first, GROUP_SIZE / SAMPLE_RUN * pass.span, pass.n, keys);
 }

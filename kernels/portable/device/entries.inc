@@ -93,11 +93,31 @@ FUNCTION Entry last_entry()
     return make_entry(WORD_MAX, NO_POSITION);
 }
 
+// The last entry that has this coarse rank.
+FUNCTION Entry last_entry_of(u32 coarse)
+{
+    return make_entry(~(Word(~coarse) << FINE_BITS), NO_POSITION);
+}
+
 FUNCTION Entry earlier_of(Entry first, Entry second)
 {
     if (precedes(second, first))
         return second;
     return first;
+}
+
+// Only a key that has twins is read again.
+FUNCTION Word key_in(Group group, Row row, Entry entry)
+{
+    const Word key = key_of(group, rank_in(entry));
+    return has_twins(group, key) ? key_at(group, row, position_in(entry)) : key;
+}
+
+// Writes a winner of top-k and its index.
+FUNCTION void emit_entry(Group group, Row row, Entry entry, u32 place)
+{
+    store_item(group, target_element(group, row, place), key_in(group, row, entry),
+               u64(position_in(entry)));
 }
 
 // The later entry of a pair in a step of a bitonic network, whose partner is `stride` away or its

@@ -14,8 +14,13 @@
 
 #define SIGN_BIT (Word(1) << (8u * KEY_BYTES - 1u))
 #define TILE (GROUP_SIZE * ITEMS)
+#define uses(method) ((METHOD & (method)) != 0u)
 #define REPEAT(index, count) FOR_UNROLLED (u32 index = 0u; index < (count); index++)
 #define EACH_ITEM(item) REPEAT (item, ITEMS)
+
+// Compilers hold in registers all that a loop derives from a word that never changes, until few
+// groups fit. This hides from them that it does not.
+#define renew(word) word ^= pass.key_bytes >> 4
 
 FUNCTION u32 divide_up(u32 count, u32 size)
 {
@@ -53,7 +58,7 @@ FUNCTION void store_key(Group group, Address address, Word key)
 }
 
 // A rank is an unsigned number that is smaller the earlier its key comes in the output. The zeros
-// share one, and so do the NaNs, so a key's bits cannot be had back from it.
+// share one, and so do the NaNs. These are twins: equal keys with different bits.
 
 FUNCTION Word integer_rank(Group group, Word key)
 {
@@ -62,10 +67,10 @@ FUNCTION Word integer_rank(Group group, Word key)
 
 FUNCTION Word float_rank(Group group, Word key)
 {
-    const Word magnitude = key & (SIGN_BIT - 1u);
-    const Word number = key >= SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
-    const Word not_a_number = SIGN_BIT | (SIGN_BIT - 1u);
-    return (magnitude > Word(pass.key_infinity) ? not_a_number : number) ^ Word(pass.key_flip);
+    const Word infinity = Word(pass.key_infinity);
+    const Word number = (key ^ SIGN_BIT) <= infinity ? SIGN_BIT - (key - SIGN_BIT)
+                                                     : SIGN_BIT + min(key, infinity + 1u);
+    return number ^ Word(pass.key_flip);
 }
 
 FUNCTION bool keys_are_floats(Group group)
@@ -76,6 +81,25 @@ FUNCTION bool keys_are_floats(Group group)
 FUNCTION Word rank_of(Group group, Word key)
 {
     return keys_are_floats(group) ? float_rank(group, key) : integer_rank(group, key);
+}
+
+// One of the keys that have this rank.
+FUNCTION Word key_of(Group group, Word rank)
+{
+    const Word number = rank ^ Word(pass.key_flip);
+    if (!keys_are_floats(group))
+        return number;
+    return number >= SIGN_BIT ? number - SIGN_BIT : SIGN_BIT + (SIGN_BIT - number);
+}
+
+FUNCTION bool is_zero(Group group, Word key)
+{
+    return (key & (SIGN_BIT - 1u)) == Word(0);
+}
+
+FUNCTION bool has_twins(Group group, Word key)
+{
+    return keys_are_floats(group) && (key & (SIGN_BIT - 1u)) - 1u >= Word(pass.key_infinity);
 }
 
 FUNCTION void turn_into_ranks(Group group, INOUT Word keys[ITEMS])
@@ -94,6 +118,12 @@ FUNCTION u32 coarse_rank(Word rank)
 {
     return u32(rank >> FINE_BITS);
 }
+
+// A ticket is a counter's index and a number drawn there, in one register. The counter holds whole
+// tickets, since compilers would put off joining the halves, and keep both.
+#define first_ticket(counter) ((counter) << 16)
+#define counter_of(ticket) ((ticket) >> 16)
+#define number_on(ticket) ((ticket)&0xffffu)
 
 FUNCTION u32 digit_of(Word rank, u32 shift)
 {

@@ -12,10 +12,30 @@
 /* In place of an `inner`: each row starts at its offset. */
 #define BY_OFFSETS 0u
 
-/* How a program does its work, where it knows two ways. */
+/* From this `inner` on, each 4-byte key of a row has a memory sector to itself. */
+#define WIDE_STRIDE 8u
+
+/* A program's method is a set of these. Code that it does not need would cost it registers. */
 #define METHOD_PORTABLE 0u
-#define METHOD_BALLOTS 1u /* radix: subgroup ballots rank the digits */
-#define METHOD_BINS 1u    /* filter: candidates are sorted through bins */
+#define METHOD_PLAIN 1u     /* no strides; for radix also no 8-byte values, and nothing dropped */
+#define METHOD_VALUES 2u    /* sorts: it can move values */
+#define METHOD_TURNS 4u     /* sorts: a group can take several pieces in turn */
+#define METHOD_UNFENCED 8u  /* radix: a subgroup's barriers have no memory fence */
+#define METHOD_BUCKETS 16u  /* radix: the digits are those of a partition sort's buckets */
+#define METHOD_SAMPLE 32u   /* partition: it can count the sample alone */
+#define METHOD_BINS 64u     /* filter: candidates are sorted through bins */
+#define METHOD_SHARING 128u /* filter: groups can share a row */
+
+/* The threads that rank keys together without subgroups. Each has a bit of half a word. */
+#define MARKING_TEAM 16u
+
+/* The launches of filter.kernel. */
+#define FILTER_ROWS 0u
+#define FILTER_LISTS 1u
+#define FILTER_MERGE 2u
+#define FILTER_GUESS 3u
+#define FILTER_PIECES 4u
+#define FILTER_POOL 5u
 
 /* The words that radix select keeps for each piece: its digit counts, then its state. */
 #define SELECT_RECORD_WORDS (DIGITS + 8u)
@@ -26,13 +46,23 @@
 #define STATE_INVERTED_LEAST 2u
 #define STATE_GREATEST 3u
 #define STATE_CROWDED 4u
+#define STATE_TWINS 5u
+#define STATE_NEGATIVES 6u
+#define STATE_BUCKETS 7u
 #define STATE_WORDS 64u
 
-/* With 512 threads, these cells and counts together fill 48 KiB on chip. Floats of both signs span
- * just over 2^31 ranks, so a few more than 2048 cells give eight to each power of two. */
-#define CELLS_PER_THREAD 5u
-#define COUNT_WORDS_PER_THREAD 18u
+/* The zeros and NaNs that it lists, which is more than a bucket holds. */
+#define MOST_TWINS 8192u
+#define LATER_TWIN 0x80000000u
+
+/* With 512 threads, these counts and the map together fill 48 KiB on chip. */
+#define COUNT_WORDS_FOR(threads) (19u * (threads)-32u)
+/* What a thread holds of an average bucket, which may so grow by 70% or more. */
+#define AVERAGE_ITEMS_OF(items) ((items)*7u / 12u)
 #define SAMPLE_RUN 8u /* one memory sector */
+
+/* The fewest threads that share a row in teams.kernel. */
+#define LEAST_TEAM 8u
 
 /* Rows that are transposed together. */
 #define BLOCK_ROWS 32u

@@ -8,6 +8,8 @@
 // A ragged row's first slot is its offset over half a piece. That leaves some slots idle, but no
 // two long rows overlap, and nothing has to be counted beforehand.
 
+#define SOURCE_STRIDE (uses(METHOD_PLAIN) ? 1u : max(pass.source_inner, 1u))
+
 STRUCT(Row)
 {
     u64 source; // the first element's index in the source buffers
@@ -120,6 +122,18 @@ FUNCTION Piece locate(Group group, u32 work)
     return piece_of_row(group, work);
 }
 
+// A pass over one row may launch fewer groups than it has pieces, and they then take turns. That
+// keeps neighbouring pieces together in time, so that the cache joins the sectors that they share.
+FUNCTION Piece next_turn(Group group, Piece piece)
+{
+    piece.index += LAUNCHED_GROUPS;
+    const bool busy = uses(METHOD_TURNS) && pass.rows == 1u && pass.mode != MODE_RAGGED &&
+                      piece.index < piece.count;
+    piece.begin = busy ? piece.index * pass.piece_length : 0u;
+    piece.end = busy ? piece.begin + min(pass.piece_length, piece.row.size - piece.begin) : 0u;
+    return piece;
+}
+
 FUNCTION u32 slot_of(Piece piece)
 {
     return piece.first_slot + piece.index;
@@ -127,7 +141,7 @@ FUNCTION u32 slot_of(Piece piece)
 
 FUNCTION u64 source_element(Group group, Row row, u32 position)
 {
-    return row.source + u64(position) * max(pass.source_inner, 1u);
+    return row.source + u64(position) * SOURCE_STRIDE;
 }
 
 FUNCTION u64 target_element(Group group, Row row, u32 place)
@@ -143,14 +157,25 @@ FUNCTION Word key_at(Group group, Row row, u32 position)
 // Loads the keys at first, first + spacing and so on. Positions from `end` on repeat the last key.
 FUNCTION void load_keys(Group group, Row row, u32 first, u32 spacing, u32 end, OUT Word keys[ITEMS])
 {
-    if (pass.source_inner <= 1u && first + (ITEMS - 1u) * spacing < end) {
-        const Address start = buffers.source_keys + (row.source + first) * KEY_BYTES;
+    const Address start = buffers.source_keys + source_element(group, row, first) * KEY_BYTES;
+    if (SOURCE_STRIDE == 1u && first + (ITEMS - 1u) * spacing < end) {
         EACH_ITEM (item)
             keys[item] = load_key(group, start + item * spacing * KEY_BYTES);
-    } else {
-        EACH_ITEM (item)
-            keys[item] = key_at(group, row, min(first + item * spacing, end - 1u));
+        return;
     }
+    // Clamping each position would take a register pair for each address.
+    const Word last = key_at(group, row, end - 1u);
+    const u64 pitch = u64(spacing) * SOURCE_STRIDE * KEY_BYTES;
+    const u32 left = end - min(first, end);
+    Address address = start;
+    EACH_ITEM (item) {
+        keys[item] = Word(0);
+        if (item * spacing < left)
+            keys[item] = load_key(group, address);
+        address += pitch;
+    }
+    EACH_ITEM (item)
+        keys[item] = item * spacing < left ? keys[item] : last;
 }
 
 FUNCTION void load_ranks(Group group, Row row, u32 first, u32 spacing, u32 end,
@@ -160,21 +185,29 @@ FUNCTION void load_ranks(Group group, Row row, u32 first, u32 spacing, u32 end,
     turn_into_ranks(group, ranks);
 }
 
+FUNCTION void store_item(Group group, u64 element, Word key, u64 value)
+{
+    store_key(group, buffers.target_keys + element * KEY_BYTES, key);
+    if (pass.target_value_bytes == 4u)
+        store_u32(buffers.target_values + element * 4u, u32(value));
+    else if (pass.target_value_bytes == 8u)
+        store_u64(buffers.target_values + element * 8u, value);
+}
+
+FUNCTION u64 value_at(Group group, u64 element, u32 position)
+{
+    if (pass.source_value_bytes == 4u)
+        return u64(load_u32(buffers.source_values + element * 4u));
+    if (pass.source_value_bytes == 8u)
+        return load_u64(buffers.source_values + element * 8u);
+    return u64(position);
+}
+
 // Copies a key and its value from the source to their place in the target.
 FUNCTION void emit(Group group, Row row, u32 position, u32 place)
 {
     const u64 from = source_element(group, row, position);
-    const u64 to = target_element(group, row, place);
-    const Word key = load_key(group, buffers.source_keys + from * KEY_BYTES);
-    u64 value = u64(position);
-    if (pass.source_value_bytes == 4u)
-        value = u64(load_u32(buffers.source_values + from * 4u));
-    else if (pass.source_value_bytes == 8u)
-        value = load_u64(buffers.source_values + from * 8u);
-
-    store_key(group, buffers.target_keys + to * KEY_BYTES, key);
-    if (pass.target_value_bytes == 4u)
-        store_u32(buffers.target_values + to * 4u, u32(value));
-    else if (pass.target_value_bytes == 8u)
-        store_u64(buffers.target_values + to * 8u, value);
+    store_item(group, target_element(group, row, place),
+               load_key(group, buffers.source_keys + from * KEY_BYTES),
+               value_at(group, from, position));
 }

@@ -69,7 +69,7 @@ FUNCTION Cut refine_cut(Group group, Cut cut, u32 shift)
     u32 own_keys = 0u;
     REPEAT (turn, DIGITS_PER_THREAD)
         own_keys += on_chip.digit_counts[OWN_DIGIT(turn)];
-    u32 before = sum_over_group(group, own_keys).before;
+    u32 before = sum_of_earlier(group, own_keys);
     REPEAT (turn, DIGITS_PER_THREAD) {
         const u32 count = on_chip.digit_counts[OWN_DIGIT(turn)];
         if (before < cut.ties_wanted && cut.ties_wanted <= before + count) {

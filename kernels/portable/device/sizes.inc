@@ -11,9 +11,11 @@
 #define OWN_DIGIT(turn) (THREAD * DIGITS_PER_THREAD + (turn))
 
 // See ranking.inc.
-#define TEAM_SIZE (METHOD == METHOD_BALLOTS ? LANES : 16u)
+#define TEAM_SIZE (LANES > 1u ? LANES : MARKING_TEAM)
 #define TEAMS (GROUP_SIZE / TEAM_SIZE)
 #define RANKING_CELLS (TEAMS * DIGITS > TILE ? TEAMS * DIGITS : TILE)
 
 // See buckets.inc.
-#define CELLS (CELLS_PER_THREAD * GROUP_SIZE)
+#define CELLS CAPACITY
+#define MAP_WORDS (CELLS > 0u ? CELLS : 1u)
+#define CELLS_PER_THREAD (CELLS / GROUP_SIZE)

@@ -17,7 +17,7 @@ FUNCTION void give_up_late(Group group)
     raise_in_memory(word_at(buffers.offsets, STATE_GAVE_UP_LATE), 1u);
 }
 
-FUNCTION bool is_not_needed(Group group)
+FUNCTION bool stands_idle(Group group)
 {
     return pass.mode == MODE_STANDBY && load_u64(buffers.offsets) == u64(0);
 }

@@ -8,12 +8,6 @@
             raise_on_chip(place, greatest_here);                                                   \
     }
 
-STRUCT(Sums)
-{
-    u32 before; // of the threads with a lower index
-    u32 total;
-};
-
 #if HAS_SUBGROUPS
 #define SUM_RUN LANES
 #else
@@ -35,8 +29,8 @@ FUNCTION u32 inclusive_sum_in_run(Group group, u32 value)
 #endif
 }
 
-// A barrier must come between two calls.
-FUNCTION Sums sum_over_group(Group group, u32 value)
+// Of the threads with a lower index. A barrier must come between two calls.
+FUNCTION u32 sum_of_earlier(Group group, u32 value)
 {
     const u32 own_run = THREAD / SUM_RUN;
     const u32 inclusive = inclusive_sum_in_run(group, value);
@@ -44,13 +38,30 @@ FUNCTION Sums sum_over_group(Group group, u32 value)
         on_chip.partial_sums[own_run] = inclusive;
     group_barrier();
 
-    Sums sums;
-    sums.before = inclusive - value;
-    sums.total = 0u;
-    REPEAT (run, SUM_RUNS) {
-        const u32 run_total = on_chip.partial_sums[run];
-        sums.before += run < own_run ? run_total : 0u;
-        sums.total += run_total;
+    u32 sum = inclusive - value;
+#if HAS_SUBGROUPS
+    if (SUM_RUNS > 4u && SUM_RUNS <= LANES) {
+        const u32 run = THREAD % LANES;
+        return sum + subgroup_sum(run < own_run ? on_chip.partial_sums[run] : 0u);
     }
+#endif
+    REPEAT (run, SUM_RUNS)
+        sum += run < own_run ? on_chip.partial_sums[run] : 0u;
+    return sum;
+}
+
+STRUCT(Sums)
+{
+    u32 before;
+    u32 total;
+};
+
+FUNCTION Sums sum_over_group(Group group, u32 value)
+{
+    Sums sums;
+    sums.before = sum_of_earlier(group, value);
+    sums.total = 0u;
+    REPEAT (run, SUM_RUNS)
+        sums.total += on_chip.partial_sums[run];
     return sums;
 }

@@ -1,0 +1,53 @@
+// How a thread lists those of its items that meet a bound. Needs `Entry entries[]` on chip.
+// A set of items is a word with a bit for each.
+
+#define ALL_ITEMS ((1u << ITEMS) - 1u)
+
+// The items that exist, if they lie 2^spacing_bits apart from `first`.
+FUNCTION u32 items_before(u32 end, u32 first, u32 spacing_bits)
+{
+    return first < end
+               ? ALL_ITEMS >> (ITEMS - 1u - min((end - first - 1u) >> spacing_bits, ITEMS - 1u))
+               : 0u;
+}
+
+FUNCTION Word least_of(Word ranks[ITEMS])
+{
+    Word least = ranks[0];
+    EACH_ITEM (item)
+        least = min(least, ranks[item]);
+    return least;
+}
+
+// If the positions are `rising`, ties with the bound usually all pass or all fail.
+FUNCTION u32 items_that_meet(Entry bound, Word ranks[ITEMS], u32 positions[ITEMS], bool rising)
+{
+    const bool ties_pass = positions[ITEMS - 1u] <= position_in(bound);
+    const bool ties_fail = positions[0] > position_in(bound) && rank_in(bound) != Word(0);
+    u32 items = 0u;
+    if (least_of(ranks) > rank_in(bound))
+        return items;
+    if (rising && (ties_pass || ties_fail)) {
+        const Word limit = rank_in(bound) - Word(ties_pass ? 0u : 1u);
+        EACH_ITEM (item)
+            items |= ranks[item] <= limit ? 1u << item : 0u;
+    } else {
+        EACH_ITEM (item)
+            items |= precedes(bound, make_entry(ranks[item], positions[item])) ? 0u : 1u << item;
+    }
+    return items;
+}
+
+// Lists items from `place` up to `end`, and returns those that found no room.
+FUNCTION u32 list_items(Group group, u32 items, Word ranks[ITEMS], u32 positions[ITEMS], u32 place,
+                        u32 end)
+{
+    u32 listed = place < end ? items : 0u;
+    while (listed != 0u && place + count_bits(listed) > end)
+        listed ^= 1u << (bit_length(listed) - 1u);
+    EACH_ITEM (item) {
+        if ((listed & 1u << item) != 0u)
+            on_chip.entries[place++] = make_entry(ranks[item], positions[item]);
+    }
+    return items ^ listed;
+}
