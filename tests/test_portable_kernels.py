@@ -38,9 +38,14 @@ OTHER_PATHS = [
     top_k("bitonic", 4500, 40),
     top_k("argmax", [50, 4200], 1),
     top_k("select", 30, 9, rows=9, segments="gaps"),
-    top_k("auto", 70, 5, inner=9),
+    top_k("auto", 90, [5, 40], inner=9),
+    top_k("auto", 600, 7, rows=3, dist="few:3"),
+    top_k("auto", 16400, 250),
+    sort("auto", 4200, op="sort", dtype="f32", dist="any-bits"),
+    sort("auto", 4200, op="pairs", dtype="i32"),
 ]
-PARTITION_PATH = sort("auto", 2**15 + 77, op="sort", dist="uniform")
+# The fast paths that software devices leave out: fixed sizes, and barriers without a fence.
+GPU_PATHS = [sort("radix", 4200, op="pairs"), top_k("auto", 250, 8, rows=9)]
 
 
 def write_sweeps(sortbench, api, sweeps, **defaults):
@@ -105,9 +110,53 @@ def test_random_cases_are_right(sortbench, api):
 @pytest.mark.parametrize("api", APIS)
 def test_the_partition_sort_is_right_whether_or_not_it_gives_up(sortbench, api):
     dists = ["uniform", "sorted", "narrow", "normal", "few:1000", "special"]
-    sweep = {**PARTITION_PATH, "dtype": ["i32", "f32", "u64"], "dist": dists}
-    sortbench.run(*write_sweeps(sortbench, api, [sweep], direction=["asc", "desc"]))
+    axes = {"dtype": ["i32", "f32", "u64"], "dist": dists}
+    sweeps = [
+        sort("auto", 9001, op="sort", direction=["asc", "desc"], **axes),
+        sort("auto", 9001, op="pairs", direction="desc", **axes),
+        sort("auto", 9001, op="pairs", payload=8, dtype="i32", dist=["uniform", "few:1000"]),
+        sort("auto", 9001, index=["i32", "i64"], dtype="i32", dist="few:1000"),
+        # This has more buckets than are counted at once.
+        sort("auto", 620000, op="sort", dtype="i32", dist="uniform"),
+    ]
+    sortbench.run(*write_sweeps(sortbench, api, sweeps))
     assert_all_ok(sortbench)
+
+
+def bits_from(sortbench, kernel, op, keys, *words):
+    outputs = sortbench.apply(kernel, op, keys, *words)
+    return [array.tobytes() for array in outputs if array is not None]
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("direction", ["asc", "desc"])
+@pytest.mark.parametrize("op", ["sort", "argsort"])
+def test_the_partition_sort_keeps_zeros_and_nans_in_input_order(sortbench, api, direction, op):
+    require_kernel(f"{api}/auto")
+    chance = np.random.default_rng(6)
+    keys = chance.integers(0, 2**32, 9001, np.uint32)  # of which some 35 are NaNs
+    keys[::300] = chance.choice([0, 0x80000000], keys[::300].shape)
+    case = [op, keys.view(np.float32), "--direction", direction]
+    assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
+        sortbench, "cpu/reference", *case
+    )
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("n", [4096, 49152], ids=["one group", "a pool"])
+def test_top_k_recovers_from_a_guess_that_too_few_keys_meet(sortbench, api, n):
+    require_kernel(f"{api}/auto")
+    # The best keys go just where guess.inc samples, with a software device's 64 threads.
+    share, run_length = n // 64, 8
+    threads = np.arange(64, dtype=np.uint64)
+    scattered = (threads + 1) ** 2 * 0x9E3779B9 % 2**32
+    runs = scattered * (share // run_length) // 2**32
+    keys = np.random.default_rng(7).permutation(n).astype(np.int32)
+    keys[threads * share + runs * run_length] += n
+    case = ["topk", keys, "--k", 100]
+    assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
+        sortbench, "cpu/reference", *case
+    )
 
 
 def test_more_groups_than_one_vulkan_dispatch_takes(sortbench):
@@ -118,18 +167,19 @@ def test_more_groups_than_one_vulkan_dispatch_takes(sortbench):
 
 
 @pytest.mark.parametrize(
-    ("vector_bits", "sweeps"),
+    ("vector_bits", "sweeps", "tiles"),
     [
-        (128, RANKING_PATHS),
-        (256, [*RANKING_PATHS, *OTHER_PATHS, PARTITION_PATH]),
-        (512, RANKING_PATHS),
+        (128, RANKING_PATHS, {}),
+        (256, RANKING_PATHS + OTHER_PATHS, {}),
+        (512, RANKING_PATHS, {}),
+        (256, GPU_PATHS, {"SORTBENCH_GPU_TILES": "1"}),
     ],
-    ids=["subgroups of 4", "subgroups of 8", "subgroups of 16"],
+    ids=["subgroups of 4", "subgroups of 8", "subgroups of 16", "a GPU's programs"],
 )
-def test_vulkan_validation_is_silent(sortbench, vector_bits, sweeps):
+def test_vulkan_validation_is_silent(sortbench, vector_bits, sweeps, tiles):
     if not VALIDATION_LAYER.exists():
         pytest.skip("the Vulkan validation layers are not installed")
-    env = {"LP_NATIVE_VECTOR_WIDTH": str(vector_bits)}
+    env = {"LP_NATIVE_VECTOR_WIDTH": str(vector_bits), **tiles}
     description, device = software_device(sortbench, "vulkan", "llvmpipe", env)
     assert f"{vector_bits} bits" in description
 
@@ -184,9 +234,6 @@ def test_auto_gives_the_same_bits_on_every_backend(sortbench, op, words):
         twins = np.array([0, 0x80000000, 0x7FC00001, 0xFFC00002, 0x7F800000, 1], np.uint32)
         keys[:, ::70] = chance.choice(twins, keys[:, ::70].shape).view(np.float32)
 
-    def bits_from(kernel):
-        outputs = sortbench.apply(kernel, op, keys, *words)
-        return [array.tobytes() for array in outputs if array is not None]
-
-    expected = bits_from("cpu/reference")
-    assert [kernel for kernel in kernels if bits_from(kernel) != expected] == []
+    case = [op, keys, *words]
+    expected = bits_from(sortbench, "cpu/reference", *case)
+    assert [kernel for kernel in kernels if bits_from(sortbench, kernel, *case) != expected] == []
