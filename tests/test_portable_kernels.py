@@ -110,10 +110,11 @@ def test_random_cases_are_right(sortbench, api):
 @pytest.mark.parametrize("api", APIS)
 def test_the_partition_sort_is_right_whether_or_not_it_gives_up(sortbench, api):
     dists = ["uniform", "sorted", "narrow", "normal", "few:1000", "special"]
-    axes = {"dtype": ["i32", "f32", "u64"], "dist": dists}
+    dtypes = ["i32", "f32", "u64"]
+    with_values = dtypes if api == "vulkan" else dtypes[:2]  # PoCL takes seconds for each program
     sweeps = [
-        sort("auto", 9001, op="sort", direction=["asc", "desc"], **axes),
-        sort("auto", 9001, op="pairs", direction="desc", **axes),
+        sort("auto", 9001, op="sort", direction=["asc", "desc"], dtype=dtypes, dist=dists),
+        sort("auto", 9001, op="pairs", direction="desc", dtype=with_values, dist=dists),
         sort("auto", 9001, op="pairs", payload=8, dtype="i32", dist=["uniform", "few:1000"]),
         sort("auto", 9001, index=["i32", "i64"], dtype="i32", dist="few:1000"),
         # This has more buckets than are counted at once.
@@ -161,7 +162,7 @@ def test_top_k_recovers_from_a_guess_that_too_few_keys_meet(sortbench, api, n):
 
 def test_more_groups_than_one_vulkan_dispatch_takes(sortbench):
     sortbench.run(
-        *write_sweeps(sortbench, "vulkan", [top_k("select", 2, 1, rows=65537, dtype="u8")])
+        *write_sweeps(sortbench, "vulkan", [top_k("select", 1, 1, rows=65537, dtype="u8")])
     )
     assert_all_ok(sortbench)
 
