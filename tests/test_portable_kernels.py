@@ -162,7 +162,7 @@ def test_top_k_recovers_from_a_guess_that_too_few_keys_meet(sortbench, api, n):
 
 def test_more_groups_than_one_vulkan_dispatch_takes(sortbench):
     sortbench.run(
-        *write_sweeps(sortbench, "vulkan", [top_k("select", 1, 1, rows=65537, dtype="u8")])
+        *write_sweeps(sortbench, "vulkan", [top_k("select", 2, 1, rows=65537, dtype="u8")])
     )
     assert_all_ok(sortbench)
 
