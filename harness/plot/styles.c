@@ -8,7 +8,7 @@
 
 /* Okabe and Ito's colours less their yellow, then four of Paul Tol's, and a grey. */
 static const uint32_t colours[] = {0xd55e00, 0x0072b2, 0x009e73, 0xe69f00, 0xcc79a7, 0x56b4e9,
-                                   0x000000, 0x332288, 0x882255, 0x999933, 0x44aa99, 0x777777};
+                                   0x000000, 0x332288, 0x882255, 0x999933, 0xddcc77, 0x777777};
 static const int markers[] = {7, 5, 9, 13, 11, 15, 6, 4, 8, 12, 10, 14};
 enum { AUTO_SLOT = 0, BRIGHT_SLOTS = 6, PEER_SLOT = 6 };
 
