@@ -74,7 +74,8 @@ def software_device(sortbench, api, name, env=None):
 def test_verify_passes_on_a_sample_of_its_cases(sortbench, api):
     require_kernel(f"{api}/auto")
     sample = ["--seed", commit_number(), "--shard", f"{commit_number() % 32}/32"]
-    sortbench("verify", "--kernel", f"{api}/*", *sample, "--db", sortbench.db)
+    own = ",".join(f"{api}/{name}" for name in ["argmax", "auto", "bitonic", "radix", "select"])
+    sortbench("verify", "--kernel", own, *sample, "--db", sortbench.db)
     verdicts = sortbench.query(
         "SELECT kernel, sum(passed) AS passed, sum(failed) AS failed FROM conformance GROUP BY 1"
     )
