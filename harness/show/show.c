@@ -28,10 +28,12 @@ typedef struct result_listing {
 static void add_number(sb_table *table, sqlite3_stmt *row, int column, double scale, int decimals,
                        const char *unit)
 {
-    if (sb_column_is_null(row, column))
-        sb_table_cell(table, "%s", "");
-    else
-        sb_table_cell(table, "%.*f%s", decimals, scale * sqlite3_column_double(row, column), unit);
+    /* SQLite formats fractions several times as fast as the C library. */
+    sb_short_text number = {""};
+    if (!sb_column_is_null(row, column))
+        sqlite3_snprintf(sizeof number.text, number.text, "%.*f%s", decimals,
+                         scale * sqlite3_column_double(row, column), unit);
+    sb_table_cell(table, "%s", number.text);
 }
 
 static void add_scaled(sb_table *table, sqlite3_stmt *row, int column,
@@ -141,7 +143,8 @@ static bool list_results(sb_store *store, const listing_style *style, FILE *stre
                                            ">time",    ">noise", ">keys/s", ">roof",
                                            ">vs peer", "note",   NULL};
     result_listing listing = {{headings}, json_object()};
-    const bool ok = sb_store_each(store, sb_sql_show_results, NULL, add_result, &listing, error) &&
+    const bool ok = sb_store_script(store, sb_sql_order_results, error) &&
+                    sb_store_each(store, sb_sql_show_results, NULL, add_result, &listing, error) &&
                     print_query(store, sb_sql_show_devices, device_headings, style, stream, error);
     if (ok) {
         putc('\n', stream);

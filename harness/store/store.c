@@ -93,6 +93,10 @@ bool sb_store_open(const char *path, sb_store_access access, sb_store *store, sb
     if (!check_header(path, access, error))
         return false;
 
+    /* Counting its memory costs SQLite a lock for each allocation. Only the first call has effect.
+     */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+
     /* "./" keeps names such as ":memory:" and "file:x" plain. A reader may have to roll back. */
     const int flags = SQLITE_OPEN_READWRITE | (access == SB_STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
     if (sqlite3_open_v2(sb_intern_format("%s%s", path[0] == '/' ? "" : "./", path),

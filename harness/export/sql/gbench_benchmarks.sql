@@ -3,6 +3,8 @@
 WITH spread AS MATERIALIZED (
     SELECT kernel, count(DISTINCT device) > 1 AS by_device, count(DISTINCT cache) > 1 AS by_cache
     FROM newest
+    -- Most stores have one of each, and then this need not be read.
+    WHERE (SELECT count(DISTINCT name) FROM devices) > 1 OR (SELECT count(DISTINCT cache) FROM runs) > 1
     GROUP BY kernel
 ),
 
@@ -12,7 +14,7 @@ named AS (
         kernel || '/' || case_name || iif(by_device, '/' || device, '')
             || iif(by_cache, '/' || cache, '') AS name
     FROM newest
-    CROSS JOIN spread USING (kernel)
+    LEFT JOIN spread USING (kernel)
     WHERE status = 'ok'
 )
 

@@ -36,10 +36,3 @@ WHERE run_id IN wanted_runs
         WHERE axis = 'kernel' AND kernel_matches(value, name, peer)))
     AND (NOT EXISTS (SELECT 1 FROM wanted WHERE axis = 'device') OR device IN (
         SELECT name FROM devices, wanted WHERE axis = 'device' AND instr(lower(name), lower(value))));
-
--- The fastest peer of each case on each device, whether or not it was asked for.
-CREATE TEMP VIEW best_peers AS
-SELECT run_id, case_id, device, kernel AS peer_kernel, min(median_ns) AS peer_ns
-FROM results
-WHERE run_id IN wanted_runs AND peer AND status = 'ok'
-GROUP BY run_id, case_id, device;
