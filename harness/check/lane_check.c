@@ -18,7 +18,6 @@ typedef struct ranked_key {
 
 typedef struct lane_view {
     sb_judge judge; /* by value, so that a scan can keep it in registers */
-    const sb_problem *problem;
     uint32_t value_bytes;
     bool has_payload;
     sb_lane lane;
@@ -70,7 +69,7 @@ static bool comes_before(ranked_key left, ranked_key right)
 
 static sb_short_text key_text(const lane_view *view, uint64_t bits)
 {
-    return sb_key_text(&sb_types[view->problem->dtype], bits);
+    return sb_key_text(&sb_types[view->judge.answer.problem->dtype], bits);
 }
 
 typedef struct hits {
@@ -277,7 +276,6 @@ bool sb_check_lane(const sb_judge *judge, sb_lane lane, bool in_parallel, sb_ver
 {
     const sb_problem *problem = judge->answer.problem;
     lane_view view = {.judge = *judge,
-                      .problem = problem,
                       .value_bytes = problem->payload_bytes + problem->index_bytes,
                       .has_payload = problem->op == SB_OP_PAIRS,
                       .lane = lane,

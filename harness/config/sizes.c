@@ -214,6 +214,12 @@ bool sb_has_thousands_commas(const char *text)
     return leading >= 1 && leading <= 3 && group > text + leading && *group == '\0';
 }
 
+void sb_note_thousands_commas(const char *place, const char *text)
+{
+    if (sb_has_thousands_commas(text) && !strstr(text, ",0"))
+        sb_note("%s: '%.80s' is read as a list; for one number, leave out the commas", place, text);
+}
+
 bool sb_reject_thousands_commas(const char *text, sb_error *error)
 {
     char joined[81] = {0};

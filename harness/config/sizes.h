@@ -22,6 +22,8 @@ bool sb_parse_range(const char *text, sb_range *range, sb_error *error);
 bool sb_has_thousands_commas(const char *text);
 /* Says what to write in place of such text. Always false. */
 bool sb_reject_thousands_commas(const char *text, sb_error *error);
+/* For a list that could be one number. One with a group such as 000 is refused instead. */
+void sb_note_thousands_commas(const char *place, const char *text);
 
 /* "1.5", "1.5s", "200ms", "10m" or "2h", as seconds above 0. */
 bool sb_parse_duration(const char *text, double *seconds, sb_error *error);

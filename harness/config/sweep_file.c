@@ -51,10 +51,9 @@ static bool read_scalar(sweep_reader *reader, const yaml_node_t *node, const cha
 static void note_thousands_comma(sweep_reader *reader, const yaml_node_t *left,
                                  const yaml_node_t *right)
 {
-    const char *joined = sb_intern_format("%.8s,%.8s", text_of(left), text_of(right));
-    if (right->start_mark.index == left->end_mark.index + 1 && sb_has_thousands_commas(joined))
-        sb_note("%s: n: '%s' is read as a list; for one number, leave out the comma",
-                place_of(reader, left), joined);
+    if (right->start_mark.index == left->end_mark.index + 1)
+        sb_note_thousands_commas(sb_intern_format("%s: n", place_of(reader, left)),
+                                 sb_intern_format("%.8s,%.8s", text_of(left), text_of(right)));
 }
 
 static bool read_values(sweep_reader *reader, const yaml_node_t *node, const char *key,

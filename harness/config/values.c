@@ -71,9 +71,8 @@ static bool add_all(sb_values *values, sb_option_id id, const char *text, const 
     if (!sb_options[id].parse && source->level != SB_FROM_FLAGS && sb_has_thousands_commas(text))
         return sb_reject_thousands_commas(text, error);
 
-    if (id == SB_OPTION_N && sb_has_thousands_commas(text) && !strstr(text, ",0"))
-        sb_note("%s: '%.80s' is read as a list; for one number, leave out the commas",
-                source->place, text);
+    if (id == SB_OPTION_N)
+        sb_note_thousands_commas(source->place, text);
 
     char *copy = sb_format("%s", text);
     const char *separators = separators_for(id, text, source);

@@ -49,3 +49,8 @@ const sb_point *sb_baseline_of(const sb_easel *easel, const sb_point *point)
     /* A named baseline may be on another device, as a CPU kernel is for a GPU's. */
     return glob ? fastest_named(rivals, glob) : NULL;
 }
+
+const char *sb_baseline_name(const sb_easel *easel)
+{
+    return easel->request.baseline ? easel->request.baseline : "the fastest peer";
+}

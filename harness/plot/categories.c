@@ -68,9 +68,9 @@ static void finish_bars(sb_easel *easel, const sb_layout *layout, sb_figure *fig
 
 void sb_draw_bars(sb_easel *easel, sb_points points)
 {
-    const char *baseline = easel->request.baseline ? easel->request.baseline : "the fastest peer";
     const char *method = sb_intern_format(
-        "Median time, and speed-up over %s where it ran; whiskers span p10 to p90.", baseline);
+        "Median time, and speed-up over %s where it ran; whiskers span p10 to p90.",
+        sb_baseline_name(easel));
     const sb_layout layout = {"bars",
                               "throughput",
                               method,

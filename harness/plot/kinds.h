@@ -25,6 +25,7 @@ bool sb_draw_history(sb_easel *easel, sb_error *error);
 
 /* The request's baseline or else the fastest peer, in the same case. NULL if it has no time. */
 const sb_point *sb_baseline_of(const sb_easel *easel, const sb_point *point);
+const char *sb_baseline_name(const sb_easel *easel);
 
 /* For figures drawn as lines: marks a failure, and breaks the kernel's line there. */
 void sb_add_line_failure(sb_figure *figure, sb_style style, double place, const char *status);

@@ -145,14 +145,14 @@ static bool is_off_the_chart(const sb_figure *figure, size_t series)
                 return false;
         }
     }
-    return figure->series[series].name == sb_intern(ROOF);
+    return true;
 }
 
 static void finish_rates(sb_easel *easel, const sb_layout *layout, sb_figure *figure)
 {
     finish_lines(easel, layout, figure, SB_RATE);
     for (size_t series = 0; series < figure->series_count; series++) {
-        if (is_off_the_chart(figure, series))
+        if (figure->series[series].name == sb_intern(ROOF) && is_off_the_chart(figure, series))
             figure->series[series].name = sb_intern(ROOF " (off the chart)");
     }
 }
@@ -260,9 +260,9 @@ static void finish_speed_up(sb_easel *easel, const sb_layout *layout, sb_figure 
 
 void sb_draw_speed_up(sb_easel *easel, sb_points points)
 {
-    const char *baseline = easel->request.baseline ? easel->request.baseline : "the fastest peer";
     lay_out_views(easel,
-                  (sb_layout){"speedup", sb_intern_format("speed-up over %s", baseline),
+                  (sb_layout){"speedup",
+                              sb_intern_format("speed-up over %s", sb_baseline_name(easel)),
                               "Ratios of medians; bands span the kernel's p10 to p90.",
                               .wants_panel = has_speed_ups, .start = start_speed_up,
                               .draw_panel = draw_speed_up, .finish = finish_speed_up,

@@ -48,10 +48,9 @@ static int compare_challengers(const void *left, const void *right)
 
 static void write_leader(const sb_report *report, const challenger *leader, sb_axes swept)
 {
-    const char *baseline = report->easel->request.baseline;
     const sb_ratios *list = &leader->speed_ups;
     sb_html(report->stream, "<p>Against %s, %s runs at <strong>%s</strong>",
-            baseline ? baseline : "the fastest peer", leader->series,
+            sb_baseline_name(report->easel), leader->series,
             sb_ratio_text(sb_mean_ratio(list)).text);
     if (list->count > 1) {
         fprintf(report->stream, " on geometric average, and is ahead in %zu of %zu cases",
