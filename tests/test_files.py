@@ -52,8 +52,10 @@ def test_a_sweep_finds_its_file_beside_it_and_keeps_the_files_dtype(sortbench):
         "sweeps: [{op: topk, input: logits.npy, k: [1, 5]}]",
     )
     sortbench.run("sweeps/s.yaml", "--kernel", "cpu/auto", *ONE_SAMPLE)
-    assert [(row["case_name"], row["status"]) for row in sortbench.results()] == [
-        (f"topk f16 12x5 k={k} desc input=logits.npy", "ok") for k in (1, 5)
+    rows = sortbench.results()
+    digest = rows[0]["input_digest"][:8]
+    assert [(row["case_name"], row["status"]) for row in rows] == [
+        (f"topk f16 12x5 k={k} desc digest={digest} input=logits.npy", "ok") for k in (1, 5)
     ]
 
 

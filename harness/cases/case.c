@@ -51,6 +51,8 @@ sb_case_name sb_name_case(const sb_case *subject)
         ADD(" threads=%u", subject->threads);
     if (subject->items != subject->rows * subject->n * subject->inner)
         ADD(" items=%" PRIu64, subject->items);
+    if (subject->files_digest)
+        ADD(" digest=%08" PRIx64, subject->files_digest >> 32);
     if (subject->segments.name)
         ADD(" segments=%s", subject->segments.name);
     if (subject->input.name)
@@ -61,18 +63,42 @@ sb_case_name sb_name_case(const sb_case *subject)
     return name;
 }
 
+static sb_named_file without_folder(sb_named_file file)
+{
+    const char *slash = file.path ? strrchr(file.name, '/') : NULL;
+    return (sb_named_file){slash ? sb_intern(slash + 1) : file.name};
+}
+
+/* Only a digest can stand in for the folders. */
+static sb_case without_folders(sb_case subject)
+{
+    if (subject.files_digest) {
+        subject.input = without_folder(subject.input);
+        subject.segments = without_folder(subject.segments);
+    }
+    return subject;
+}
+
+sb_case_name sb_identify_case(const sb_case *subject)
+{
+    const sb_case plain = without_folders(*subject);
+    return sb_name_case(&plain);
+}
+
 typedef struct case_key {
-    uint64_t words[15];
+    uint64_t words[16];
 } case_key;
 
 /* Interned strings are equal exactly when their addresses are. */
 static case_key key_of(const sb_case *subject)
 {
+    const sb_case plain = without_folders(*subject);
     return (case_key){{subject->n, subject->k, subject->rows, subject->inner, subject->items,
                        subject->op, subject->dtype, subject->index_bytes + subject->payload_bytes,
                        subject->threads, subject->descending, subject->sorted,
-                       (uintptr_t)subject->dist, (uintptr_t)subject->input.name,
-                       (uintptr_t)subject->input.path, (uintptr_t)subject->segments.name}};
+                       (uintptr_t)subject->dist, (uintptr_t)plain.input.name,
+                       (uintptr_t)plain.input.path, (uintptr_t)plain.segments.name,
+                       subject->files_digest}};
 }
 
 bool sb_same_case(const sb_case *left, const sb_case *right)

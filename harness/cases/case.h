@@ -29,6 +29,7 @@ typedef struct sb_case {
     const char *dist;
     sb_named_file input;
     sb_named_file segments; /* a name with no path is a built-in kind */
+    uint64_t files_digest;  /* of both files' contents; 0 with no files, or outside a plan */
 } sb_case;
 
 /* Spellings, as sb_choose takes them, by sb_op. */
@@ -44,12 +45,14 @@ typedef struct sb_case_name {
 } sb_case_name;
 
 sb_case_name sb_name_case(const sb_case *subject);
+/* The name without its files' folders, which is the same by whatever path they were reached. */
+sb_case_name sb_identify_case(const sb_case *subject);
 
 bool sb_same_case(const sb_case *left, const sb_case *right);
 /* Good within one process only. */
 uint64_t sb_hash_case(const sb_case *subject);
 
-/* Of the contents of its input and offsets files. 0 if it has neither. */
+/* Of the contents of its input and offsets files. 0 if it has neither. Stores depend on it. */
 uint64_t sb_digest_case_files(const sb_case *subject);
 
 /* The least that any kernel must read and write. */

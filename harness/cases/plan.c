@@ -43,6 +43,7 @@ static bool expand(const sb_option_set *sweep, size_t sweep_number, sb_plan *pla
             plan->dropped++;
             continue;
         }
+        subject.files_digest = sb_digest_case_files(&subject);
         SB_APPEND(plan->wanted, plan->wanted_count,
                   (sb_wanted_case){(uint32_t)plan->case_count, (uint32_t)sweep_number});
         SB_APPEND(plan->cases, plan->case_count, subject);

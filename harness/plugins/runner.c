@@ -116,9 +116,6 @@ bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_tr
 
     result->outcome = response.reply.outcome;
     result->message = response.reply.message;
-    if (trial->settings.sampling.max_samples > 0 && sb_digest_case_files(&trial->subject))
-        result->input_digest =
-            sb_intern_format("%016" PRIx64, sb_digest_case_files(&trial->subject));
     result->samples = response.body;
     if (response.body_size >= sizeof result->measurement) {
         const size_t sample_bytes = response.body_size - sizeof result->measurement;

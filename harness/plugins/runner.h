@@ -16,7 +16,6 @@ typedef struct sb_result {
     sb_outcome outcome;
     sb_message message;         /* the cause of a failure, or notes on a right result */
     sb_measurement measurement; /* zero after a crash or hang */
-    const char *input_digest;   /* of the case's files; NULL if it has none */
     double *samples;            /* in nanoseconds, as taken; the caller frees them */
 } sb_result;
 

@@ -87,8 +87,7 @@ const char *sb_schedule_digest(const sb_schedule *schedule)
     uint64_t digest = sb_random_at(schedule->settings.seed, schedule->settings.sampling.warm_cache);
     for (size_t number = 0; number < schedule->plan.case_count; number++) {
         const sb_case *subject = &schedule->plan.cases[number];
-        digest = sb_digest_text(digest, sb_name_case(subject).text);
-        digest = sb_random_at(digest, sb_digest_case_files(subject));
+        digest = sb_digest_text(digest, sb_identify_case(subject).text);
         for (size_t kernel = 0; kernel < catalog->kernel_count; kernel++) {
             if (*sb_job(schedule, number, kernel))
                 digest = sb_random_at(digest, kernel_digests[kernel]);

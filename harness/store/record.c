@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "check/traits.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,9 +119,13 @@ bool sb_record_kernel(sb_store *store, int64_t device_id, const sb_known_kernel 
 bool sb_record_case(sb_store *store, const sb_case *subject, int64_t *case_id, sb_error *error)
 {
     const sb_case_name name = sb_name_case(subject);
+    const sb_case_name identity = sb_identify_case(subject);
+    const char *digest =
+        subject->files_digest ? sb_intern_format("%016" PRIx64, subject->files_digest) : NULL;
     return sb_store_integer(
         store, sb_sql_add_case,
-        SB_BINDINGS(SB_TEXT(":name", name.text), SB_TEXT(":op", sb_op_name(subject->op)),
+        SB_BINDINGS(SB_TEXT(":name", name.text), SB_TEXT(":identity", identity.text),
+                    SB_TEXT(":input_digest", digest), SB_TEXT(":op", sb_op_name(subject->op)),
                     SB_TEXT(":dtype", sb_types[subject->dtype].name),
                     SB_INTEGER(":rows", subject->rows), SB_INTEGER(":n", subject->n),
                     SB_INTEGER(":inner", subject->inner), SB_INTEGER(":k", subject->k),
@@ -169,8 +174,7 @@ bool sb_record_measurement(sb_store *store, int64_t run_id, int64_t kernel_id, i
                            SB_REAL(":download_ns", is_timed ? measured->download_ns : 0),
                            SB_INTEGER(":scratch_bytes", measured->scratch_bytes),
                            SB_INTEGER(":threads_used", measured->threads),
-                           SB_TEXT(":traits", traits.text[0] ? traits.text : NULL),
-                           SB_TEXT(":input_digest", result->input_digest)),
+                           SB_TEXT(":traits", traits.text[0] ? traits.text : NULL)),
                &id, error) &&
            (!id || !is_timed || record_samples(store, id, result, error));
 }
@@ -199,10 +203,10 @@ static bool keep_outcome(sqlite3_stmt *row, void *outcome, sb_error *error)
 bool sb_find_outcome(sb_store *store, int64_t run_id, const char *kernel, const sb_case *subject,
                      sb_outcome *outcome, sb_error *error)
 {
-    const sb_case_name name = sb_name_case(subject);
+    const sb_case_name identity = sb_identify_case(subject);
     *outcome = SB_OUTCOME_COUNT;
     return sb_store_each(store, sb_sql_find_status,
                          SB_BINDINGS(SB_INTEGER(":run_id", run_id), SB_TEXT(":kernel", kernel),
-                                     SB_TEXT(":case_name", name.text)),
+                                     SB_TEXT(":identity", identity.text)),
                          keep_outcome, outcome, error);
 }

@@ -155,7 +155,8 @@ static bool parse_word(char *word, sb_option_set *options, sb_error *error)
     const char *name = strsep(&word, "=");
     const sb_option_id id = sb_find_option(name, SB_OPTION(SB_AXIS_COUNT) - 1);
     if (id == SB_OPTION_COUNT)
-        return sb_same_name(name, "items") || sb_reject(error, "'%s' is not an axis", name);
+        return sb_is_spelling(name, "items|digest") ||
+               sb_reject(error, "'%s' is not an axis", name);
     return add_value(options, id, word, error);
 }
 

@@ -64,7 +64,7 @@ INSERT INTO kernels VALUES(6,4,'cpu/auto','lib/sortbench/kernels-cpu.so',0,NULL)
 INSERT INTO kernels VALUES(7,4,'cpu/reference','lib/sortbench/kernels-cpu.so',0,NULL);
 CREATE TABLE cases (
     id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL UNIQUE, -- with the paths by which this store first met its files
     op TEXT NOT NULL,
     dtype TEXT NOT NULL,
     rows INTEGER NOT NULL,
@@ -80,11 +80,13 @@ CREATE TABLE cases (
     payload_bytes INTEGER,
     threads INTEGER NOT NULL,
     items INTEGER NOT NULL,
-    moved_bytes INTEGER NOT NULL -- the input and the outputs, once each
+    moved_bytes INTEGER NOT NULL, -- the input and the outputs, once each
+    identity TEXT NOT NULL UNIQUE, -- the name without its files' folders
+    input_digest TEXT -- of its files' contents
 );
-INSERT INTO cases VALUES(1,'topk f32 1x300 k=2 desc uniform','topk','f32',1,300,1,2,'desc','uniform',NULL,NULL,1,4,NULL,0,300,1216);
-INSERT INTO cases VALUES(2,'topk f32 1x300 k=8 desc uniform','topk','f32',1,300,1,8,'desc','uniform',NULL,NULL,1,4,NULL,0,300,1264);
-INSERT INTO cases VALUES(3,'sort f32 1x100 asc threads=1 uniform','sort','f32',1,100,1,NULL,'asc','uniform',NULL,NULL,1,NULL,NULL,1,100,800);
+INSERT INTO cases VALUES(1,'topk f32 1x300 k=2 desc uniform','topk','f32',1,300,1,2,'desc','uniform',NULL,NULL,1,4,NULL,0,300,1216,'topk f32 1x300 k=2 desc uniform',NULL);
+INSERT INTO cases VALUES(2,'topk f32 1x300 k=8 desc uniform','topk','f32',1,300,1,8,'desc','uniform',NULL,NULL,1,4,NULL,0,300,1264,'topk f32 1x300 k=8 desc uniform',NULL);
+INSERT INTO cases VALUES(3,'sort f32 1x100 asc threads=1 uniform','sort','f32',1,100,1,NULL,'asc','uniform',NULL,NULL,1,NULL,NULL,1,100,800,'sort f32 1x100 asc threads=1 uniform',NULL);
 CREATE TABLE measurements (
     id INTEGER PRIMARY KEY,
     run_id INTEGER NOT NULL REFERENCES runs,
@@ -104,20 +106,19 @@ CREATE TABLE measurements (
     scratch_bytes INTEGER,
     threads_used INTEGER,
     traits TEXT, -- how the order that it was judged by differs from sortbench's own
-    input_digest TEXT, -- of the case's files
     UNIQUE (run_id, case_id, kernel_id),
     CHECK ((status = 'ok') = (median_ns IS NOT NULL))
 );
-INSERT INTO measurements VALUES(1,1,1,1,'ok','noisy: the median is uncertain by over 5%, from other work on the machine or too few samples; stop that work, or raise --max-time',3,1733.0,1443.0,1501.0,1821.7999999999999545,0.11569532602423543421,NULL,NULL,4672,2,NULL,NULL);
-INSERT INTO measurements VALUES(2,1,1,2,'ok','',3,32140.0,31579.0,31691.200000000000727,32140.799999999999272,0.00874299937772246398,NULL,NULL,2400,2,NULL,NULL);
-INSERT INTO measurements VALUES(3,1,2,1,'ok','noisy: the median is uncertain by over 5%, from other work on the machine or too few samples; stop that work, or raise --max-time',3,2234.0,1743.0,1841.2000000000000454,2330.0,0.13675022381378693081,NULL,NULL,7488,2,NULL,NULL);
-INSERT INTO measurements VALUES(4,1,2,2,'ok','',3,31960.0,31379.0,31495.200000000000727,32272.799999999999271,0.015206508135168961617,NULL,NULL,2400,2,NULL,NULL);
-INSERT INTO measurements VALUES(5,2,1,3,'ok','noisy: the median is uncertain by over 5%, from other work on the machine or too few samples; stop that work, or raise --max-time',3,1824.0,1773.0,1783.2000000000000454,2055.199999999999818,0.093201754385964910576,NULL,NULL,4672,2,NULL,NULL);
-INSERT INTO measurements VALUES(6,2,1,4,'ok','',3,32551.0,30648.0,31028.599999999998545,32703.799999999999272,0.032164910448219716232,NULL,NULL,2400,2,NULL,NULL);
-INSERT INTO measurements VALUES(7,2,2,3,'ok','noisy: the median is uncertain by over 5%, from other work on the machine or too few samples; stop that work, or raise --max-time',3,2184.0,1964.0,2008.0,2240.0,0.066391941391941391992,NULL,NULL,7488,2,NULL,NULL);
-INSERT INTO measurements VALUES(8,2,2,4,'ok','',3,32521.0,31579.0,31767.400000000001454,32625.0,0.016481658005596384192,NULL,NULL,2400,2,NULL,NULL);
-INSERT INTO measurements VALUES(9,4,3,6,'ok','',5,1663.0,1262.0,1286.0,1751.0,0.15063138905592302063,NULL,NULL,960,1,NULL,NULL);
-INSERT INTO measurements VALUES(10,4,3,7,'ok','',5,9979.0,6522.0,7620.0,10165.399999999999635,0.18373584527507766384,NULL,NULL,800,1,NULL,NULL);
+INSERT INTO measurements VALUES(1,1,1,1,'ok','noisy: the median is uncertain by over 5%, from other work on the machine or too few samples; stop that work, or raise --max-time',3,1733.0,1443.0,1501.0,1821.7999999999999545,0.11569532602423543421,NULL,NULL,4672,2,NULL);
+INSERT INTO measurements VALUES(2,1,1,2,'ok','',3,32140.0,31579.0,31691.200000000000727,32140.799999999999272,0.00874299937772246398,NULL,NULL,2400,2,NULL);
+INSERT INTO measurements VALUES(3,1,2,1,'ok','noisy: the median is uncertain by over 5%, from other work on the machine or too few samples; stop that work, or raise --max-time',3,2234.0,1743.0,1841.2000000000000454,2330.0,0.13675022381378693081,NULL,NULL,7488,2,NULL);
+INSERT INTO measurements VALUES(4,1,2,2,'ok','',3,31960.0,31379.0,31495.200000000000727,32272.799999999999271,0.015206508135168961617,NULL,NULL,2400,2,NULL);
+INSERT INTO measurements VALUES(5,2,1,3,'ok','noisy: the median is uncertain by over 5%, from other work on the machine or too few samples; stop that work, or raise --max-time',3,1824.0,1773.0,1783.2000000000000454,2055.199999999999818,0.093201754385964910576,NULL,NULL,4672,2,NULL);
+INSERT INTO measurements VALUES(6,2,1,4,'ok','',3,32551.0,30648.0,31028.599999999998545,32703.799999999999272,0.032164910448219716232,NULL,NULL,2400,2,NULL);
+INSERT INTO measurements VALUES(7,2,2,3,'ok','noisy: the median is uncertain by over 5%, from other work on the machine or too few samples; stop that work, or raise --max-time',3,2184.0,1964.0,2008.0,2240.0,0.066391941391941391992,NULL,NULL,7488,2,NULL);
+INSERT INTO measurements VALUES(8,2,2,4,'ok','',3,32521.0,31579.0,31767.400000000001454,32625.0,0.016481658005596384192,NULL,NULL,2400,2,NULL);
+INSERT INTO measurements VALUES(9,4,3,6,'ok','',5,1663.0,1262.0,1286.0,1751.0,0.15063138905592302063,NULL,NULL,960,1,NULL);
+INSERT INTO measurements VALUES(10,4,3,7,'ok','',5,9979.0,6522.0,7620.0,10165.399999999999635,0.18373584527507766384,NULL,NULL,800,1,NULL);
 CREATE TABLE sample_lists (
     measurement_id INTEGER PRIMARY KEY REFERENCES measurements,
     nanoseconds TEXT NOT NULL -- a JSON array, in the order taken
@@ -226,7 +227,7 @@ SELECT
     measurements.scratch_bytes,
     measurements.threads_used,
     measurements.traits,
-    measurements.input_digest,
+    cases.input_digest,
     cases.name AS case_name,
     cases.input,
     cases.segments,

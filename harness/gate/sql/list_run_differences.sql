@@ -5,7 +5,6 @@ WITH shared AS MATERIALIZED (
         baseline.cache AS old_cache, selected.cache AS new_cache,
         baseline.driver AS old_driver, selected.driver AS new_driver,
         baseline.seed AS old_seed, selected.seed AS new_seed,
-        baseline.input_digest AS old_input, selected.input_digest AS new_input,
         baseline.threads_used AS old_threads, selected.threads_used AS new_threads,
         baseline.host AS old_host, selected.host AS new_host
     FROM baseline
@@ -17,7 +16,6 @@ FROM (
     UNION SELECT 'cache modes', old_cache, new_cache, TRUE FROM shared
     UNION SELECT 'drivers', old_driver, new_driver, FALSE FROM shared
     UNION SELECT 'seeds', old_seed, new_seed, FALSE FROM shared
-    UNION SELECT 'input files', old_input, new_input, FALSE FROM shared
     UNION SELECT 'thread counts', old_threads, new_threads, FALSE FROM shared
     UNION SELECT 'hosts', old_host, new_host, FALSE FROM shared
 )

@@ -54,26 +54,26 @@ JOIN main.kernels AS ours
 
 INSERT INTO main.cases (
     name, op, dtype, rows, n, "inner", k, direction, dist, input, segments, sorted, index_bytes,
-    payload_bytes, threads, items, moved_bytes
+    payload_bytes, threads, items, moved_bytes, identity, input_digest
 )
 SELECT
     name, op, dtype, rows, n, "inner", k, direction, dist, input, segments, sorted, index_bytes,
-    payload_bytes, threads, items, moved_bytes
+    payload_bytes, threads, items, moved_bytes, identity, input_digest
 FROM input.cases
 ORDER BY id
 ON CONFLICT DO NOTHING;
 
 DELETE FROM case_ids;
 INSERT INTO case_ids
-SELECT theirs.id, ours.id FROM input.cases AS theirs JOIN main.cases AS ours USING (name);
+SELECT theirs.id, ours.id FROM input.cases AS theirs JOIN main.cases AS ours USING (identity);
 
 INSERT INTO main.measurements (
     run_id, case_id, kernel_id, status, message, samples, median_ns, min_ns, p10_ns, p90_ns, noise,
-    upload_ns, download_ns, scratch_bytes, threads_used, traits, input_digest
+    upload_ns, download_ns, scratch_bytes, threads_used, traits
 )
 SELECT
     run_ids.new, case_ids.new, kernel_ids.new, status, message, samples, median_ns, min_ns, p10_ns,
-    p90_ns, noise, upload_ns, download_ns, scratch_bytes, threads_used, traits, input_digest
+    p90_ns, noise, upload_ns, download_ns, scratch_bytes, threads_used, traits
 FROM input.measurements
 JOIN run_ids ON run_ids.old = run_id
 JOIN case_ids ON case_ids.old = case_id

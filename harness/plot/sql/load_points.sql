@@ -1,10 +1,18 @@
 -- The first columns are the axes, in the order of sb_by.
+WITH changed_files AS (
+    SELECT ifnull(input, ''), ifnull(segments, '')
+    FROM cases
+    GROUP BY input, segments
+    HAVING count(DISTINCT input_digest) > 1
+)
 SELECT
     device || iif(device_kind = 'software', ' (software)', ''),
     cache || ' cache',
     op,
     dtype,
-    ifnull(input, dist),
+    ifnull(input, dist) || iif(
+        input_digest IS NOT NULL AND (ifnull(input, ''), ifnull(segments, '')) IN changed_files,
+        ' (' || substr(input_digest, 1, 8) || ')', ''),
     ifnull(segments || ' segments', 'dense'),
     direction || 'ending',
     iif(sorted, 'sorted', 'unsorted'),

@@ -49,7 +49,7 @@ CREATE TABLE kernels (
 
 CREATE TABLE cases (
     id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL UNIQUE, -- with the paths by which this store first met its files
     op TEXT NOT NULL,
     dtype TEXT NOT NULL,
     rows INTEGER NOT NULL,
@@ -65,7 +65,9 @@ CREATE TABLE cases (
     payload_bytes INTEGER,
     threads INTEGER NOT NULL,
     items INTEGER NOT NULL,
-    moved_bytes INTEGER NOT NULL -- the input and the outputs, once each
+    moved_bytes INTEGER NOT NULL, -- the input and the outputs, once each
+    identity TEXT NOT NULL UNIQUE, -- the name without its files' folders
+    input_digest TEXT -- of its files' contents
 );
 
 CREATE TABLE measurements (
@@ -87,7 +89,6 @@ CREATE TABLE measurements (
     scratch_bytes INTEGER,
     threads_used INTEGER,
     traits TEXT, -- how the order that it was judged by differs from sortbench's own
-    input_digest TEXT, -- of the case's files
     UNIQUE (run_id, case_id, kernel_id),
     CHECK ((status = 'ok') = (median_ns IS NOT NULL))
 );
@@ -130,7 +131,7 @@ SELECT
     measurements.scratch_bytes,
     measurements.threads_used,
     measurements.traits,
-    measurements.input_digest,
+    cases.input_digest,
     cases.name AS case_name,
     cases.input,
     cases.segments,
