@@ -166,3 +166,11 @@ def test_show_picks_runs_and_filters_by_axis(sortbench):
     assert "no kernel that matches 'cpu/atuo'" in mistyped.stderr
     assert [row["noise"] for row in sortbench.results()] == [None] * 5
     assert "no run 'third'" in sortbench("show", "third", "--db", sortbench.db, expect=2).stderr
+
+
+def test_a_label_cannot_look_like_another_way_to_name_runs(sortbench):
+    for command in [("run", "quick"), ("check", "quick", "--self"), ("verify",)]:
+        for label, cause in [("2", "a run's id"), ("all", "every run")]:
+            assert cause in sortbench(*command, "--label", label, expect=2).stderr
+    sortbench.run(*SORT, "--n", 5, "--label", "20260105", *ONE_SAMPLE)
+    assert "1x5" in sortbench("show", "20260105", "--db", sortbench.db).stdout

@@ -34,6 +34,18 @@ static bool reject_flag(const sb_command *command, const char *name, sb_error *e
                      command->name);
 }
 
+/* Longer numbers are dates and short commits, which no store's ids reach. */
+bool sb_check_label(const char *label, sb_error *error)
+{
+    enum { LONGEST_ID = 6 };
+    if (strcmp(label, "all") == 0)
+        return sb_reject(error, "'all' means every run; choose another label");
+    const size_t digits = strspn(label, "0123456789");
+    return label[digits] || digits > LONGEST_ID ||
+           sb_reject(error, "'%s' would be taken for a run's id; add a word, as in build-%s", label,
+                     label);
+}
+
 typedef struct argument_parser {
     sb_arguments *arguments;
     size_t next_word;
@@ -70,6 +82,8 @@ static bool parse_flag(argument_parser *parser, const char *word, sb_error *erro
     if (!is_switch && (!value || !value[0]))
         return sb_reject(error, "--%s needs a value", name);
 
+    if (flag->check && !flag->check(value, error))
+        return sb_raise_at(error, "--%s", name);
     if (flag->spellings) {
         sb_strings *values = &arguments->flag_values[place];
         SB_APPEND(values->items, values->count, value);

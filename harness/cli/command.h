@@ -11,6 +11,7 @@ typedef struct sb_flag {
     const char *spellings;
     const char *placeholder; /* NULL for a switch */
     const char *help;
+    bool (*check)(const char *value, sb_error *error); /* or NULL */
 } sb_flag;
 
 /* Flags that several commands share. */
@@ -19,9 +20,12 @@ typedef struct sb_flag {
 #define SB_FLAG_DB {"db", "FILE", "the store (default " SB_DEFAULT_STORE ")"}
 #define SB_FLAG_PLUGIN {"plugin|plugins", "PATH", "also load this plugin, or this folder of them"}
 #define SB_FLAG_DEVICE {"device", "D", "a number or part of a name, as 1, H100 or vulkan:0"}
-#define SB_FLAG_LABEL {"label", "L", "a name for this run"}
+#define SB_FLAG_LABEL {"label", "L", "a name for this run", sb_check_label}
 #define SB_FLAG_COMMIT {"commit", "ID", "the commit to record (default: git's HEAD here)"}
 // clang-format on
+
+/* Refuses a label that could not be told from a run's id, or from `all`. */
+bool sb_check_label(const char *label, sb_error *error);
 
 typedef struct sb_arguments sb_arguments;
 
