@@ -37,6 +37,7 @@ def test_imported_timings_are_marked_and_repeatable(sortbench):
         ({"kernel": "cpu/auto"}, "measured cpu/auto itself"),
         ({"nanoseconds": [1, "2"]}, "nanoseconds[1]"),
         ({"nanoseconds": []}, "list of 1 to"),
+        ({"kernel": "other/a,b"}, "cannot name a kernel"),
         ({"kernel": 5}, "Expected string"),
     ],
 )

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from program import ONE_SAMPLE, plugin
+from scripted import scripted_build
 
 CASE = ("--op", "sort", "--dtype", "u32", "--n", "100", *ONE_SAMPLE)
 
@@ -49,6 +50,20 @@ def test_a_name_cannot_be_offered_twice(sortbench):
     shutil.copy(plugin("misbehaving"), sortbench.folder / "copy.so")
     done = sortbench.run(*CASE, "--plugin", plugin("misbehaving"), "--plugin", "copy.so", expect=2)
     assert "already offered" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["a,b", "a*", "a[0]", "a?", "a\\b", "a/b/c", "a/", "-a", "SORT"])
+def test_a_name_that_could_not_be_chosen_is_refused(sortbench, name):
+    folder = scripted_build(sortbench.folder / "build", {(name, 100): 5, 100: 5})
+    cause = "already offered" if name == "SORT" else "cannot name a kernel"
+    assert cause in sortbench.run(*CASE, "--plugin", folder, expect=2).stderr
+
+
+def test_every_allowed_character_can_be_chosen(sortbench):
+    name = "Team.2/radix_v1.5+tile=4-x"
+    folder = scripted_build(sortbench.folder / "build", {(name, 100): 5, 100: 5})
+    sortbench.run(*CASE, "--plugin", folder, "--kernel", name)
+    assert [row["kernel"] for row in sortbench.results()] == [name]
 
 
 def test_a_misspelt_kernel_gets_the_nearest_name(sortbench):

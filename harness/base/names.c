@@ -111,3 +111,25 @@ bool sb_choose(const char *typed, const char *const *choices, const char *what, 
     *chosen = 0;
     return sb_reject_unknown(&suggestion, what, error);
 }
+
+/* Past a word of a name, or NULL if none starts here. */
+static const char *skip_word(const char *text)
+{
+    if (!isalnum((unsigned char)*text))
+        return NULL;
+    while (isalnum((unsigned char)*text) || (*text && strchr("-_.+=", *text)))
+        text++;
+    return text;
+}
+
+bool sb_check_plain_name(const char *name, bool is_kernel, sb_error *error)
+{
+    const char *rest = skip_word(name);
+    if (is_kernel && rest && *rest == '/')
+        rest = skip_word(rest + 1);
+    return (rest && !*rest) || sb_reject(error,
+                                         "'%.200s' cannot name a %s: start with a letter or digit, "
+                                         "and use only those and - _ . + =%s",
+                                         name, is_kernel ? "kernel" : "backend",
+                                         is_kernel ? " on each side of one slash" : "");
+}

@@ -13,6 +13,9 @@ bool sb_is_spelling(const char *typed, const char *spellings);
 /* The first of the spellings, interned. */
 const char *sb_main_spelling(const char *spellings);
 
+/* Whether a kernel or backend has a name that lists, globs and --device all take as plain text. */
+bool sb_check_plain_name(const char *name, bool is_kernel, sb_error *error);
+
 /* Start with {.typed = ...}, offer each valid name, then reject. */
 typedef struct sb_suggestion {
     const char *typed;

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "stats/median.h"
 #include "store/record.h"
 
@@ -81,7 +82,8 @@ static bool import_entry(importer *state, json_t *entry, sb_error *error)
 
     sb_result result = {SB_OUTCOME_OK, {"imported: timed by another program, and unverified"}};
     int64_t kernel_id = 0;
-    const bool ok = read_samples(samples, &result, error) &&
+    const bool ok = sb_check_plain_name(kernel.name, true, error) &&
+                    read_samples(samples, &result, error) &&
                     find_target(state, kernel.name, case_name, error) &&
                     sb_record_kernel(state->store, state->device_id, &kernel, &kernel_id, error) &&
                     sb_record_measurement(state->store, state->run_id, kernel_id, state->case_id,

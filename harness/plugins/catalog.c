@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "plugins/process.h"
 
 #include <dirent.h>
@@ -58,16 +59,15 @@ static void record_failure(catalog_loader *loader, const char *path, const char 
     explain_missing_backend(catalog, path, reason);
 }
 
-/* The plugin that already offers something of this name, or NULL. */
+/* The plugin that already offers something of this name, or NULL. Globs ignore letter case. */
 static const char *owner_of(const sb_catalog *catalog, const sb_offered *offered)
 {
-    const char *name = sb_intern(offered->name);
     for (size_t i = 0; offered->is_kernel && i < catalog->kernel_count; i++) {
-        if (catalog->kernels[i].name == name)
+        if (strcasecmp(catalog->kernels[i].name, offered->name) == 0)
             return catalog->kernels[i].plugin;
     }
     for (size_t i = 0; !offered->is_kernel && i < catalog->backend_count; i++) {
-        if (catalog->backends[i].name == name)
+        if (strcasecmp(catalog->backends[i].name, offered->name) == 0)
             return catalog->backends[i].plugin;
     }
     return NULL;
@@ -76,6 +76,11 @@ static const char *owner_of(const sb_catalog *catalog, const sb_offered *offered
 static void add_offered(catalog_loader *loader, const char *path, const sb_offered *offered)
 {
     sb_catalog *catalog = loader->catalog;
+    sb_error refusal;
+    if (!sb_check_plain_name(offered->name, offered->is_kernel, &refusal)) {
+        record_failure(loader, path, sb_intern(refusal.text));
+        return;
+    }
     const char *owner = owner_of(catalog, offered);
     if (owner) {
         record_failure(loader, path,
