@@ -128,6 +128,8 @@ def test_shards_split_the_cases_by_cost(sortbench):
         ("{op: argsort, n: 2^32, index: i32}", "use i64"),
         ("{op: sort, n: 8, inner: 2, segments: uniform}", "inner"),
         ("{op: sort, n: 8, input: x.npy}", "cannot go with input"),
+        ("{op: sort, n: 8, axis: 0}", "there is no input"),
+        ("{op: sort, n: 8, shape: 2x4}", "there is no input"),
         ("{op: sort, input: x.npy}", "No such file"),
         ("{op: sort, n: 8, kernels: cpu/atuo}", "did you mean 'cpu/auto'"),
         ("{op: sort, n: 8, kernels: */auto}", "quotes"),

@@ -62,6 +62,15 @@ def test_a_sweep_finds_its_file_beside_it_and_keeps_the_files_dtype(sortbench):
 GOOD = npy_bytes(KEYS)
 
 
+def test_axis_and_shape_need_some_sweep_with_a_file(sortbench):
+    for flag in ["--axis", "--shape"]:
+        message = sortbench.run("--op", "sort", "--n", 8, flag, 1, expect=2).stderr
+        assert f"{flag}: this describes a file" in message
+    sortbench.write("in.npy", GOOD)
+    sortbench.write("s.yaml", "sweeps: [{op: sort, n: 8}, {op: sort, input: in.npy}]")
+    assert "3x4x5" in sortbench.run("s.yaml", "--axis", 1, "--dry-run").stdout
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

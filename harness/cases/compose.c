@@ -31,9 +31,6 @@ static bool settle_input(sb_option_set *sweep, sb_error *error)
         drop(sweep, SB_OPTION_INPUT);
 
     if (!has(sweep, SB_OPTION_INPUT)) {
-        if (sweep->of[SB_OPTION_SHAPE].level > SB_FROM_DEFAULTS && !has(sweep, SB_OPTION_N))
-            return sb_reject(error, "%s: shape is for raw input files; give rows and n instead",
-                             sweep->of[SB_OPTION_SHAPE].place);
         drop(sweep, SB_OPTION_AXIS);
         return true;
     }

@@ -51,15 +51,41 @@ static bool expand(const sb_option_set *sweep, size_t sweep_number, sb_plan *pla
     return true;
 }
 
+static bool any_sweep_has_input(const sb_config *config)
+{
+    bool found = false;
+    for (size_t number = 0; number < config->sweep_count; number++)
+        found |= sb_resolve_sweep(config, number).of[SB_OPTION_INPUT].count > 0;
+    return found;
+}
+
+/* Flags and defaults may be meant for another sweep's file. */
+static bool check_file_options(const sb_option_set *sweep, bool any_has_input, sb_error *error)
+{
+    static const sb_option_id ids[] = {SB_OPTION_AXIS, SB_OPTION_SHAPE};
+    for (size_t i = 0; sweep->of[SB_OPTION_INPUT].count == 0 && i < SB_COUNT(ids); i++) {
+        const sb_values *values = &sweep->of[ids[i]];
+        if (values->count > 0 && (values->level == SB_FROM_SWEEP || !any_has_input))
+            return sb_reject(error,
+                             "%s: this describes a file, and there is no input; generated keys "
+                             "take rows, n and inner, and are ordered along n",
+                             values->place);
+    }
+    return true;
+}
+
 /* With no plan it only counts, so that too large a config is refused before any work. */
 static bool walk_sweeps(const sb_config *config, sb_plan *plan, sb_error *error)
 {
+    const bool any_has_input = any_sweep_has_input(config);
     double combinations = 0;
     for (size_t number = 0; number < config->sweep_count; number++) {
         const sb_option_set sweep = sb_resolve_sweep(config, number);
         if (sweep.of[SB_OPTION_OP].count == 0)
             return sb_reject(error, "%s: op is missing; give sort, pairs, argsort or topk",
                              sweep.place);
+        if (!check_file_options(&sweep, any_has_input, error))
+            return false;
         for (size_t op = 0; op < sweep.of[SB_OPTION_OP].count; op++) {
             sb_option_set narrowed;
             if (!sweep_for_op(&sweep, op, &narrowed, error))
