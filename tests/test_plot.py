@@ -190,6 +190,14 @@ def test_a_speed_up_over_imported_times_says_so(sortbench):
     assert "gpu/peer is imported and unverified." in only(scripts(sortbench, *words)).script
 
 
+def test_unsorted_top_k_is_known_by_its_traits(sortbench):
+    add_run(sortbench, PAIR, cases(op="topk", n=[256, 1024], k=[1, 8]))
+    sortbench.query("UPDATE measurements SET traits = 'ties=any topk=unsorted'")
+    for k, is_less_work in [(1, False), (8, True)]:
+        script = only(scripts(sortbench, "--kind", "speedup", "--k", k)).script
+        assert ("gpu/peer leaves its output unsorted." in script) == is_less_work
+
+
 def test_a_failure_is_marked_and_breaks_the_line(sortbench):
     def outcome(kernel, case):
         return "wrong" if (kernel, case["n"]) == ("gpu/radix", 4096) else 100

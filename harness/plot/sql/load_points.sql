@@ -35,7 +35,8 @@ SELECT
     keys_per_second / roof_share,
     CASE
         WHEN NOT verified THEN kernel || ' is imported and unverified.'
-        WHEN instr(message, 'output is unsorted') THEN kernel || ' leaves its output unsorted.'
+        WHEN status = 'ok' AND sorted AND k > 1 AND instr(traits, 'topk=unsorted')
+            THEN kernel || ' leaves its output unsorted.'
         WHEN device_kind = 'cpu' AND threads = 0 AND threads_used > 1
             THEN 'Threaded kernels had ' || threads_used || ' threads.'
     END
