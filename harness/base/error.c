@@ -37,11 +37,12 @@ void sb_set_file_error(sb_error *error, const char *action, const char *path)
 
 void sb_note(const char *format, ...)
 {
+    /* One write, so that the notes of shards on one terminal do not mix. */
+    char text[4096];
     va_list arguments;
     va_start(arguments, format);
-    fflush(stdout);
-    fputs("note: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    fflush(stdout);
+    fprintf(stderr, "note: %s\n", text);
 }
