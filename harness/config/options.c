@@ -156,7 +156,7 @@ PARSER(parse_percent)
 
 const sb_option sb_options[SB_OPTION_COUNT] = {
     [SB_OPTION_OP] = {"op|ops|operation", "OP", "sort, pairs, argsort or topk", parse_op},
-    [SB_OPTION_INPUT] = {"input|inputs", "FILE", "a .npy or raw file, in place of dist and shape",
+    [SB_OPTION_INPUT] = {"input|inputs", "FILE", "a .npy or raw file, in place of generated keys",
                          parse_path},
     [SB_OPTION_AXIS] = {"axis|dim", "A", "the input's axis to order along (default -1, the last)",
                         parse_axis},
