@@ -124,6 +124,26 @@ def test_bare_keys_are_right_on_each_side_of_the_quicksort(sortbench, kernel):
 
 
 @pytest.mark.parametrize("kernel", VECTOR_PATHS)
+@pytest.mark.parametrize("dtype", [np.int32, np.float32, np.uint64])
+def test_short_buckets_are_split_by_their_bounds(sortbench, kernel, dtype):
+    """Between long buckets, short ones stay apart. Some are even, some lopsided, some repeat."""
+    require_kernel(kernel)
+    chance = np.random.default_rng(9)
+    bits = np.dtype(f"u{np.dtype(dtype).itemsize}")
+    shift = 8 * bits.itemsize - 8
+    parts = []
+    for bucket in range(0, 200, 2):
+        spread = chance.random(chance.integers(65, 513)) ** chance.choice([1, 1, 8])
+        short = (spread * 2**20).astype(bits) & chance.choice(np.array([0xFFFFF, 0xC0000], bits))
+        long = chance.integers(0, 2**shift, 4100, bits)
+        parts += [short + bits.type(bucket << shift), long + bits.type((bucket + 1) << shift)]
+    keys = chance.permutation(np.concatenate(parts)).view(dtype)
+    keys = keys[keys == keys]
+    ours, _ = sortbench.apply(kernel, "sort", keys, "--threads", 2)
+    assert np.array_equal(ours, np.sort(keys))
+
+
+@pytest.mark.parametrize("kernel", VECTOR_PATHS)
 @pytest.mark.parametrize(
     ("dtype", "shape", "direction"),
     [

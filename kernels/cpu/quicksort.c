@@ -1,7 +1,8 @@
 /*
  * A vector quicksort of bare 4- and 8-byte keys, for ranges that are short or that counting would
  * split unevenly. A split writes the keys before the pivot to the range's home and those after it
- * to the spare. The keys that equal it are only counted, so repeats cost little.
+ * to the spare. The keys that equal it are only counted, so repeats cost little. Pivots come from a
+ * sample or, in a bucket of the radix sort, from its bounds.
  */
 #include "rows.h"
 #include "sort.h"
@@ -98,6 +99,7 @@ static void split_at(const sorter *self, const pivot_passes *pivots, const item_
     /* The later side goes first, which frees the spare. */
     item_range side = *whole;
     side.splits_left--;
+    side.is_bucket = false;
     side.at = whole->spare;
     side.home = items_from(self, whole->home, after_start);
     side.count = counts.after;
@@ -134,13 +136,68 @@ static void sort_side(const sorter *self, const pivot_passes *pivots, const item
                  pivots->choose_pivot(&self->order, side->at.keys, side->count));
 }
 
+/* Aims for sides that are a whole number of networks, nearly full, or of half networks. */
+static uint64_t interpolate(const pivot_passes *pivots, rank_range bounds, size_t count)
+{
+    enum { FEW_NETWORKS = 4 };
+    /* Long ranges leave more room, since each split may miss its aim by chance. */
+    const size_t percent = count > FEW_NETWORKS * pivots->most_few ? 90 : 95;
+    const size_t halves = (count - 1) / (pivots->most_few / 2 * percent / 100) + 1;
+    return bounds.low + (bounds.high - bounds.low) / halves * ((halves + 2) / 4 * 2);
+}
+
+/* Even keys need no sample: their bounds say where to split. That stops at the first bad split. */
+static void sort_even(const sorter *self, const pivot_passes *pivots, item_range part,
+                      rank_range bounds)
+{
+    const size_t bytes = self->order.bytes;
+    bool is_even = true;
+    while (is_even && part.count > pivots->most_few) {
+        const uint64_t rank = interpolate(pivots, bounds, part.count);
+        const uint64_t pivot = key_of(&self->order, rank);
+        const sides counts = pivots->halve(&self->order, part.at.keys, part.count, pivot,
+                                           part.home.keys, part.spare.keys);
+        const size_t after_start = part.count - counts.after;
+        is_even = smaller(counts.before, counts.after) >= part.count / 5;
+
+        item_range after = part;
+        after.at = part.spare;
+        after.home.keys += after_start * bytes;
+        after.count = counts.after;
+        if (is_even)
+            sort_even(self, pivots, after, (rank_range){rank, bounds.high});
+        else
+            sort_side(self, pivots, &after);
+        if (counts.before < after_start)
+            passes_of(self)->fill(part.home.keys + counts.before * bytes,
+                                  after_start - counts.before, pivot);
+        part.at = part.home;
+        part.count = counts.before;
+        bounds.high = rank;
+    }
+    sort_side(self, pivots, &part);
+}
+
+static void sort_bucket(const sorter *self, const pivot_passes *pivots, const item_range *bucket)
+{
+    const rank_range bounds =
+        passes_of(self)->find_range(&self->order, bucket->at.keys, bucket->count);
+    if (bounds.high - bounds.low < bucket->count)
+        sort_side(self, pivots, bucket); /* which gains from the repeats */
+    else
+        sort_even(self, pivots, *bucket, bounds);
+}
+
 bool sort_by_pivots(const sorter *self, const item_range *whole)
 {
     const pivot_passes *pivots = pivots_for(self->code, self->order.bytes);
     if (!pivots || self->value_bytes || whole->splits_left == 0)
         return false;
     if (whole->count <= pivots->most_unsampled) {
-        sort_side(self, pivots, whole);
+        if (whole->is_bucket && whole->count > pivots->most_few)
+            sort_bucket(self, pivots, whole);
+        else
+            sort_side(self, pivots, whole);
         return true;
     }
     const survey found =

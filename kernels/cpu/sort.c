@@ -22,7 +22,8 @@ static item_range part_of(const sorter *self, const item_range *whole, size_t be
                         items_from(self, whole->spare, is_home(whole) ? 0 : begin),
                         count,
                         whole->splits_left,
-                        fetches_next ? count * self->order.bytes : 0};
+                        fetches_next ? count * self->order.bytes : 0,
+                        true};
 }
 
 /* Joins neighbouring short buckets, so that a leaf is worth its set-up. */

@@ -59,11 +59,12 @@ typedef struct item_range {
     size_t count;
     unsigned splits_left; /* after so many pivots it is counted, which no input can slow down */
     size_t next_bucket;   /* bytes to keys that are worth fetching meanwhile, or 0 */
+    bool is_bucket;       /* so narrow a slice of the keys is usually even */
 } item_range;
 
 static inline item_range whole_range(items from, size_t count, items to, items spare)
 {
-    return (item_range){from, to, spare, count, 2 * bit_width(count), 0};
+    return (item_range){from, to, spare, count, 2 * bit_width(count), 0, false};
 }
 
 static inline bool is_home(const item_range *part)

@@ -145,13 +145,14 @@ SPECIALISED void interleave(size_t bytes, vector even, vector odd, vector *to)
 static const uint32_t packings[] = {PACKINGS_64(0), PACKINGS_64(64), PACKINGS_64(128),
                                     PACKINGS_64(192)};
 
-/* Moves the keys whose `left` is below their `right` to the front, and counts their words. */
-SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector right)
+/* Moves the keys for which `left` < `right` is as `wanted` to the front, and counts their words. */
+SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector right, bool wanted)
 {
     const vector sign = _mm256_set1_epi32(INT32_MIN);
     const vector below = bytes == WORD_BYTES ? _mm256_cmpgt_epi32(right ^ sign, left ^ sign)
                                              : _mm256_cmpgt_epi64(right, left);
-    const unsigned set = (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(below));
+    const unsigned set =
+        (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(below)) ^ (wanted ? 0 : (1U << LANES) - 1);
     const vector sources = _mm256_srlv_epi32(_mm256_set1_epi32((int)packings[set]),
                                              _mm256_slli_epi32(lane_numbers(), 2));
     *keys = _mm256_permutevar8x32_epi32(*keys, sources);

@@ -124,17 +124,19 @@ SPECIALISED void interleave(size_t bytes, vector even, vector odd, vector *to)
     to[1] = _mm512_permutex2var_epi32(even, sources | _mm512_set1_epi32(LANES / 2), odd);
 }
 
-/* Moves the keys whose `left` is below their `right` to the front, and counts their words. */
-SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector right)
+/* Moves the keys for which `left` < `right` is as `wanted` to the front, and counts their words. */
+SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector right, bool wanted)
 {
     if (bytes == WORD_BYTES) {
         const __mmask16 below = _mm512_cmplt_epu32_mask(left, right);
-        *keys = _mm512_mask_compress_epi32(*keys, below, *keys);
-        return (size_t)__builtin_popcountll(below);
+        *keys = _mm512_mask_compress_epi32(*keys, wanted ? below : _knot_mask16(below), *keys);
+        const size_t count = (size_t)__builtin_popcountll(below);
+        return wanted ? count : LANES - count;
     }
     const __mmask8 below = _mm512_cmplt_epu64_mask(left, right);
-    *keys = _mm512_mask_compress_epi64(*keys, below, *keys);
-    return 2 * (size_t)__builtin_popcountll(below);
+    *keys = _mm512_mask_compress_epi64(*keys, wanted ? below : _knot_mask8(below), *keys);
+    const size_t words = 2 * (size_t)__builtin_popcountll(below);
+    return wanted ? words : LANES - words;
 }
 
 /* A bit for each lane whose two words differ only in the low bits. */

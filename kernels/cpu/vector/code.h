@@ -50,6 +50,10 @@ typedef struct sides {
     size_t after;
 } sides;
 
+/* Each output needs room for `count` keys. */
+typedef sides split_function(const key_order *order, const void *keys, size_t count, uint64_t pivot,
+                             void *before, void *after);
+
 /* The steps of a quicksort, for bare keys of one width. An output may be the input itself. */
 typedef struct pivot_passes {
     size_t most_few;       /* at least 64 */
@@ -58,9 +62,8 @@ typedef struct pivot_passes {
     void (*sort_few)(const key_order *order, const void *keys, size_t count, void *to);
     /* A key near the median of over `most_few` keys. */
     uint64_t (*choose_pivot)(const key_order *order, const void *keys, size_t count);
-    /* Drops the keys that equal the pivot. Each output needs room for `count` keys. */
-    sides (*split)(const key_order *order, const void *keys, size_t count, uint64_t pivot,
-                   void *before, void *after);
+    split_function *split; /* drops the keys that equal the pivot */
+    split_function *halve; /* is faster, and puts most of those after it */
 } pivot_passes;
 
 typedef struct vector_code {

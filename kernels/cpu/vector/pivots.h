@@ -129,10 +129,8 @@ SPECIALISED void prefetch_split(const uint32_t *from, split_ends ends, size_t by
 }
 
 /* A whole store is faster, and never reaches past the keys that have been read. */
-SPECIALISED uint32_t *append_below(size_t bytes, uint32_t *end, vector keys, vector left,
-                                   vector right, bool is_whole)
+SPECIALISED uint32_t *append(uint32_t *end, vector keys, size_t words, bool is_whole)
 {
-    const size_t words = pack_below(bytes, &keys, left, right);
     if (is_whole)
         store_whole(end, keys);
     else
@@ -141,15 +139,21 @@ SPECIALISED uint32_t *append_below(size_t bytes, uint32_t *end, vector keys, vec
 }
 
 SPECIALISED split_ends split_vector(size_t bytes, const vector_order *order, vector keys,
-                                    vector pivot_rank, split_ends ends, bool is_whole)
+                                    vector pivot_rank, split_ends ends, bool drops_ties,
+                                    bool is_whole)
 {
     const vector ranks = ranks_of(bytes, order, keys);
-    return (split_ends){append_below(bytes, ends.before, keys, ranks, pivot_rank, is_whole),
-                        append_below(bytes, ends.after, keys, pivot_rank, ranks, is_whole)};
+    vector before = keys;
+    vector after = keys;
+    const size_t words_before = pack_below(bytes, &before, ranks, pivot_rank, true);
+    const size_t words_after = drops_ties ? pack_below(bytes, &after, pivot_rank, ranks, true)
+                                          : pack_below(bytes, &after, ranks, pivot_rank, false);
+    return (split_ends){append(ends.before, before, words_before, is_whole),
+                        append(ends.after, after, words_after, is_whole)};
 }
 
 SPECIALISED split_ends split_words(size_t bytes, vector_order order, const uint32_t *from,
-                                   size_t words, vector pivot, split_ends ends)
+                                   size_t words, vector pivot, split_ends ends, bool drops_ties)
 {
     enum { BATCH = 4 };
     const vector pivot_rank = ranks_of(bytes, &order, pivot);
@@ -162,24 +166,25 @@ SPECIALISED split_ends split_words(size_t bytes, vector_order order, const uint3
             keys[step] = load_whole(from + step * LANES);
 #pragma GCC unroll 4
         for (size_t step = 0; step < BATCH; step++)
-            ends = split_vector(bytes, &order, keys[step], pivot_rank, ends, true);
+            ends = split_vector(bytes, &order, keys[step], pivot_rank, ends, drops_ties, true);
     }
     for (; words >= LANES; words -= LANES, from += LANES)
-        ends = split_vector(bytes, &order, load_whole(from), pivot_rank, ends, true);
-    return split_vector(bytes, &order, load_part(from, words, pivot), pivot_rank, ends, false);
+        ends = split_vector(bytes, &order, load_whole(from), pivot_rank, ends, drops_ties, true);
+    return split_vector(bytes, &order, load_part(from, words, pivot), pivot_rank, ends, true,
+                        false);
 }
 
 SPECIALISED sides split_as(size_t bytes, const key_order *order, const void *keys, size_t count,
-                           uint64_t pivot, split_ends starts)
+                           uint64_t pivot, split_ends starts, bool drops_ties)
 {
     const vector_order wide = widen(bytes, order);
     const vector_order of_floats = {wide.flip, wide.rank_of_zero, true};
     const vector_order of_integers = {wide.flip, wide.rank_of_zero, false};
     const size_t words = count * words_in(bytes);
     const vector pivots = broadcast(bytes, pivot);
-    const split_ends ends = wide.is_float
-                                ? split_words(bytes, of_floats, keys, words, pivots, starts)
-                                : split_words(bytes, of_integers, keys, words, pivots, starts);
+    const split_ends ends =
+        wide.is_float ? split_words(bytes, of_floats, keys, words, pivots, starts, drops_ties)
+                      : split_words(bytes, of_integers, keys, words, pivots, starts, drops_ties);
     return (sides){(size_t)(ends.before - starts.before) / words_in(bytes),
                    (size_t)(ends.after - starts.after) / words_in(bytes)};
 }
@@ -196,11 +201,19 @@ SPECIALISED sides split_as(size_t bytes, const key_order *order, const void *key
     static sides split_##bytes(const key_order *order, const void *keys, size_t count,             \
                                uint64_t pivot, void *before, void *after)                          \
     {                                                                                              \
-        return split_as(bytes, order, keys, count, pivot, (split_ends){before, after});            \
+        return split_as(bytes, order, keys, count, pivot, (split_ends){before, after}, true);      \
+    }                                                                                              \
+    static sides halve_##bytes(const key_order *order, const void *keys, size_t count,             \
+                               uint64_t pivot, void *before, void *after)                          \
+    {                                                                                              \
+        return split_as(bytes, order, keys, count, pivot, (split_ends){before, after}, false);     \
     }                                                                                              \
     static const pivot_passes pivots_##bytes = {MOST_ROWS * sizeof(vector) / (bytes),              \
-                                                MOST_UNSAMPLED_##bytes, sort_few_##bytes,          \
-                                                choose_pivot_##bytes, split_##bytes}
+                                                MOST_UNSAMPLED_##bytes,                            \
+                                                sort_few_##bytes,                                  \
+                                                choose_pivot_##bytes,                              \
+                                                split_##bytes,                                     \
+                                                halve_##bytes}
 
 DEFINE_PIVOTS(4);
 DEFINE_PIVOTS(8);
