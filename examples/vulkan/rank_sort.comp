@@ -4,9 +4,13 @@
 
 layout(local_size_x = 128) in;
 
-layout(buffer_reference, buffer_reference_align = 4) buffer Keys { uint at[]; };
+layout(buffer_reference, buffer_reference_align = 4) buffer Keys
+{
+    uint at[];
+};
 
-layout(push_constant) uniform Arguments {
+layout(push_constant) uniform Arguments
+{
     Keys keys;
     Keys sorted;
     uint items;
