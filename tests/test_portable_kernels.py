@@ -30,16 +30,18 @@ RANKING_PATHS = [
     sort("radix", [20, 500], rows=3),
     sort("radix", 1100, op=["sort", "pairs"], payload=8),
     top_k("select", [300, 4200], 70),
-    top_k("auto", 4500, 20),
+    top_k("auto", 4500, 40),
 ]
 OTHER_PATHS = [
     sort("bitonic", [20, 1100]),
+    sort("radix", 9300, op="sort", dtype="u8"),
     sort("radix", 400, rows=6, segments="gaps"),
     top_k("bitonic", 4500, 40),
     top_k("argmax", [50, 4200], 1),
     top_k("select", 30, 9, rows=9, segments="gaps"),
     top_k("auto", 90, [5, 40], inner=9),
     top_k("auto", 600, 7, rows=3, dist="few:3"),
+    top_k("auto", [1100, 4500], 20),
     top_k("auto", 16400, 250),
     sort("auto", 4200, op="sort", dtype="f32", dist="any-bits"),
     sort("auto", 4200, op="pairs", dtype="i32"),
@@ -156,6 +158,42 @@ def test_top_k_recovers_from_a_guess_that_too_few_keys_meet(sortbench, api, n):
     keys = np.random.default_rng(7).permutation(n).astype(np.int32)
     keys[threads * share + runs * run_length] += n
     case = ["topk", keys, "--k", 100]
+    assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
+        sortbench, "cpu/reference", *case
+    )
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("n", [3000, 15000], ids=["one group", "pieces"])
+def test_top_k_is_right_when_all_the_winners_go_to_few_hands(sortbench, api, n):
+    """Half of these keys meet shortlist.kernel's first bound, and the worst are listed first."""
+    require_kernel(f"{api}/auto")
+    positions = np.arange(n, dtype=np.int32)
+    case = ["topk", np.where(positions % 64 < 31, positions, -positions), "--k", 32]
+    assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
+        sortbench, "cpu/reference", *case
+    )
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_the_filter_keeps_the_earliest_of_many_ties(sortbench, api):
+    dists = ["equal", "few:3", "few:100", "narrow", "relu"]
+    sweeps = [top_k("auto", [500, 4000, 70001], [50, 256], dtype=["i8", "f32"], dist=dists)]
+    # Many of these rows overflow the list, whose cut then falls among the ties.
+    sweeps += [top_k("auto", 4000, 256, rows=300, dist=["few:3", "few:8", "few:24"])]
+    sortbench.run(*write_sweeps(sortbench, api, sweeps))
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("op", ["sort", "argsort"])
+def test_the_partition_sort_settles_bins_of_every_size(sortbench, api, op):
+    """Each cluster of keys shares a bin, and those of up to nine are left to the network."""
+    require_kernel(f"{api}/auto")
+    chance = np.random.default_rng(8)
+    sizes = np.repeat([2, 5, 8, 9, 10, 11], [200, 200, 1500, 1500, 200, 200])
+    keys = np.repeat(np.cumsum(sizes) * 1000, sizes) + chance.integers(0, 32, sizes.sum())
+    case = [op, chance.permutation(keys).astype(np.int32)]
     assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
         sortbench, "cpu/reference", *case
     )

@@ -86,6 +86,7 @@ typedef GroupState *Group;
 
 #define HAS_SUBGROUPS 0
 #define subgroup_max(word) (word)
+#define subgroup_any(vote) (vote)
 
 #else // NVIDIA's warps, through inline PTX
 
@@ -107,6 +108,16 @@ FUNCTION Lanes lanes_that_agree(u32 word, u32 bit)
                      : "=r"(lanes)
                      : "r"(word), "r"(bit));
     return lanes;
+}
+
+FUNCTION bool subgroup_any(bool vote)
+{
+    u32 lanes;
+    __asm__ volatile("{ .reg .pred yes; setp.ne.u32 yes, %1, 0;"
+                     "vote.sync.ballot.b32 %0, yes, 0xffffffff; }"
+                     : "=r"(lanes)
+                     : "r"(u32(vote)));
+    return lanes != 0u;
 }
 
 FUNCTION u32 count_lanes_before(Lanes lanes)

@@ -14,7 +14,7 @@ kernel void
 run_pass(Address source_keys, Address source_values, Address target_keys, Address target_values,
          Address offsets, Address table, ByteOffsets starts, Pass arguments)
 {
-    local OnChip memory;
+    local OnChip memory __attribute__((aligned(16))); // which allows wide loads
     GroupState group;
     group.addresses.source_keys = source_keys + starts.of[0];
     group.addresses.source_values = source_values + starts.of[1];

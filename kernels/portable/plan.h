@@ -21,11 +21,10 @@ typedef uint64_t u64;
 /* clang-format off */
 #define PORTABLE_PROGRAMS(X) \
     X(argmax) X(bitonic_rows) X(bitonic_step) X(bitonic_tiles) X(fill) X(filter) \
-    X(teams) \
     X(partition_count) X(partition_finish) X(partition_place) X(partition_sample) \
     X(partition_scatter) X(partition_search) X(partition_share) X(partition_twins) \
     X(radix_count) X(radix_rows) X(radix_scan) X(radix_scatter) \
-    X(select_collect) X(select_count) X(select_rows) X(transpose)
+    X(select_collect) X(select_count) X(select_rows) X(shortlist) X(teams) X(transpose)
 /* clang-format on */
 
 #define PORTABLE_PROGRAM_NAME(name) PROGRAM_##name,
@@ -119,6 +118,7 @@ void plan_bitonic_sort(portable_plan *plan, const portable_step *job);
 void plan_select(portable_plan *plan, const portable_step *job, bool sorted);
 void plan_filter(portable_plan *plan, const portable_step *job, uint32_t method);
 void plan_teams(portable_plan *plan, const portable_step *job);
+void plan_shortlist(portable_plan *plan, const portable_step *job);
 void plan_argmax(portable_plan *plan, const portable_step *job);
 
 static inline uint64_t divide_up(uint64_t count, uint64_t size)

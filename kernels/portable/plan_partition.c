@@ -97,8 +97,9 @@ static portable_step plan_count(portable_plan *plan, const partition *sort, port
     plan_add(plan, &count);
 
     portable_step place = job_step(&sort->job, PROGRAM_partition_place, sort->tuning.count);
-    place.groups = 1;
     place.pass.width = (uint32_t)divide_up(place.pass.width, 1U << count_bits);
+    place.groups =
+        divide_up(place.pass.width, (uint64_t)PLACED_PER_THREAD * place.constants.group_size);
     place.pass.step = sort->batch_bits - count_bits;
     place.pass.keep = tile_of(sort->tuning.finish) << count_bits;
     place.pass.span = tile_of(sort->tuning.scatter);

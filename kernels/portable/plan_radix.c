@@ -4,9 +4,6 @@
  */
 #include "tuning.h"
 
-/* Up to this many pieces, one group scans them sooner than a second launch would start. */
-enum { LONGEST_SINGLE_SCAN = 64 };
-
 typedef struct array {
     sb_buffer keys;
     sb_buffer values;
@@ -62,24 +59,17 @@ static void read_from(portable_step *job, const array *source)
     job->pass.source_inner = source->inner;
 }
 
-/* Returns the number of pieces in a block. */
-static uint32_t plan_scan(portable_plan *plan, const portable_step *job)
+static void plan_scan(portable_plan *plan, const portable_step *job, uint32_t block)
 {
-    const uint32_t piece_length = job->pass.piece_length;
-    const uint32_t pieces = (uint32_t)divide_up(job->pass.n, piece_length);
-    const uint32_t block = pieces <= LONGEST_SINGLE_SCAN ? 1 : 1U << (log2_up(pieces) + 1) / 2;
-    portable_step scan = job_step(job, PROGRAM_radix_scan, tune_keyless(plan->device));
-    if (block > 1) {
-        take_pieces(&scan, piece_length, block);
-        scan.pass.step = 0;
-        scan.pass.width = 1;
-        plan_add(plan, &scan);
-    }
-    take_pieces(&scan, piece_length, pieces);
-    scan.pass.step = 1;
+    const uint32_t pieces = (uint32_t)divide_up(job->pass.n, job->pass.piece_length);
+    if (pieces <= block)
+        return;
+    portable_step scan = job_step(job, PROGRAM_radix_scan, tune_scan(plan->device));
+    take_pieces(&scan, job->pass.piece_length, pieces);
     scan.pass.width = block;
+    scan.pass.step = log2_up(tune_scan_threads(&scan, divide_up(pieces, block)));
+    scan.groups *= (DIGITS << scan.pass.step) / scan.constants.group_size;
     plan_add(plan, &scan);
-    return block;
 }
 
 static bool is_plain(const Pass *pass)
@@ -94,14 +84,13 @@ static void plan_pass(portable_plan *plan, const portable_step *scatter)
     if (is_plain(&step.pass) && !plan->device->small_tiles)
         step.constants.method |= METHOD_PLAIN;
     portable_step count = job_step(&step, PROGRAM_radix_count, step.constants);
-    count.constants.method &= METHOD_BUCKETS | METHOD_TURNS;
-    const bool stands_by = step.pass.mode == MODE_STANDBY;
-    if (stands_by || count.constants.method & METHOD_BUCKETS)
-        take_turns(&count, plan->device);
-    if (stands_by)
-        take_turns(&step, plan->device);
+    count.constants.method &= METHOD_BUCKETS;
+    step.pass.width = tune_count_block(plan->device, scatter);
+    take_pieces(&count, count.pass.piece_length, step.pass.width);
     plan_add(plan, &count);
-    step.pass.width = plan_scan(plan, scatter);
+    plan_scan(plan, scatter, step.pass.width);
+    if (step.pass.mode == MODE_STANDBY)
+        take_turns(&step, plan->device);
     plan_add(plan, &step);
 }
 

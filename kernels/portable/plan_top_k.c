@@ -1,9 +1,6 @@
 /* The top-k strategies. Each gives a row to one group, unless that would leave the device idle. */
 #include "tuning.h"
 
-/* About as many threads as a compute unit runs at once with these kernels' registers. */
-enum { THREADS_PER_UNIT = 1024 };
-
 static uint32_t groups_per_unit(portable_constants constants)
 {
     return THREADS_PER_UNIT / constants.group_size;
@@ -87,21 +84,40 @@ static void plan_shared_filter(portable_plan *plan, portable_step step, uint32_t
     plan_filter_launch(plan, step, few_lists ? FILTER_MERGE : FILTER_POOL, piece_length, pieces);
 }
 
+/* Each piece pays for a guess and a sort, so it takes the fewest waves that keep the device busy.
+ */
+static uint32_t even_piece_length(const portable_device *device, const portable_step *pieces,
+                                  uint32_t least)
+{
+    enum { MOST_WAVES = 4, BUSY_EIGHTHS = 7 };
+    const uint32_t one_wave = groups_per_unit(pieces->constants);
+    uint32_t waves = 1;
+    for (; waves < MOST_WAVES; waves++) {
+        const uint64_t room = (uint64_t)device->compute_units * one_wave * waves;
+        if (pieces->pass.mode == MODE_DENSE &&
+            (room - room % pieces->pass.rows) * 8 >= room * BUSY_EIGHTHS)
+            break;
+    }
+    return tune_piece(device, pieces, tile_of(pieces->constants), least, waves * one_wave);
+}
+
 static uint32_t filter_piece_length(const portable_device *device, const portable_step *pieces)
 {
-    /* Sharing a row costs a launch or two, which is about the time of this many keys. */
-    enum { LONGEST_UNSHARED_ROW = 32768, TILES_WORTH_A_GROUP = 8, WAVES = 4 };
+    /* Sharing a row costs a launch or two, which is about the time of this many keys. Two groups to
+     * a row also share the memory's speed, and gain less. */
+    enum { LONGEST_UNSHARED_ROW = 32768, LONGEST_UNHALVED_ROW = 262144, TILES_WORTH_A_GROUP = 8 };
     const uint32_t n = pieces->pass.n;
     const uint32_t tile = tile_of(pieces->constants);
     const uint32_t one_wave = groups_per_unit(pieces->constants);
-    const uint32_t least = n <= LONGEST_UNSHARED_ROW ? n : 2 * tile;
+    const bool only_halves = pieces->pass.mode == MODE_DENSE &&
+                             device->compute_units * one_wave / pieces->pass.rows <= 2;
+    const uint32_t least =
+        n <= (only_halves ? LONGEST_UNHALVED_ROW : LONGEST_UNSHARED_ROW) ? n : 2 * tile;
     const uint32_t length = tune_piece(
         device, pieces, tile, (uint32_t)larger(least, pieces->constants.capacity), one_wave);
     if (n <= length)
         return length;
-    /* Once rows are shared, several waves of groups fill the device more evenly than one. */
-    return (uint32_t)smaller(
-        length, tune_piece(device, pieces, tile, TILES_WORTH_A_GROUP * tile, WAVES * one_wave));
+    return (uint32_t)smaller(length, even_piece_length(device, pieces, TILES_WORTH_A_GROUP * tile));
 }
 
 void plan_filter(portable_plan *plan, const portable_step *job, uint32_t method)
@@ -122,6 +138,24 @@ void plan_teams(portable_plan *plan, const portable_step *job)
     portable_step step = job_step(job, PROGRAM_teams, tuning.constants);
     step.pass.step = log2_up(tuning.team_size);
     step.groups = divide_up(job->pass.rows, tuning.constants.group_size / tuning.team_size);
+    plan_add(plan, &step);
+}
+
+void plan_shortlist(portable_plan *plan, const portable_step *job)
+{
+    const shortlist_tuning tuning = tune_shortlist(plan->device, job);
+    portable_step step = job_step(job, PROGRAM_shortlist, tuning.constants);
+    step.pass.step = tuning.hands;
+    step.pass.width = tuning.pieces;
+    step.pass.piece_length = job->pass.n / tuning.pieces;
+    step.groups = (uint64_t)job->pass.rows * tuning.pieces;
+    if (tuning.pieces > 1) {
+        step.buffers[TABLE] =
+            plan_scratch(plan, step.groups * job_kept(job) * job_entry_bytes(job));
+        plan_add(plan, &step);
+        step.pass.span = tuning.pieces;
+        step.groups = job->pass.rows;
+    }
     plan_add(plan, &step);
 }
 

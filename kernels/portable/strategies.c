@@ -56,7 +56,9 @@ static void argmax(portable_plan *plan, const portable_step *job, const sb_probl
 static void automatic_top_k(portable_plan *plan, const portable_step *job, bool sorted)
 {
     const bool drops_most = job->pass.keep <= job->pass.n / 2;
-    if (drops_most && tune_filter(plan->device, job, METHOD_BINS).capacity)
+    if (drops_most && tune_shortlist(plan->device, job).pieces)
+        plan_shortlist(plan, job);
+    else if (drops_most && tune_filter(plan->device, job, METHOD_BINS).capacity)
         plan_filter(plan, job, METHOD_BINS);
     else if (drops_most || !sorted)
         plan_select(plan, job, sorted);

@@ -20,7 +20,8 @@ static const uint32_t longest_piece = 1U << 30;
 const uint64_t sort_thresholds[] = {64, 512, 2048, 4096, 32768, 262144, 0};
 const uint64_t top_k_thresholds[] = {TOP_K_THRESHOLDS, 1U << 21, 1U << 22, 0};
 /* The partition sort starts at 2^22 keys and, with 48 KiB on chip, counts twice beyond the last. */
-const uint64_t auto_thresholds[] = {TOP_K_THRESHOLDS, 262144, 1U << 21, 1U << 22, 79429632, 0};
+const uint64_t auto_thresholds[] = {TOP_K_THRESHOLDS, 40,       1536,     24576, 262144,
+                                    1U << 21,         1U << 22, 79429632, 0};
 
 portable_constants fit_shape(const portable_device *device, uint32_t key_bytes, tile_shape shape)
 {
@@ -46,6 +47,11 @@ uint32_t sundry_bytes(portable_constants constants)
     const uint32_t threads = constants.group_size;
     const uint32_t sums = constants.lanes > 1 ? threads / constants.lanes : threads + threads / 16;
     return (sums + SINGLE_WORDS) * (uint32_t)sizeof(uint32_t);
+}
+
+uint64_t steady_units(const portable_device *device)
+{
+    return device->software ? 4 : device->compute_units;
 }
 
 portable_constants tune_keyless(const portable_device *device)

@@ -21,6 +21,9 @@ portable_constants fit_or_small(const portable_device *device, uint32_t key_byte
 /* An upper bound on `partial_sums` and a few single words, which most programs keep on chip. */
 uint32_t sundry_bytes(portable_constants constants);
 
+/* Compute units, but the same for all software devices, so that they take the same paths. */
+uint64_t steady_units(const portable_device *device);
+
 portable_constants tune_keyless(const portable_device *device);
 /* For programs that read much and keep little on chip. */
 portable_constants tune_streaming(const portable_device *device, const portable_step *job);
@@ -40,6 +43,11 @@ portable_constants tune_radix_rows(const portable_device *device, const portable
 /* With `cells`, the digits come from a partition sort's map of that many. */
 portable_constants tune_radix_pass(const portable_device *device, const portable_step *job,
                                    uint32_t cells);
+/* The tiles of a radix pass that one group counts: a power of two. */
+uint32_t tune_count_block(const portable_device *device, const portable_step *pass);
+portable_constants tune_scan(const portable_device *device);
+/* The threads that share the scan of a digit's counts in this many blocks. */
+uint32_t tune_scan_threads(const portable_step *scan, uint64_t blocks);
 /* How many groups take turns at the pieces of a step. */
 uint64_t tune_turns(const portable_device *device, const portable_step *step);
 
@@ -56,6 +64,9 @@ partition_tuning tune_partition(const portable_device *device, const portable_st
 
 /* ---- tuning_top_k.c ---- */
 
+/* About as many threads as a compute unit runs at once with these kernels' registers. */
+enum { THREADS_PER_UNIT = 1024 };
+
 /* The capacity is 0 if the job is too large. */
 portable_constants tune_filter(const portable_device *device, const portable_step *job,
                                uint32_t method);
@@ -69,6 +80,14 @@ typedef struct team_tuning {
 } team_tuning;
 
 team_tuning tune_teams(const portable_device *device, const portable_step *job);
+
+typedef struct shortlist_tuning {
+    portable_constants constants;
+    uint32_t hands;
+    uint32_t pieces; /* 0 if a shortlist does not suit the job */
+} shortlist_tuning;
+
+shortlist_tuning tune_shortlist(const portable_device *device, const portable_step *job);
 
 /* The values of n and k at which some device takes another path, ending in 0. */
 extern const uint64_t sort_thresholds[];

@@ -11,6 +11,8 @@ static const tile_shape scatter_shape = {256, 24};
 static const tile_shape finish_shape = {512, 15};
 /* Odd, so that their scan meets no bank conflicts. */
 enum { BINS_PER_THREAD = 7, BINS_PER_THREAD_WITH_VALUES = 5 };
+/* With more items, fetching the code takes longer than they save. */
+static const tile_shape scan_shape = {256, 8};
 /* A bisection only waits for memory, so small groups spread it over the whole device. */
 static const tile_shape search_shape = {LEAST_GROUP_SIZE, 1};
 
@@ -58,6 +60,30 @@ portable_constants tune_radix_pass(const portable_device *device, const portable
     return constants;
 }
 
+uint32_t tune_count_block(const portable_device *device, const portable_step *pass)
+{
+    /* Longer blocks shorten the scan, but must leave enough groups to fill the device evenly. */
+    enum { GROUPS_PER_UNIT = 4, LONGEST_BLOCK = 128 };
+    const uint64_t tiles = divide_up(job_items(pass), pass->pass.piece_length);
+    const uint64_t block = divide_up(tiles, steady_units(device) * GROUPS_PER_UNIT);
+    return 1U << log2_up(smaller(block, LONGEST_BLOCK));
+}
+
+portable_constants tune_scan(const portable_device *device)
+{
+    return fit_or_small(device, sizeof(uint32_t), scan_shape);
+}
+
+uint32_t tune_scan_threads(const portable_step *scan, uint64_t blocks)
+{
+    /* Most groups of a ragged scan only find out that they are idle. */
+    enum { FEWEST_DIGITS = 4, MOST_IF_RAGGED = 2 };
+    const uint32_t most = scan->pass.mode == MODE_RAGGED
+                              ? MOST_IF_RAGGED
+                              : scan->constants.group_size / FEWEST_DIGITS;
+    return (uint32_t)smaller(divide_up(blocks, scan->constants.items), most);
+}
+
 uint64_t tune_turns(const portable_device *device, const portable_step *step)
 {
     /* Turns save loading a map or starting an idle group, but let neighbours drift apart. */
@@ -101,7 +127,8 @@ static portable_constants fit_finish(const portable_device *device, const portab
     const uint64_t room =
         device->on_chip_bytes - constants.capacity * sizeof(uint32_t) - sundry_bytes(constants);
     const uint64_t item_bytes = word_bytes(job) + (values ? sizeof(uint16_t) : 0);
-    constants.items = (uint32_t)smaller(constants.items, room / item_bytes / threads);
+    constants.items =
+        (uint32_t)smaller(constants.items, (room / item_bytes - SETTLED_RUN) / threads);
     return constants;
 }
 

@@ -27,6 +27,9 @@ static const tile_shape teams_shape = {64, 16};
 /* 32 strided rows to a group make runs of a cache line. */
 static const tile_shape strided_teams_shape = {1024, 16};
 
+/* Many threads keep enough loads in flight with little code. */
+static const tile_shape shortlist_shape = {1024, 4};
+
 static uint64_t entry_bytes_on_chip(const portable_step *job)
 {
     return larger(job->pass.key_bytes, sizeof(uint32_t)) + sizeof(uint32_t);
@@ -41,6 +44,18 @@ static uint64_t filter_bytes(const portable_step *job, portable_constants consta
            sundry_bytes(constants);
 }
 
+static bool suits(const portable_device *device, const portable_step *job,
+                  const filter_shape *choice)
+{
+    /* While all rows can have a larger group at once, that is sooner done. */
+    const uint32_t next_size = choice[1].shape.group_size;
+    const bool is_too_small =
+        next_size > choice->shape.group_size &&
+        (uint64_t)job->pass.rows * next_size <= (uint64_t)device->compute_units * THREADS_PER_UNIT;
+    return job->pass.n <= choice->longest_row && job_kept(job) <= choice->largest_k &&
+           !is_too_small;
+}
+
 static tile_shape filter_shape_for(const portable_device *device, const portable_step *job,
                                    uint32_t method)
 {
@@ -48,8 +63,7 @@ static tile_shape filter_shape_for(const portable_device *device, const portable
         return method == METHOD_BINS ? small_bins_shape : small_network_shape;
     const filter_shape *last = filter_shapes + sizeof filter_shapes / sizeof *filter_shapes - 1;
     const filter_shape *choice = filter_shapes;
-    while (choice < last &&
-           (job->pass.n > choice->longest_row || job_kept(job) > choice->largest_k))
+    while (choice < last && !suits(device, job, choice))
         choice++;
     return choice->shape;
 }
@@ -59,6 +73,8 @@ static portable_constants fit_filter(const portable_device *device, const portab
 {
     portable_constants constants = fit_shape(device, job->pass.key_bytes, shape);
     constants.method = method | (device->small_tiles ? METHOD_SHARING : 0);
+    if (method & METHOD_BINS && (device->small_tiles || shape.group_size > LEAST_GROUP_SIZE))
+        constants.method |= METHOD_TIES; /* which costs a small group more than it saves */
     constants.capacity = (uint32_t)larger(constants.capacity, 2 * (uint64_t)constants.group_size);
     while (filter_bytes(job, constants) > device->on_chip_bytes)
         constants.capacity /= 2;
@@ -82,7 +98,8 @@ portable_constants tune_shared_filter(const portable_device *device, const porta
     tile_shape shape = filter_shape_for(device, job, method);
     if (!device->small_tiles) {
         shape.group_size = short_code_shape.group_size;
-        shape.items = job_items(job) <= most_keys_for_short_code ? short_code_shape.items : 16;
+        if (job_items(job) <= most_keys_for_short_code)
+            shape.items = short_code_shape.items;
     }
     return fit_filter(device, job, shape, method | METHOD_SHARING);
 }
@@ -93,25 +110,83 @@ static uint64_t teams_bytes(const portable_step *job, portable_constants constan
     return constants.group_size * (5 * entry_bytes_on_chip(job) / 2 + 2 * sizeof(uint32_t));
 }
 
+/* Ranking is quadratic in a team's size, and beyond this k its list overflows too often. */
+enum { LARGEST_TEAM = 64, LARGEST_TEAM_K = 40 };
+
+/* 0 if none will do. A row that takes a team several turns is read twice, which for a strided one
+ * is cheaper than transposing it. */
+static uint32_t choose_team_size(const portable_step *job, uint32_t usual_items,
+                                 uint32_t most_items)
+{
+    enum { USUAL_STRIDED_TEAM = 32, MOST_TURNS = 2, MOST_STRIDED_TURNS = 8 };
+    const bool strided = job->pass.source_inner >= WIDE_STRIDE;
+    const uint64_t for_turns =
+        divide_up(divide_up(job->pass.n, usual_items), strided ? MOST_STRIDED_TURNS : MOST_TURNS);
+    if (for_turns > LARGEST_TEAM || job_kept(job) > LARGEST_TEAM_K)
+        return 0;
+    const uint64_t least = larger(larger(for_turns, 2 * (uint64_t)job_kept(job)), LEAST_TEAM);
+    const uint64_t wanted =
+        smaller(divide_up(job->pass.n, most_items), strided ? USUAL_STRIDED_TEAM : LARGEST_TEAM);
+    return 1U << log2_up(smaller(larger(least, wanted), LARGEST_TEAM));
+}
+
 team_tuning tune_teams(const portable_device *device, const portable_step *job)
 {
-    /* Ranking is quadratic in a team's size. A row that takes a team several turns is read twice,
-     * which for a strided one is cheaper than transposing it. */
-    enum { LARGEST_TEAM = 64, USUAL_STRIDED_TEAM = 32, MOST_TURNS = 2, MOST_STRIDED_TURNS = 8 };
     const bool strided = job->pass.source_inner >= WIDE_STRIDE;
     team_tuning tuning = {.constants = fit_or_small(device, job->pass.key_bytes,
                                                     strided ? strided_teams_shape : teams_shape)};
     while (teams_bytes(job, tuning.constants) > device->on_chip_bytes)
         tuning.constants.group_size /= 2;
 
-    const uint64_t for_one_turn = divide_up(job->pass.n, tuning.constants.items);
-    const uint64_t for_turns = divide_up(for_one_turn, strided ? MOST_STRIDED_TURNS : MOST_TURNS);
-    const uint64_t least = larger(larger(for_turns, 2 * (uint64_t)job_kept(job)), LEAST_TEAM);
-    if (least > LARGEST_TEAM)
+    /* A program for one size of team may hold half as many items as usual, or half as many more. */
+    const bool is_fitted = !device->small_tiles && !strided;
+    const uint32_t usual = tuning.constants.items;
+    const uint32_t most = is_fitted ? usual + usual / 2 : usual;
+    tuning.team_size = choose_team_size(job, usual, most);
+    if (!is_fitted || tuning.team_size == 0)
         return tuning;
-    const uint64_t wanted = smaller(for_one_turn, strided ? USUAL_STRIDED_TEAM : LARGEST_TEAM);
-    tuning.team_size = 1U << log2_up(larger(least, wanted));
-    if (!device->small_tiles && !strided)
-        tuning.constants.capacity = tuning.team_size;
+    const uint64_t halves = divide_up(divide_up(job->pass.n, tuning.team_size), usual / 2);
+    if (halves * usual / 2 <= most)
+        tuning.constants.items = (uint32_t)halves * usual / 2;
+    tuning.constants.capacity = tuning.team_size;
+    return tuning;
+}
+
+/* Ranking is quadratic in the hands, and a piece is read twice, so much work goes to the filter. */
+static bool is_little_work(const portable_device *device, const portable_step *job, uint32_t hands)
+{
+    enum { MOST_HANDS = 256, USUAL_HANDS = 128, MOST_ROWS_PER_UNIT = 2 };
+    const uint64_t keys_per_unit = device->software ? 4096 : 32768;
+    const uint64_t units = steady_units(device);
+    return hands <= MOST_HANDS && job->pass.rows <= units * MOST_ROWS_PER_UNIT &&
+           job_items(job) <= units * keys_per_unit * USUAL_HANDS / larger(hands, USUAL_HANDS);
+}
+
+static uint32_t count_pieces(const portable_device *device, const portable_step *job, uint32_t tile)
+{
+    /* A second launch takes about as long as this many tiles. */
+    enum { MOST_UNSHARED_TILES = 6, FEW_PIECES = 7 };
+    const uint64_t tiles = divide_up(job->pass.n, tile);
+    const uint64_t units = device->software ? UINT32_MAX : device->compute_units / job->pass.rows;
+    if (tiles <= MOST_UNSHARED_TILES || units == 0)
+        return 1;
+    /* With an odd number, the places of one piece's list go to different hands. */
+    const uint32_t pieces = (uint32_t)smaller(tiles + 1, units);
+    return pieces <= FEW_PIECES ? pieces : (pieces - 1) | 1;
+}
+
+shortlist_tuning tune_shortlist(const portable_device *device, const portable_step *job)
+{
+    enum { FEWEST_HANDS = 32 };
+    const Pass *pass = &job->pass;
+    shortlist_tuning tuning = {.constants = fit_or_small(device, pass->key_bytes, shortlist_shape)};
+    tuning.constants.method = METHOD_PLAIN | METHOD_SHARING;
+    if (pass->mode != MODE_DENSE || pass->source_inner != 1 ||
+        pass->keep > tuning.constants.group_size / 2)
+        return tuning;
+    tuning.hands = 1U << log2_up(larger(2 * (uint64_t)pass->keep, FEWEST_HANDS));
+    if (!is_little_work(device, job, tuning.hands))
+        return tuning;
+    tuning.pieces = count_pieces(device, job, tile_of(tuning.constants));
     return tuning;
 }

@@ -101,6 +101,7 @@ void memory_barrier()
 #define subgroup_inclusive_sum subgroupInclusiveAdd
 #define subgroup_sum subgroupAdd
 #define subgroup_max subgroupMax
+#define subgroup_any(vote) (subgroupBallot(vote) != uvec4(0u))
 
 // For words on chip that pass between a subgroup's threads, with a subgroup_barrier in between.
 #define read_in_subgroup(place) atomicLoad(place, gl_ScopeSubgroup, 0, 0)

@@ -1,7 +1,7 @@
 // The candidates of a top-k on chip, and how they are cut down to the best k.
 //
 // METHOD_PORTABLE sorts them all with the bitonic network. METHOD_BINS first spreads them over bins
-// of equal width between the best and the worst, and drops the bins after the k-th candidate's.
+// of equal width between the best and the worst and drops the bins after the k-th candidate's.
 // That is enough to make room. Where order is needed, each candidate is ranked among the few in its
 // bin, unless a bin is crowded, which the network then settles.
 
@@ -51,8 +51,7 @@ FUNCTION Kept all_kept(u32 count)
     Kept kept;
     kept.count = count;
     kept.bound = last_entry();
-    kept.bins.least = 0u;
-    kept.bins.shift = 0u;
+    kept.bins = plain_bins(0u, 0u);
     kept.in_bins = false;
     return kept;
 }
@@ -60,7 +59,7 @@ FUNCTION Kept all_kept(u32 count)
 // A bin's word holds its count, then its start, and at last its end, which is the next bin's start.
 #define BIN_WORD(bin) on_chip.bin_starts[(bin) + 1u]
 
-FUNCTION Bins count_into_bins(Group group, u32 count)
+FUNCTION Bins count_into_bins(Group group, u32 count, Entry bound)
 {
     u32 least = ~0u;
     u32 greatest = 0u;
@@ -74,7 +73,7 @@ FUNCTION Bins count_into_bins(Group group, u32 count)
         on_chip.bin_starts[0] = 0u;
         on_chip.fullest_bin = 0u;
     }
-    const Bins bins = fit_bins(group, least, greatest, BINS);
+    const Bins bins = spread_ties(group, fit_bins(group, least, greatest, BINS), BINS, bound);
     FOR_FEW (u32 slot = THREAD; slot < count; slot += GROUP_SIZE)
         add_on_chip(BIN_WORD(bin_of(bins, on_chip.entries[slot])), 1u);
     group_barrier();
@@ -106,10 +105,10 @@ FUNCTION void place_bins(Group group, u32 k)
     reset_range(group);
 }
 
-FUNCTION Kept keep_best_bins(Group group, u32 count, u32 k)
+FUNCTION Kept keep_best_bins(Group group, u32 count, u32 k, Entry bound)
 {
     Kept kept;
-    kept.bins = count_into_bins(group, count);
+    kept.bins = count_into_bins(group, count, bound);
     place_bins(group, k);
     Entry own[CANDIDATES_PER_THREAD];
     REPEAT (turn, CANDIDATES_PER_THREAD)
@@ -126,20 +125,19 @@ FUNCTION Kept keep_best_bins(Group group, u32 count, u32 k)
     }
     group_barrier();
 
-    const u32 reach = ((last_bin + 1u) << kept.bins.shift) - 1u;
-    kept.bound = last_entry_of(kept.bins.least + min(reach, ~kept.bins.least));
+    kept.bound = last_entry_in(kept.bins, last_bin);
     kept.count = BIN_WORD(last_bin);
     kept.in_bins = true;
     return kept;
 }
 
-// Moves the best k of `count` candidates, and perhaps a few more, to the front. k is from 1 to
-// count. Unless this is the `last` time, it leaves room for many more.
-FUNCTION Kept keep_best(Group group, u32 count, u32 k, bool last)
+// Moves the best k of `count` candidates that meet the bound, and perhaps a few more, to the front.
+// k is from 1 to count. Unless this is the `last` time, it leaves room for many more.
+FUNCTION Kept keep_best(Group group, u32 count, u32 k, Entry bound, bool last)
 {
     Kept kept = all_kept(count);
     if (uses(METHOD_BINS)) {
-        kept = keep_best_bins(group, count, k);
+        kept = keep_best_bins(group, count, k, bound);
         kept.in_bins = last ? on_chip.fullest_bin == 0u : kept.count <= k + (CAPACITY - k) / 4u;
     }
     run_network(group, kept.count, 1u, 1u, kept.in_bins ? 0u : kept.count);

@@ -24,7 +24,8 @@
 #define METHOD_BUCKETS 16u  /* radix: the digits are those of a partition sort's buckets */
 #define METHOD_SAMPLE 32u   /* partition: it can count the sample alone */
 #define METHOD_BINS 64u     /* filter: candidates are sorted through bins */
-#define METHOD_SHARING 128u /* filter: groups can share a row */
+#define METHOD_SHARING 128u /* top-k: groups can share a row */
+#define METHOD_TIES 256u    /* filter: candidates that tie are spread over bins by position */
 
 /* The threads that rank keys together without subgroups. Each has a bit of half a word. */
 #define MARKING_TEAM 16u
@@ -59,7 +60,9 @@
 #define COUNT_WORDS_FOR(threads) (19u * (threads)-32u)
 /* What a thread holds of an average bucket, which may so grow by 70% or more. */
 #define AVERAGE_ITEMS_OF(items) ((items)*7u / 12u)
-#define SAMPLE_RUN 8u /* one memory sector */
+#define PLACED_PER_THREAD 4u /* buckets; the least group then takes the largest batch */
+#define SETTLED_RUN 9u       /* see settling.inc; odd, against bank conflicts */
+#define SAMPLE_RUN 8u        /* one memory sector */
 
 /* The fewest threads that share a row in teams.kernel. */
 #define LEAST_TEAM 8u

@@ -1,4 +1,4 @@
-// What a group of the filter goes through: keys of a row, or the entries of its pool.
+// What a group of a top-k goes through: keys of a row, or the entries of its pool.
 //
 // The pieces of a long row share a pool in the table, with room for k entries from each. Those that
 // share a guess also have a record in source_values, of two entries' size: the bound, and then the
