@@ -176,6 +176,18 @@ static uint32_t threads_for(const portable_step *step, uint32_t length)
     return (uint32_t)smaller(threads, step->constants.group_size);
 }
 
+/* Given enough rows, fewer threads take a few loads each, and have less to reduce. */
+static uint32_t threads_for_rows(const portable_device *device, const portable_step *step,
+                                 uint32_t length)
+{
+    enum { FEWEST_THREADS = 32, MOST_LOADS = 4 };
+    const uint64_t at_once = (uint64_t)device->compute_units * THREADS_PER_UNIT;
+    const uint64_t for_loads = divide_up(length, (uint64_t)step->constants.items * MOST_LOADS);
+    const uint64_t least =
+        larger(larger(for_loads, divide_up(at_once, step->pass.rows)), FEWEST_THREADS);
+    return 1U << log2_up(smaller(least, threads_for(step, length)));
+}
+
 static void plan_short_argmax(portable_plan *plan, portable_step step)
 {
     /* Ragged rows up to this length do not get a whole group. */
@@ -187,7 +199,7 @@ static void plan_short_argmax(portable_plan *plan, portable_step step)
         plan_reduction(plan, shortest, threads_for(&step, SHORT_RAGGED_ROW));
         step.pass.shortest = SHORT_RAGGED_ROW + 1;
     }
-    plan_reduction(plan, step, threads_for(&step, longest));
+    plan_reduction(plan, step, threads_for_rows(plan->device, &step, longest));
 }
 
 void plan_argmax(portable_plan *plan, const portable_step *job)

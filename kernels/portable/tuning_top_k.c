@@ -9,8 +9,10 @@ typedef struct filter_shape {
 
 /* The first that fits is taken: smaller groups and buffers mean cheaper barriers and sorts. */
 static const filter_shape filter_shapes[] = {
-    {16384, 128, {64, 16, 512}},
+    {24576, 224, {64, 16, 512}},
+    {65536, 448, {128, 16, 1024}},
     {UINT32_MAX, 256, {256, 16, 1024}},
+    {16384, 896, {256, 8, 2048}},
     {UINT32_MAX, 1024, {512, 16, 2048}},
     {UINT32_MAX, 2048, {512, 12, 4096}}, /* with 16 items, Vulkan fits only one group at a time */
 };
@@ -48,10 +50,9 @@ static bool suits(const portable_device *device, const portable_step *job,
                   const filter_shape *choice)
 {
     /* While all rows can have a larger group at once, that is sooner done. */
-    const uint32_t next_size = choice[1].shape.group_size;
-    const bool is_too_small =
-        next_size > choice->shape.group_size &&
-        (uint64_t)job->pass.rows * next_size <= (uint64_t)device->compute_units * THREADS_PER_UNIT;
+    const uint64_t threads = (uint64_t)job->pass.rows * choice->shape.group_size;
+    const bool is_too_small = choice->shape.group_size < short_code_shape.group_size &&
+                              2 * threads <= (uint64_t)device->compute_units * THREADS_PER_UNIT;
     return job->pass.n <= choice->longest_row && job_kept(job) <= choice->largest_k &&
            !is_too_small;
 }
