@@ -5,7 +5,7 @@ defaults:
 sweeps:
   - op: [sort, pairs]
     dtype: u32
-    n: "2^14..2^26:x4"
+    n: ["2^14..2^22:x4", "2^24..2^27:x2"]
     kernels: [cuda/auto, cuda/cub, vulkan/auto, vulkan/radix, opencl/auto, opencl/radix]
   # Every OpenCL kernel, and so Boost.Compute where it is built.
   - {op: [sort, pairs], dtype: u32, n: 2^26, kernels: [opencl/*]}

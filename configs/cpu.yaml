@@ -1,6 +1,6 @@
 # cpu/auto against vqsort and std::partial_sort, which use one thread. Threads 0 is every core.
 name: cpu
-max-time: 0.01s
+max-time: 0.5s
 defaults:
   kernels: [cpu/auto, cpu/vqsort]
   op: sort
