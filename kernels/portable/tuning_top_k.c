@@ -157,6 +157,7 @@ team_tuning tune_teams(const portable_device *device, const portable_step *job)
 static bool is_little_work(const portable_device *device, const portable_step *job, uint32_t hands)
 {
     enum { MOST_HANDS = 256, USUAL_HANDS = 128, MOST_ROWS_PER_UNIT = 2 };
+    /* Software devices gain nothing, and take a little only so that this code is tested. */
     const uint64_t keys_per_unit = device->software ? 4096 : 32768;
     const uint64_t units = steady_units(device);
     return hands <= MOST_HANDS && job->pass.rows <= units * MOST_ROWS_PER_UNIT &&
@@ -171,7 +172,8 @@ static uint32_t count_pieces(const portable_device *device, const portable_step 
     const uint64_t units = device->software ? UINT32_MAX : device->compute_units / job->pass.rows;
     if (tiles <= MOST_UNSHARED_TILES || units == 0)
         return 1;
-    /* With an odd number, the places of one piece's list go to different hands. */
+    /* An odd number of pieces deals each one's list to different hands, which matters once the
+     * lists outnumber the hands. One more than the tiles lets it be rounded down. */
     const uint32_t pieces = (uint32_t)smaller(tiles + 1, units);
     return pieces <= FEW_PIECES ? pieces : (pieces - 1) | 1;
 }

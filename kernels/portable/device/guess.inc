@@ -49,7 +49,7 @@ FUNCTION Entry entry_in_order(Group group, Entry own, u32 order)
     reset_range(group);
     if (in_play)
         on_chip.entries[arrival] = own;
-    // If many are left, they tie, and the threads' keys lie in order of position.
+    // If many are left they tie, and outside a pool the threads' keys lie in order of position.
     const u32 earlier = sum_of_earlier(group, in_play ? 1u : 0u);
     const bool all_tie = WIDE_KEYS == 0 && left > FEW_ENTRIES;
     if (in_play && (all_tie ? earlier : count_preceding(group, own, 0u, left)) == order)
