@@ -49,10 +49,12 @@ static uint64_t filter_bytes(const portable_step *job, portable_constants consta
 static bool suits(const portable_device *device, const portable_step *job,
                   const filter_shape *choice)
 {
-    /* While all rows can have a larger group at once, that is sooner done. */
+    /* While all rows can have a larger group at once, that is sooner done. Vulkan's may need a few
+     * registers too many for the last eighth of the threads. */
     const uint64_t threads = (uint64_t)job->pass.rows * choice->shape.group_size;
-    const bool is_too_small = choice->shape.group_size < short_code_shape.group_size &&
-                              2 * threads <= (uint64_t)device->compute_units * THREADS_PER_UNIT;
+    const bool is_too_small =
+        choice->shape.group_size < short_code_shape.group_size &&
+        2 * threads <= (uint64_t)device->compute_units * THREADS_PER_UNIT * 7 / 8;
     return job->pass.n <= choice->longest_row && job_kept(job) <= choice->largest_k &&
            !is_too_small;
 }
