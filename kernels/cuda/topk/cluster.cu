@@ -25,7 +25,8 @@ constexpr int kThreadVectors = kMostInFlight<Key>;
 
 constexpr uint32_t kTurnVectors = 8; // a cache line
 constexpr uint32_t kTeamLanes = 16;  // rank one key
-constexpr uint32_t kCapacity = 120;  // well above k, so that an overflow always tightens the bound
+constexpr uint32_t kGoldenRatio = 0x9e3779b9;
+constexpr uint32_t kCapacity = 120; // well above k, so that an overflow always tightens the bound
 
 __device__ void sync_cluster()
 {
@@ -83,10 +84,14 @@ private:
         return *static_cast<Exchange<Key, kBlocks> *>(__cluster_map_shared_rank(&exchange_, block));
     }
 
+    // Each turn shuffles its vectors anew. Otherwise keys with a round period would give some
+    // blocks and groups no good key, and their bound would let most of the row pass.
     __device__ uint32_t vector_at(int load) const
     {
+        constexpr uint32_t kVectors = kBlocks * kTurnVectors;
         const uint32_t turn = load * (blockDim.x / kTurnVectors) + threadIdx.x / kTurnVectors;
-        return (turn * kBlocks + block_) * kTurnVectors + threadIdx.x % kTurnVectors;
+        const uint32_t shuffle = turn * kGoldenRatio / (UINT32_MAX / kVectors + 1);
+        return turn * kVectors + ((block_ * kTurnVectors + threadIdx.x % kTurnVectors) ^ shuffle);
     }
 
     // A vector's best key is no worse than its best rank with its last index.
