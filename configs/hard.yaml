@@ -12,6 +12,7 @@ sweeps:
   - {op: topk, rows: 64, n: 1024, inner: 256, k: 128}
   - {op: topk, rows: 2^20, n: 8, segments: powerlaw, k: 4}
   - {op: topk, rows: 64, n: 2^18, k: 16384}
+  - {op: topk, rows: 1024, n: 32768, k: 2048, dist: [normal, "bm-sawtooth:64"]}
   - {op: topk, dtype: [f32, bf16], rows: 65536, n: 256, k: 64, kernels: cuda/network}
 
   # Skewed keys, on which the block sort merges and the hybrid sort gives way to the radix sort.

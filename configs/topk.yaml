@@ -1,5 +1,6 @@
 # Top-k shapes from real use. For adverse inputs add
-#   --kernel cuda/auto --dist normal,sorted,reversed,equal,narrow,masked,relu
+#   --kernel cuda/auto,vulkan/auto,opencl/auto
+#   --dist normal,sorted,reversed,equal,few:16,narrow,masked,relu
 name: topk
 defaults:
   kernels: [cuda/auto, cuda/cub]
