@@ -185,7 +185,7 @@ static uint32_t threads_for_rows(const portable_device *device, const portable_s
     const uint64_t for_loads = divide_up(length, (uint64_t)step->constants.items * MOST_LOADS);
     const uint64_t least =
         larger(larger(for_loads, divide_up(at_once, step->pass.rows)), FEWEST_THREADS);
-    return 1U << log2_up(smaller(least, threads_for(step, length)));
+    return (uint32_t)smaller(1U << log2_up(least), threads_for(step, length));
 }
 
 static void plan_short_argmax(portable_plan *plan, portable_step step)
