@@ -8,6 +8,7 @@ option(SORTBENCH_OPENCL "Build the OpenCL backend and kernels if OpenCL is found
 option(SORTBENCH_PEERS "Build adapters to the other libraries that are found" ON)
 option(SORTBENCH_TESTS "Build the test programs and test plugins" OFF)
 option(SORTBENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(SORTBENCH_CUDA_OPTIMISE "Optimise CUDA device code, which takes most of the build's time" ON)
 option(SORTBENCH_SANITIZE "Build host code with ASan and UBSan" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
