@@ -7,6 +7,7 @@ sweeps:
     dtype: u32
     n: ["2^14..2^22:x4", "2^24..2^27:x2"]
     kernels: [cuda/auto, cuda/cub, vulkan/auto, vulkan/radix, opencl/auto, opencl/radix]
+  - {op: sort, dtype: u32, n: 2^28}
   # Every OpenCL kernel, and so Boost.Compute where it is built.
   - {op: [sort, pairs], dtype: u32, n: 2^26, kernels: [opencl/*]}
   - {op: topk, dtype: f32, dist: normal, rows: 64, n: "2^12..2^20:x4", k: 50}
