@@ -3,6 +3,7 @@
 import re
 import signal
 import subprocess
+import time
 from xml.etree import ElementTree
 
 import pytest
@@ -152,13 +153,25 @@ def test_time_goes_on_with_fresh_seeds(sortbench):
     assert int(re.search(r"--seed (\d+)", done.stdout)[1]) != seed
 
 
-def test_an_interrupt_still_shows_what_was_found(sortbench):
+def press_ctrl_c(process):
+    process.send_signal(signal.SIGINT)
+
+
+def keep_terminating(process):
+    """`timeout` sends SIGTERM to the program, and then to its process group."""
+    for _ in range(50):
+        process.terminate()
+        time.sleep(0.0001)
+
+
+@pytest.mark.parametrize("interrupt", [press_ctrl_c, keep_terminating])
+def test_an_interrupt_still_shows_what_was_found(sortbench, interrupt):
     words = ("verify", *FAULTY, "--kernel", "reverses", "--time", "10m")
     with sortbench.start(
         *words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
         assert "first wrong result" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
+        interrupt(process)
         output, _ = process.communicate(timeout=60)
     assert process.returncode == 130
     assert "replay: " in output

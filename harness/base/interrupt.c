@@ -17,10 +17,10 @@ void sb_catch_interrupts(void)
     if (catching)
         return;
     catching = true;
-    const struct sigaction action = {.sa_handler = note_interrupt,
-                                     .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
+    sigaction(SIGTERM, &action, NULL); /* which `timeout` sends twice */
+    action.sa_flags |= SA_RESETHAND;
     sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
 }
 
 bool sb_check_interrupt(sb_error *error)

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* From here on the first signal is only noted, and a second one ends the program. */
+/* From here on SIGINT and SIGTERM are only noted, but a second SIGINT ends the program. */
 void sb_catch_interrupts(void);
 bool sb_check_interrupt(sb_error *error);
 
