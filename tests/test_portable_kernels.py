@@ -186,6 +186,31 @@ def test_the_filter_keeps_the_earliest_of_many_ties(sortbench, api):
 
 
 @pytest.mark.parametrize("api", APIS)
+def test_the_filter_is_right_when_k_nearly_fills_its_list(sortbench, api):
+    """A software device's list holds 512, and k may take four fifths of that."""
+    dists = ["uniform", "sorted", "reversed", "equal", "few:3"]
+    sweeps = [top_k("auto", [900, 4000, 70001], [409, 410], dtype="f32", dist=dists)]
+    sortbench.run(*write_sweeps(sortbench, api, sweeps))
+    assert_all_ok(sortbench)
+
+
+def test_a_gpus_longest_list_is_right(sortbench):
+    """Its bins are no power of two. lavapipe has too little shared memory for it."""
+    dists = ["normal", "reversed", "equal", "few:3", "few:1000"]
+    sweeps = [top_k("auto", 30001, [2049, 4096], rows=2, dtype="f32", dist=dists)]
+    sortbench.run(*write_sweeps(sortbench, "opencl", sweeps), env={"SORTBENCH_GPU_TILES": "1"})
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_teams_keep_the_earliest_of_many_ties(sortbench, api):
+    dists = ["equal", "few:2", "few:9", "relu"]
+    sweeps = [top_k("auto", [100, 1000], [3, 44], rows=50, dtype="f32", dist=dists)]
+    sortbench.run(*write_sweeps(sortbench, api, sweeps))
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize("api", APIS)
 @pytest.mark.parametrize("op", ["sort", "argsort"])
 def test_the_partition_sort_settles_bins_of_every_size(sortbench, api, op):
     """Each cluster of keys shares a bin, and those of up to nine are left to the network."""

@@ -22,8 +22,8 @@ static const uint32_t longest_piece = 1U << 30;
 const uint64_t sort_thresholds[] = {64, 512, 2048, 4096, 32768, 262144, 0};
 const uint64_t top_k_thresholds[] = {TOP_K_THRESHOLDS, 1U << 21, 1U << 22, 0};
 /* The partition sort starts at 2^22 keys and, with 48 KiB on chip, counts twice beyond the last. */
-const uint64_t auto_thresholds[] = {TOP_K_THRESHOLDS, 40,       1536,     3072,     6144,
-                                    262144,           1U << 21, 1U << 22, 79429632, 0};
+const uint64_t auto_thresholds[] = {
+    TOP_K_THRESHOLDS, 44, 1536, 1638, 3072, 5120, 6144, 262144, 1U << 21, 1U << 22, 79429632, 0};
 
 portable_constants fit_shape(const portable_device *device, uint32_t key_bytes, tile_shape shape)
 {

@@ -3,7 +3,7 @@
 
 typedef struct filter_shape {
     uint32_t longest_row;
-    uint32_t largest_k; /* at most half the capacity */
+    uint32_t largest_k;
     tile_shape shape;
 } filter_shape;
 
@@ -15,6 +15,7 @@ static const filter_shape filter_shapes[] = {
     {16384, 896, {256, 8, 2048}},
     {UINT32_MAX, 1024, {512, 16, 2048}},
     {UINT32_MAX, 2048, {512, 12, 4096}}, /* with 16 items, Vulkan fits only one group at a time */
+    {UINT32_MAX, 4096, {512, 12, 5120}},
 };
 static const tile_shape small_bins_shape = {64, 8, 512};
 static const tile_shape small_network_shape = {64, 8, 2048};
@@ -41,7 +42,7 @@ static uint64_t entry_bytes_on_chip(const portable_step *job)
 static uint64_t filter_bytes(const portable_step *job, portable_constants constants)
 {
     const uint64_t bins =
-        constants.method & METHOD_BINS ? constants.capacity / 2 : constants.group_size;
+        constants.method & METHOD_BINS ? FILTER_BINS_FOR(constants.capacity) : constants.group_size;
     return constants.capacity * entry_bytes_on_chip(job) + bins * sizeof(uint32_t) +
            sundry_bytes(constants);
 }
@@ -89,7 +90,8 @@ portable_constants tune_filter(const portable_device *device, const portable_ste
 {
     portable_constants constants =
         fit_filter(device, job, filter_shape_for(device, job, method), method);
-    if (job_kept(job) > constants.capacity / 2 ||
+    /* A list that is cut to k must have room to grow. */
+    if (job_kept(job) > constants.capacity * 4 / 5 ||
         (device->software && job->pass.n > longest_software_filter))
         constants.capacity = 0;
     return constants;
@@ -114,7 +116,7 @@ static uint64_t teams_bytes(const portable_step *job, portable_constants constan
 }
 
 /* Ranking is quadratic in a team's size, and beyond this k its list overflows too often. */
-enum { LARGEST_TEAM = 64, LARGEST_TEAM_K = 40 };
+enum { LARGEST_TEAM = 64, LARGEST_TEAM_K = 44 };
 
 /* 0 if none will do. A row that takes a team several turns is read twice, which for a strided one
  * is cheaper than transposing it. */

@@ -60,11 +60,12 @@ FUNCTION Bins fit_bins(Group group, u32 least, u32 greatest, u32 count)
 FUNCTION Bins spread_ties(Group group, Bins bins, u32 count, Entry bound)
 {
     const u32 width = on_chip.greatest - bins.least;
-    if (!uses(METHOD_TIES) || WIDE_KEYS != 0 || width >= count / 2u)
+    const u32 bin_bits = bit_length(count) - 1u;
+    if (!uses(METHOD_TIES) || WIDE_KEYS != 0 || width >= 1u << (bin_bits - 1u))
         return bins;
     const bool all_tie = bins.least == coarse_rank(rank_in(bound));
     const u32 last_position = min(all_tie ? position_in(bound) : NO_POSITION, pass.n - 1u);
-    const u32 tie_bits = bit_length(count - 1u) - bit_length(width);
+    const u32 tie_bits = bin_bits - bit_length(width);
     const u32 position_bits = max(bit_length(last_position), tie_bits + 1u);
     bins.per_rank = 1u << tie_bits;
     bins.position_scale = 1u << (32u + tie_bits - position_bits);

@@ -8,7 +8,7 @@
 #include "entries.inc"
 
 CONSTANT(CANDIDATES_PER_THREAD, CAPACITY / GROUP_SIZE);
-#define BINS (uses(METHOD_BINS) ? CAPACITY / 2u : GROUP_SIZE)
+#define BINS (uses(METHOD_BINS) ? FILTER_BINS_FOR(CAPACITY) : GROUP_SIZE)
 #define BINS_PER_THREAD (BINS / GROUP_SIZE)
 #define CROWDED 96u // about where ranking a bin costs as much as the network
 

@@ -38,6 +38,9 @@
 #define FILTER_PIECES 4u
 #define FILTER_POOL 5u
 
+/* The longest list leaves room for fewer bins in 48 KiB on chip. */
+#define FILTER_BINS_FOR(capacity) ((capacity) <= 4096u ? (capacity) / 2u : 1536u)
+
 /* The words that radix select keeps for each piece: its digit counts, then its state. */
 #define SELECT_RECORD_WORDS (DIGITS + 8u)
 
