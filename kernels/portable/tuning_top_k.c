@@ -85,13 +85,20 @@ static portable_constants fit_filter(const portable_device *device, const portab
     return constants;
 }
 
+/* A long list that holds much of its row spans so wide a range that its bins crowd. */
+static bool is_quicker_selected(const portable_step *job)
+{
+    enum { LONG_LIST = 2048, LEAST_KEYS_PER_WINNER = 3 };
+    return job_kept(job) > LONG_LIST && job->pass.n / LEAST_KEYS_PER_WINNER < job_kept(job);
+}
+
 portable_constants tune_filter(const portable_device *device, const portable_step *job,
                                uint32_t method)
 {
     portable_constants constants =
         fit_filter(device, job, filter_shape_for(device, job, method), method);
     /* A list that is cut to k must have room to grow. */
-    if (job_kept(job) > constants.capacity * 4 / 5 ||
+    if (job_kept(job) > constants.capacity * 4 / 5 || is_quicker_selected(job) ||
         (device->software && job->pass.n > longest_software_filter))
         constants.capacity = 0;
     return constants;
