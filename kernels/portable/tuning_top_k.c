@@ -85,7 +85,7 @@ static portable_constants fit_filter(const portable_device *device, const portab
     return constants;
 }
 
-/* A long list that holds much of its row spans so wide a range that its bins crowd. */
+/* Much of a row of floats reaches down to zero, which crowds the bins; a long list suffers most. */
 static bool is_quicker_selected(const portable_step *job)
 {
     enum { LONG_LIST = 2048, LEAST_KEYS_PER_WINNER = 3 };
