@@ -202,6 +202,9 @@ TEST(sb_backend_keeps_its_layout)
     AT(sb_backend, allocate_guarded, 144);
     AT(sb_backend, release_guarded, 152);
     AT(sb_backend, protect, 160);
+    AT(sb_backend, capture, 168);
+    AT(sb_backend, replay, 176);
+    AT(sb_backend, drop_capture, 184);
 }
 
 TEST(sb_plugin_keeps_its_layout)
@@ -227,7 +230,7 @@ TEST(no_table_ends_in_padding)
     ENDS_WITH(sb_call, parameters);
     ENDS_WITH(sb_kernel, parameters);
     ENDS_WITH(sb_work, nanoseconds);
-    ENDS_WITH(sb_backend, protect);
+    ENDS_WITH(sb_backend, drop_capture);
     ENDS_WITH(sb_plugin, backends);
 }
 

@@ -176,7 +176,9 @@ enum {
     SB_TOPK_UNSORTED = 1 << 4,    /* top-k ignores `sorted`; its results carry a note saying so */
     SB_ONE_THREAD = 1 << 5,       /* on `cpu`, it ignores `threads`; ratios against it say so */
     /* Argsort and top-k never write out_keys, and are judged on their indices; ratios say so. */
-    SB_WRITES_ONLY_INDICES = 1 << 6
+    SB_WRITES_ONLY_INDICES = 1 << 6,
+    /* A launch may be recorded once, as in a CUDA graph, and replayed on other buffer contents. */
+    SB_CAPTURABLE = 1 << 7
 };
 
 /* All zero is sortbench's own contract. */
@@ -450,6 +452,15 @@ typedef struct sb_backend {
     /* After the work so far, makes a whole guarded buffer read-only, or writable again. */
     sb_status (*protect)(sb_device *device, const sb_buffer *buffer, uint32_t read_only,
                          sb_message *message);
+
+    /*
+     * All or none, for kernels with SB_CAPTURABLE. `capture` records what the work's `enqueue`
+     * queues, without running it. `replay` queues the recording. `drop_capture` frees it, with the
+     * device idle, after a `capture` that succeeded.
+     */
+    sb_status (*capture)(sb_device *device, const sb_work *work, sb_message *message);
+    sb_status (*replay)(sb_device *device, sb_message *message);
+    void (*drop_capture)(sb_device *device);
 } sb_backend;
 
 /* ---- The entry point ---------------------------------------------------------------------- */

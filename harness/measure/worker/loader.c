@@ -42,7 +42,7 @@ bool sb_may_offer(const sb_loaded_kernel *kernel, const sb_case *subject, sb_rep
 bool sb_check_traits(const sb_traits *traits, sb_reply *reply)
 {
     if (traits->nan_rule > SB_NAN_UNDEFINED || traits->zero_rule > SB_ZEROS_SIGNED ||
-        traits->tie_rule > SB_TIES_ANY || traits->flags >= 2 * SB_WRITES_ONLY_INDICES)
+        traits->tie_rule > SB_TIES_ANY || traits->flags >= 2 * SB_CAPTURABLE)
         return refuse(reply, "a kernel's traits hold an unknown rule or flag");
     if (traits->alignment > 256 || (traits->alignment & (traits->alignment - 1)) != 0)
         return refuse(reply, "a kernel's alignment must be a power of two up to 256, not %u",
