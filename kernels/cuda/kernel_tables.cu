@@ -45,7 +45,9 @@ Job job_of(const sb_call *call)
             call->payload.data,
             static_cast<const int64_t *>(call->offsets.data),
             call->out_keys.data,
-            has_payload ? call->out_payload.data : call->out_indices.data};
+            has_payload ? call->out_payload.data : call->out_indices.data,
+            {static_cast<const int32_t *>(call->lengths.data),
+             static_cast<const int32_t *>(call->starts.data)}};
 }
 
 sb_status open(sb_call *call, sb_message *message)
@@ -103,10 +105,12 @@ std::vector<const sb_kernel *> make_tables()
     static std::list<std::string> descriptions; // lists, since tables point into their elements
     static std::list<sb_kernel> kernels;
     std::vector<const sb_kernel *> pointers;
-    const auto add = [&](const char *name, std::string description) {
+    const auto add = [&](const char *name, std::string description, uint64_t capabilities) {
         sb_kernel kernel = {SB_PLUGIN_VERSION, sizeof kernel, "cuda", name};
         kernel.description = descriptions.emplace_back(std::move(description)).c_str();
+        kernel.traits.flags = SB_CAPTURABLE;
         kernel.data = name;
+        kernel.capabilities = capabilities;
         kernel.open = open;
         kernel.device_thresholds = device_thresholds;
         kernel.supports = supports;
@@ -118,11 +122,12 @@ std::vector<const sb_kernel *> make_tables()
     for (const Strategy &sort : sort_strategies()) {
         const Strategy *topk = find_strategy(sort.name, SB_OP_TOPK);
         add(sort.name,
-            sort.description + (topk ? std::string("; top-k: ") + topk->description : ""));
+            sort.description + (topk ? std::string("; top-k: ") + topk->description : ""),
+            sort.capabilities | (topk ? topk->capabilities : 0));
     }
     for (const Strategy &topk : topk_strategies()) {
         if (!find_strategy(topk.name, SB_OP_SORT))
-            add(topk.name, topk.description);
+            add(topk.name, topk.description, topk.capabilities);
     }
     pointers.push_back(nullptr);
     return pointers;

@@ -61,6 +61,33 @@ const char *fault_in_shape(const sb_cuda_job &job)
     return nullptr;
 }
 
+const char *fault_in_padding(const sb_cuda_job &job)
+{
+    static constexpr sb_type kTypes[] = SB_DTYPE_TABLE;
+    const bool is_topk = job.op == SB_OP_TOPK;
+    const uint32_t width = 8 * kTypes[job.dtype].bytes;
+    const uint32_t end_bit = job.end_bit ? job.end_bit : width;
+    if (job.ragged && (job.stride || (job.out_stride && !is_topk)))
+        return "ragged rows lie where their offsets say, and have no stride";
+    if (job.stride && job.stride < job.n * job.inner)
+        return "stride is below n x inner, so rows would overlap";
+    if (job.out_stride && job.out_stride < (is_topk ? job.k : job.n) * job.inner)
+        return "out_stride is below an output row's length, so rows would overlap";
+    if (double(job.rows) * double(std::max(job.stride, job.out_stride)) > kMostItems)
+        return "the strided rows are over the limit of 2^56 elements";
+    if ((job.lengths || job.starts) && (job.ragged || job.inner != 1 || job.n > INT32_MAX))
+        return "lengths and starts need inner = 1, n below 2^31, and rows that are not ragged";
+    if (job.indices_only && !is_topk && job.op != SB_OP_ARGSORT)
+        return "only argsort and top-k can write indices alone";
+    if (job.in_index_order && !is_topk)
+        return "only top-k can write in index order";
+    if (job.begin_bit >= end_bit || end_bit > width)
+        return "the bit range is empty, or reaches past the key";
+    if (end_bit - job.begin_bit < width && kTypes[job.dtype].kind != SB_KEY_UNSIGNED)
+        return "a bit range needs unsigned keys";
+    return nullptr;
+}
+
 void *out_values_of(const sb_cuda_job &job)
 {
     return job.op == SB_OP_SORT    ? nullptr
@@ -70,11 +97,12 @@ void *out_values_of(const sb_cuda_job &job)
 
 const char *fault_in_memory(const sb_cuda_job &job, const sb_problem &problem)
 {
-    if ((!job.keys && problem.items > 0) || !job.out_keys ||
+    if ((!job.keys && problem.items > 0) || (!job.out_keys && !job.indices_only) ||
         (job.op != SB_OP_SORT && !out_values_of(job)) || (job.op == SB_OP_PAIRS && !job.payload) ||
         (job.ragged && !job.offsets))
         return "a buffer that this op needs is NULL";
-    if (job.keys == job.out_keys || (job.op == SB_OP_PAIRS && job.payload == job.out_payload))
+    if ((job.keys && job.keys == job.out_keys) ||
+        (job.op == SB_OP_PAIRS && job.payload == job.out_payload))
         return "the outputs must be apart from the inputs";
 
     return nullptr;
@@ -87,7 +115,7 @@ sb_problem problem_of(const sb_cuda_job &job)
     problem.payload_bytes = job.op == SB_OP_PAIRS ? job.payload_bytes : 0;
     problem.index_bytes = is_topk || job.op == SB_OP_ARGSORT ? job.index_bytes : 0;
     problem.descending = job.descending != 0;
-    problem.sorted = !(is_topk && job.unsorted);
+    problem.sorted = !(is_topk && (job.unsorted || job.in_index_order));
     problem.ragged = job.ragged != 0;
     problem.threads = 1;
     problem.rows = job.rows;
@@ -95,6 +123,14 @@ sb_problem problem_of(const sb_cuda_job &job)
     problem.inner = job.inner;
     problem.k = job.k;
     problem.items = job.items;
+    problem.stride = job.stride;
+    problem.out_stride = job.out_stride;
+    problem.has_lengths = job.lengths != nullptr;
+    problem.has_starts = job.starts != nullptr;
+    problem.indices_only = job.indices_only != 0;
+    problem.in_index_order = job.in_index_order != 0;
+    problem.begin_bit = job.begin_bit;
+    problem.end_bit = job.end_bit;
     complete_problem(problem);
     return problem;
 }
@@ -104,6 +140,8 @@ sb_status accept(const sb_cuda_job &given, cudaStream_t stream, const Strategy *
                  sb_message *message)
 {
     if (const char *fault = fault_in_shape(given))
+        return report(message, SB_ERROR, fault);
+    if (const char *fault = fault_in_padding(given))
         return report(message, SB_ERROR, fault);
     const char *name = given.kernel ? given.kernel : "auto";
     const Strategy *named =
@@ -191,7 +229,8 @@ sb_status sb_cuda_enqueue(const sb_cuda_job *caller, void *handle, sb_message *m
     job.keys = given.keys;
     job.payload = given.op == SB_OP_PAIRS ? given.payload : nullptr;
     job.offsets = given.ragged ? given.offsets : nullptr;
-    job.out_keys = given.out_keys;
+    job.windows = {given.lengths, given.starts};
+    job.out_keys = given.indices_only ? nullptr : given.out_keys;
     job.out_values = out_values_of(given);
     return report(message, enqueue(*strategy, job, given.scratch, stream));
 }

@@ -76,6 +76,7 @@ sb_problem draw_problem(std::mt19937_64 &random, const std::vector<uint64_t> &th
     } else if (random() % 4 == 0) {
         problem.inner = size_up_to(kMostItems / n / rows);
     }
+    problem.stride = problem.out_stride = 0;
     complete_problem(problem);
     return problem;
 }

@@ -127,9 +127,16 @@ void complete_problem(sb_problem &problem)
     problem.key_infinity = sb_infinity_bits(&type);
     if (!is_topk)
         problem.k = problem.n;
+    if (problem.end_bit == 0)
+        problem.end_bit = 8 * type.bytes;
+    const auto lay_out = [&](uint64_t &stride, uint64_t length) {
+        stride = std::max(stride, length * problem.inner);
+        return problem.rows == 0 ? 0 : (problem.rows - 1) * stride + length * problem.inner;
+    };
     if (!problem.ragged)
-        problem.items = problem.rows * problem.n * problem.inner;
-    problem.output_items = is_topk ? problem.rows * problem.k * problem.inner : problem.items;
+        problem.items = lay_out(problem.stride, problem.n);
+    problem.output_items =
+        problem.ragged && !is_topk ? problem.items : lay_out(problem.out_stride, problem.k);
 }
 
 } // namespace sortbench

@@ -16,7 +16,8 @@ const Strategy *find_strategy(const char *name, sb_op op);
 // The values of n, k and rows after which a plan of that name takes another path, in order.
 std::vector<uint64_t> find_thresholds(const char *name, const DeviceLimits &device);
 
-// Fills in what follows from the dtype, and from the shape unless it is ragged.
+// Fills in what follows from the dtype and the shape. Strides and an end bit of 0 become their
+// defaults. A buffer ends with its last row, not with the gap after it.
 void complete_problem(sb_problem &problem);
 
 } // namespace sortbench

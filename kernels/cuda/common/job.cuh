@@ -1,6 +1,8 @@
 // What every CUDA strategy is given: the problem, its buffers, the limits to plan for, and scratch.
 #pragma once
 
+#include "kernels/cuda/common/windows.cuh"
+
 #include <cuda_runtime.h>
 #include <sortbench/plugin.h>
 
@@ -27,9 +29,43 @@ struct Job {
     const void *keys;
     const void *payload;
     const int64_t *offsets; // null unless ragged
-    void *out_keys;
-    void *out_values; // the payload or the indices
+    void *out_keys;         // null if only indices are wanted
+    void *out_values;       // the payload or the indices
+    Windows windows;
 };
+
+inline bool has_windows(const sb_problem &problem)
+{
+    return problem.has_lengths || problem.has_starts;
+}
+
+// The most keys that count. `items` is the extent of the buffer, with the gaps between rows.
+inline uint64_t key_count(const sb_problem &problem)
+{
+    return problem.ragged ? problem.items : problem.rows * problem.n * problem.inner;
+}
+
+inline bool has_bit_range(const sb_problem &problem)
+{
+    return problem.end_bit - problem.begin_bit != 8 * problem.key_bytes;
+}
+
+constexpr uint64_t kEveryCapability = SB_TAKES_LENGTHS | SB_TAKES_STARTS | SB_TAKES_STRIDE |
+                                      SB_TAKES_OUT_STRIDE | SB_TAKES_INDICES_ONLY |
+                                      SB_TAKES_INDEX_ORDER | SB_TAKES_BIT_RANGE;
+
+inline uint64_t needed_capabilities(const sb_problem &problem)
+{
+    const bool has_output_rows = !problem.ragged || problem.op == SB_OP_TOPK;
+    const bool has_input_gaps = !problem.ragged && problem.stride != problem.n * problem.inner;
+    const bool has_output_gaps = has_output_rows && problem.out_stride != problem.k * problem.inner;
+    return (problem.has_lengths ? SB_TAKES_LENGTHS : 0) |
+           (problem.has_starts ? SB_TAKES_STARTS : 0) | (has_input_gaps ? SB_TAKES_STRIDE : 0) |
+           (has_output_gaps ? SB_TAKES_OUT_STRIDE : 0) |
+           (problem.indices_only ? SB_TAKES_INDICES_ONLY : 0) |
+           (problem.in_index_order ? SB_TAKES_INDEX_ORDER : 0) |
+           (has_bit_range(problem) ? SB_TAKES_BIT_RANGE : 0);
+}
 
 inline bool has_output(const sb_problem &problem)
 {

@@ -82,9 +82,12 @@ struct Strategy {
     const char *description;
     void (*plan)(const Job &job, Plan &plan); // only given problems with some output
     const char *(*refusal)(const Job &job);   // why it cannot take the job; may be null
+    uint64_t capabilities;                    // SB_TAKES_ bits
 
     const char *refuses(const Job &job) const
     {
+        if (needed_capabilities(job.problem) & ~capabilities)
+            return "it does not take this padded call; cuda/auto does";
         return refusal ? refusal(job) : nullptr;
     }
 

@@ -213,6 +213,7 @@ Job winner_sort(const Job &job, const void *keys, const void *indices)
     sort.problem.index_bytes = 0;
     sort.problem.ragged = false;
     sort.problem.n = job.problem.k;
+    sort.problem.stride = job.problem.out_stride;
     sort.problem.items = job.problem.output_items;
     sort.keys = keys;
     sort.payload = indices;

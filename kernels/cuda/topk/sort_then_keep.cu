@@ -37,6 +37,7 @@ void sort_then_keep(const Job &job, Plan &plan)
     argsort.problem.op = SB_OP_ARGSORT;
     argsort.problem.sorted = true;
     argsort.problem.k = problem.n;
+    argsort.problem.out_stride = problem.stride;
     argsort.problem.output_items = problem.items;
     if (problem.k == problem.n && !problem.ragged)
         return sort(argsort, plan);

@@ -16,6 +16,8 @@ void plan_transposed(const Job &job, Plan &plan)
     Job dense = job;
     dense.problem.rows *= problem.inner;
     dense.problem.inner = 1;
+    dense.problem.stride = problem.n;
+    dense.problem.out_stride = problem.k;
     dense.keys = keys;
     dense.out_keys = plan.take<char>(problem.output_items * problem.key_bytes);
     dense.out_values = plan.take<char>(problem.output_items * problem.index_bytes);

@@ -47,11 +47,22 @@ typedef struct sb_cuda_job {
     uint64_t scratch_bytes;
 
     const char *kernel; /* such as "cuda/radix" or "radix"; NULL is "cuda/auto" */
+
+    /* Padded calls, as in sb_problem. "cuda/auto" takes them all. */
+    uint64_t stride;     /* 0 is n * inner; `keys` and `payload` may end with their last row */
+    uint64_t out_stride; /* 0 is k * inner, or n * inner for a sort; the outputs may too */
+    /* Device memory with one number for each row, read when the job runs; or NULL. */
+    const int32_t *lengths;
+    const int32_t *starts;
+    uint32_t indices_only;   /* argsort and top-k then need no out_keys */
+    uint32_t in_index_order; /* top-k writes its winners by rising index */
+    uint32_t begin_bit;      /* for unsigned keys */
+    uint32_t end_bit;        /* 0 is the key's width */
 } sb_cuda_job;
 
 /*
- * Gives the scratch that the job needs on any stream of the device, which may be 0. It ignores the
- * job's memory.
+ * Gives the scratch that the job needs on any stream of the device, which may be 0. It reads none
+ * of the job's memory, but minds whether `lengths` and `starts` are NULL.
  */
 __attribute__((visibility("default"))) sb_status
 sb_cuda_scratch_bytes(const sb_cuda_job *job, uint64_t *bytes, sb_message *message);
