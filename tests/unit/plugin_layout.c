@@ -140,6 +140,7 @@ TEST(sb_call_keeps_its_layout)
     AT(sb_call, lengths, 312);
     AT(sb_call, starts, 344);
     AT(sb_call, parameters, 376);
+    AT(sb_call, workspace, 384);
 }
 
 TEST(sb_kernel_keeps_its_layout)
@@ -164,6 +165,7 @@ TEST(sb_kernel_keeps_its_layout)
     AT(sb_kernel, capabilities, 152);
     AT(sb_kernel, device_thresholds, 160);
     AT(sb_kernel, parameters, 168);
+    AT(sb_kernel, workspace_bytes, 176);
 }
 
 TEST(sb_work_keeps_its_layout)
@@ -227,8 +229,8 @@ TEST(no_table_ends_in_padding)
     ENDS_WITH(sb_cuda_handles, reserved);
     ENDS_WITH(sb_vulkan_handles, subgroup_size);
     ENDS_WITH(sb_opencl_handles, reserved);
-    ENDS_WITH(sb_call, parameters);
-    ENDS_WITH(sb_kernel, parameters);
+    ENDS_WITH(sb_call, workspace);
+    ENDS_WITH(sb_kernel, workspace_bytes);
     ENDS_WITH(sb_work, nanoseconds);
     ENDS_WITH(sb_backend, drop_capture);
     ENDS_WITH(sb_plugin, backends);

@@ -319,6 +319,9 @@ typedef struct sb_call {
     sb_buffer starts;
     /* For every hook, in the table's order. Ends in one with no name, and is never NULL. */
     const sb_parameter *parameters;
+    /* Aligned to 256 bytes. All zero before `prepare`, and from then on only the kernel writes it:
+     * each launch finds what the last one left, though the keys have changed. */
+    sb_buffer workspace;
 } sb_call;
 
 enum {
@@ -372,6 +375,8 @@ typedef struct sb_kernel {
      * `close`. */
     const uint64_t *(*device_thresholds)(const sb_call *call);
     const sb_parameter *parameters; /* ends in one with no name; or NULL */
+    /* After `scratch_bytes`: the size of sb_call.workspace. */
+    sb_status (*workspace_bytes)(const sb_call *call, uint64_t *bytes, sb_message *message);
 } sb_kernel;
 
 /* ---- Backends ----------------------------------------------------------------------------- */

@@ -227,6 +227,17 @@ bool sb_array_poison(const sb_open_device *device, sb_array *array, uint8_t byte
            sb_device_fill(device, sb_slice(whole, tail, whole->bytes - tail), byte, reply);
 }
 
+bool sb_array_zero(const sb_open_device *device, sb_array *array, sb_reply *reply)
+{
+    static const uint8_t zeros[4];
+    /* A fill takes whole words. */
+    const uint64_t in_words = array->data.bytes / 4 * 4;
+    return sb_array_poison(device, array, 0x6b, 0, reply) &&
+           sb_device_fill(device, sb_slice(&array->data, 0, in_words), 0, reply) &&
+           sb_device_upload(device, sb_slice(&array->data, in_words, array->data.bytes % 4), zeros,
+                            NULL, reply);
+}
+
 bool sb_array_scramble(const sb_open_device *device, const sb_array *array, uint64_t seed,
                        uint64_t most_bytes, sb_reply *reply)
 {

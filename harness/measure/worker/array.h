@@ -46,6 +46,8 @@ bool sb_array_is_unchanged(const sb_open_device *device, const sb_array *array, 
 /* Fills the guards, and up to `most_bytes` of the data, with one byte. It does not wait. */
 bool sb_array_poison(const sb_open_device *device, sb_array *array, uint8_t byte,
                      uint64_t most_bytes, sb_reply *reply);
+/* Zeroes the data, which must start at a multiple of 4, between guards that are not zero. */
+bool sb_array_zero(const sb_open_device *device, sb_array *array, sb_reply *reply);
 /* Covers up to `most_bytes` of the data with seeded noise. */
 bool sb_array_scramble(const sb_open_device *device, const sb_array *array, uint64_t seed,
                        uint64_t most_bytes, sb_reply *reply);

@@ -10,7 +10,8 @@ sb_arrays sb_arrays_of(sb_launcher *launcher)
     sb_workload *workload = launcher->workload;
     return (sb_arrays){{&launcher->spare_payload, &launcher->spare_keys, &workload->lengths,
                         &workload->starts, &workload->offsets, &workload->payload, &workload->keys,
-                        &launcher->scratch, &workload->out_values, &workload->out_keys}};
+                        &launcher->scratch, &launcher->workspace, &workload->out_values,
+                        &workload->out_keys}};
 }
 
 /* Each check is false only if the device fails, and sets the verdict if the kernel did. */

@@ -36,7 +36,12 @@ void sb_close_kernel(const sb_open_device *device, sb_loaded_kernel *kernel)
     kernel->is_open = false;
 }
 
-static bool ask_kernel(sb_launcher *launcher, uint64_t *scratch_bytes, sb_reply *reply)
+typedef struct wanted_bytes {
+    uint64_t scratch;
+    uint64_t workspace;
+} wanted_bytes;
+
+static bool ask_kernel(sb_launcher *launcher, wanted_bytes *wanted, sb_reply *reply)
 {
     const sb_kernel *table = &launcher->kernel->table;
     sb_call *call = &launcher->call;
@@ -59,8 +64,10 @@ static bool ask_kernel(sb_launcher *launcher, uint64_t *scratch_bytes, sb_reply 
             reply, SB_OUTCOME_UNSUPPORTED,
             "it works in place, and the output keys are not laid out as the input");
     launcher->judged_by = launcher->against_contract ? (sb_traits){0} : call->traits;
-    return !table->scratch_bytes ||
-           sb_accept(reply, table->scratch_bytes(call, scratch_bytes, &reply->message));
+    return (!table->scratch_bytes ||
+            sb_accept(reply, table->scratch_bytes(call, &wanted->scratch, &reply->message))) &&
+           (!table->workspace_bytes ||
+            sb_accept(reply, table->workspace_bytes(call, &wanted->workspace, &reply->message)));
 }
 
 bool sb_ask_traits(const sb_open_device *device, sb_loaded_kernel *kernel, const sb_case *subject,
@@ -68,9 +75,9 @@ bool sb_ask_traits(const sb_open_device *device, sb_loaded_kernel *kernel, const
 {
     sb_workload workload = {.subject = *subject, .problem = sb_problem_of(subject)};
     sb_launcher launcher = {.device = device, .workload = &workload, .kernel = kernel};
-    uint64_t scratch_bytes = 0;
+    wanted_bytes wanted = {0};
     const bool ok = sb_open_kernel(device, kernel, &launcher.call, reply) &&
-                    ask_kernel(&launcher, &scratch_bytes, reply);
+                    ask_kernel(&launcher, &wanted, reply);
     *traits = launcher.call.traits;
     return ok;
 }
@@ -90,13 +97,14 @@ static bool allocate_spare(const sb_launcher *launcher, const sb_array *original
     return true;
 }
 
-static bool allocate_buffers(sb_launcher *launcher, sb_placement placement, uint64_t scratch_bytes,
+static bool allocate_buffers(sb_launcher *launcher, sb_placement placement, wanted_bytes wanted,
                              sb_reply *reply)
 {
     sb_workload *workload = launcher->workload;
     const sb_traits *traits = &launcher->call.traits;
     const bool needs_spare = needs_spare_input(traits);
-    const uint64_t extra_bytes = SB_MIN(scratch_bytes, (uint64_t)INT64_MAX) +
+    const uint64_t extra_bytes = SB_MIN(wanted.scratch, (uint64_t)1 << 62) +
+                                 SB_MIN(wanted.workspace, (uint64_t)1 << 62) +
                                  (needs_spare ? sb_input_bytes(&workload->subject) : 0);
     const sb_placement scratch_placement = {.guard_page = placement.guard_page, .alignment = 256};
     placement.alignment = traits->alignment;
@@ -106,8 +114,11 @@ static bool allocate_buffers(sb_launcher *launcher, sb_placement placement, uint
         return sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED,
                              "the input holds NaNs, which this kernel does not order");
 
-    return sb_array_allocate(launcher->device, "the scratch", scratch_bytes, 1, scratch_placement,
+    return sb_array_allocate(launcher->device, "the scratch", wanted.scratch, 1, scratch_placement,
                              &launcher->scratch, reply) &&
+           sb_array_allocate(launcher->device, "the workspace", wanted.workspace, 1,
+                             scratch_placement, &launcher->workspace, reply) &&
+           sb_array_zero(launcher->device, &launcher->workspace, reply) &&
            (!needs_spare ||
             (allocate_spare(launcher, &workload->keys, workload->problem.key_bytes,
                             &launcher->spare_keys, reply) &&
@@ -127,6 +138,7 @@ static void hand_over_buffers(sb_launcher *launcher)
     call->out_payload = is_pairs ? workload->out_values.data : (sb_buffer){0};
     call->out_indices = is_pairs ? (sb_buffer){0} : workload->out_values.data;
     call->scratch = launcher->scratch.data;
+    call->workspace = launcher->workspace.data;
     if (call->traits.flags & SB_IN_PLACE) {
         call->keys = call->out_keys;
         call->payload = call->out_payload;
@@ -149,10 +161,10 @@ static double compile_seconds(const sb_launcher *launcher)
 bool sb_bind(sb_launcher *launcher, sb_placement placement, sb_reply *reply)
 {
     const sb_kernel *table = &launcher->kernel->table;
-    uint64_t scratch_bytes = 0;
+    wanted_bytes wanted = {0};
     if (!sb_open_kernel(launcher->device, launcher->kernel, &launcher->call, reply) ||
-        !ask_kernel(launcher, &scratch_bytes, reply) ||
-        !allocate_buffers(launcher, placement, scratch_bytes, reply))
+        !ask_kernel(launcher, &wanted, reply) ||
+        !allocate_buffers(launcher, placement, wanted, reply))
         return false;
 
     hand_over_buffers(launcher);
@@ -182,6 +194,7 @@ void sb_unbind(sb_launcher *launcher, const sb_reply *reply)
         launcher->kernel->table.release(&launcher->call);
     }
     sb_array_release(launcher->device, &launcher->scratch);
+    sb_array_release(launcher->device, &launcher->workspace);
     sb_array_release(launcher->device, &launcher->spare_keys);
     sb_array_release(launcher->device, &launcher->spare_payload);
 }

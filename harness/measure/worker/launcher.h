@@ -14,6 +14,7 @@ typedef struct sb_launcher {
     sb_traits judged_by; /* the kernel's traits, or the contract's order in their place */
     bool is_prepared;
     sb_array scratch;
+    sb_array workspace;
     sb_array spare_keys; /* what a kernel that overwrites its input is given instead */
     sb_array spare_payload;
 
@@ -48,7 +49,7 @@ bool sb_launch(sb_launcher *launcher, double *nanoseconds, sb_reply *reply);
 
 /* Every buffer of a launch, whether or not it is empty. */
 typedef struct sb_arrays {
-    sb_array *of[10];
+    sb_array *of[11];
 } sb_arrays;
 
 sb_arrays sb_arrays_of(sb_launcher *launcher);

@@ -57,7 +57,7 @@ void sb_serve_trial(const sb_open_device *device, sb_workload *workload, sb_load
     measurement.clues = launcher.clues;
     measurement.traits = launcher.call.traits;
     measurement.threads = workload->problem.threads;
-    measurement.scratch_bytes = launcher.scratch.data.bytes;
+    measurement.scratch_bytes = launcher.scratch.data.bytes + launcher.workspace.data.bytes;
     measurement.upload_ns = workload->upload_ns;
     measurement.download_ns = workload->download_ns;
     fwrite(&measurement, sizeof measurement, 1, body);
