@@ -2,41 +2,15 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "input/applications.h"
 #include "input/patterns.h"
-
-#include <math.h>
+#include "input/variates.h"
 
 uint64_t sb_key_at_fraction(const sb_type *type, uint64_t fraction)
 {
     if (type->kind == SB_KEY_FLOAT)
         return sb_key_from_double(type, (double)(int64_t)(fraction >> 11) * 0x1p-52 - 1);
     return (fraction >> (64 - 8 * type->bytes)) ^ sb_lowest_key(type);
-}
-
-/* libm's log may differ in its last bit between machines. Basic arithmetic does not. */
-static double portable_log(double value)
-{
-    static const double series[] = {1. / 17, 1. / 15, 1. / 13, 1. / 11, 1. / 9,
-                                    1. / 7,  1. / 5,  1. / 3,  1};
-    int exponent;
-    const double near_one = frexp(value, &exponent) * M_SQRT2;
-    const double ratio = (near_one - 1) / (near_one + 1);
-    double sum = 0;
-    for (size_t i = 0; i < SB_COUNT(series); i++)
-        sum = sum * (ratio * ratio) + series[i];
-    return 2 * ratio * sum + (exponent - 0.5) * M_LN2;
-}
-
-/* Marsaglia's polar method. */
-static double standard_normal(uint64_t state)
-{
-    for (;;) {
-        const double x = (double)(int64_t)sb_random_next(&state) * 0x1p-63;
-        const double y = (double)(int64_t)sb_random_next(&state) * 0x1p-63;
-        const double square = x * x + y * y;
-        if (square > 0 && square < 1)
-            return x * sqrt(fabs(2 * portable_log(square) / square));
-    }
 }
 
 /* Integers get a deviation of a sixteenth of their range. */
@@ -54,19 +28,13 @@ static uint64_t normal_key(const sb_draw *draw)
 {
     const sb_type *type = draw->type;
     const double mean = type->kind == SB_KEY_UNSIGNED ? (double)sb_sign_bit(type) : 0;
-    return sb_key_from_double(type, mean + deviation_of(type) * standard_normal(draw->word));
+    return sb_key_from_double(type, mean + deviation_of(type) * sb_standard_normal(draw->word));
 }
 
-/* Picks an octave evenly and a value in it, then rejects so that P(value) goes as 1 / value. */
 static uint64_t zipf_key(const sb_draw *draw)
 {
     const uint64_t octaves = SB_MIN(8 * draw->type->bytes - 1, 24);
-    for (uint64_t state = draw->word;;) {
-        const uint64_t first = (uint64_t)1 << sb_below(sb_random_next(&state), octaves);
-        const uint64_t value = first + sb_below(sb_random_next(&state), first);
-        if (sb_below(sb_random_next(&state), value) < first)
-            return sb_key_from_double(draw->type, (double)value);
-    }
+    return sb_key_from_double(draw->type, (double)sb_zipf(draw->word, octaves));
 }
 
 static uint64_t entropy_key(const sb_draw *draw)
@@ -146,7 +114,7 @@ static uint64_t masked_key(const sb_draw *draw)
 
 static uint64_t relu_key(const sb_draw *draw)
 {
-    const double value = deviation_of(draw->type) * standard_normal(draw->word);
+    const double value = deviation_of(draw->type) * sb_standard_normal(draw->word);
     return value > 0 ? sb_key_from_double(draw->type, value) : 0;
 }
 
@@ -200,6 +168,19 @@ const sb_distribution sb_distributions[] = {
     {"masked", NULL, "90% the lowest value (-inf for floats), the rest normal", masked_key},
     {"relu", NULL, "normal about 0, with the negative half set to 0", relu_key},
     {"special", NULL, "extremes, both zeros, infinities, NaNs and subnormals", special_key},
+    {"splat-depth", NULL, "f32 depths of points on clustered surfaces", sb_splat_depth_key},
+    {"splat-tile", NULL, "45 bits: one of 8160 unevenly used tiles above such a depth's 32 bits",
+     sb_splat_tile_key},
+    {"morton", NULL, "Morton codes of the same points: 30 bits of 32, or 63 of 64", sb_morton_key},
+    {"graph-edges", NULL, "source * 2^32 + target, of 22 bits each, with R-MAT's skew",
+     sb_graph_edge_key},
+    {"timestamps", NULL, "nanoseconds since 1970, within one day, in whole microseconds",
+     sb_timestamp_key},
+    {"prices", NULL, "log-normal, rounded to hundredths", sb_price_key},
+    {"tokens", NULL, "151936 ids with Zipf's frequencies, in no order", sb_token_key},
+    {"experts", NULL, "ids from 0 to 255", sb_expert_key},
+    {"foreign-keys", NULL, "ids from 0 to below n/4", sb_foreign_key},
+    {"probabilities", NULL, "a softmax of bf16 logits", sb_probability_key},
     {"nans", "N", "one key in N is a NaN, of either sign and any payload", sb_nans_key},
     {"zeros", NULL, "+0 and -0 mixed across the k-th place", sb_zeros_key},
     {"subnormals", NULL, "only subnormals, of both signs", sb_subnormals_key},

@@ -91,6 +91,11 @@ static const struct {
     {MEDIUM,
      {SB_PATTERNS, SB_ANY_OP, SB_ANY_DTYPE, 0,
       "entropy:0.201 nearly-sorted sawtooth narrow masked relu"}},
+    /* Clusters and constant fields, which mislead a sort that guesses its buckets. */
+    {MEDIUM,
+     {SB_PATTERNS, SB_SORTS, SB_WIDE, 0,
+      "splat-depth splat-tile morton graph-edges timestamps prices tokens experts foreign-keys "
+      "probabilities"}},
 };
 
 static void climb(sb_suite *suite, const sb_recipe *recipe, uint32_t rungs, uint64_t round)
