@@ -68,6 +68,7 @@ COMPOUND_FAULTS = {
     "topk * 300x32000 *": ["drops-long-wave"],
     "topk f32 [69][46]x1????? *": ["approximate"],
     "padded-calls": PADDED_FAULTS,
+    "graph-replay": ["captures-lengths", "waits-in-capture"],
     "long-runs": ["tag-8", "replays-eighth", "caches-by-sample"],
     "outside-timer": ["caches-by-hash"],
 }
@@ -199,6 +200,43 @@ def test_bait_round_windows_never_reaches_a_right_kernel(sortbench):
     cases = ("--case", "* lengths=* +reuse", "--case", "* stride=* +changing")
     output = sortbench("verify", *FAULTY, "--kernel", "padded/right", *cases).stdout
     assert re.search(r"^padded-calls +ok \d\d", output, re.MULTILINE)
+
+
+def test_lengths_read_at_the_capture_fail_only_in_a_replay_and_shrink(sortbench):
+    case = "topk f32 6x300 k=9 desc lengths=uniform normal +changing"
+    hunt(sortbench, ["captures-lengths"], "--case", case, expect=0)
+    output = hunt(sortbench, ["captures-lengths"], "--case", f"{case} +captured +misaligned")
+    assert output.splitlines()[0].endswith(".npy +changing +captured")
+    assert np.load(sortbench.folder / re.search(r"input saved to (.*)", output)[1]).size <= 16
+    assert "replayed a capture" in replay(sortbench, output)
+
+
+def test_a_capture_that_fails_is_an_error_that_names_the_trait(sortbench):
+    output = hunt(sortbench, ["waits-in-capture"], "--case", "sort u8 1x9 asc uniform +captured")
+    assert output.startswith("error ")
+    assert "a wait is not permitted in a capture\n  it declares SB_CAPTURABLE" in output
+
+
+def test_only_a_kernel_that_declares_it_is_captured(sortbench):
+    words = ("verify", "--db", sortbench.db, *FAULTY, "--kernel", "toy/[rc]*")
+    sortbench(*words, "--case", "* ?x??? * +captured*")
+    (row,) = sortbench.query("SELECT * FROM conformance")
+    assert (row["kernel"], row["fault_class"]) == ("toy/capturable", "graph-replay")
+    assert row["passed"] > 10
+    case = ("--case", "sort u8 1x9 asc uniform +captured")
+    for kernel, why in [("toy/right", "not declare SB_CAPTURABLE"), ("cpu/auto", "cannot capture")]:
+        assert why in sortbench("verify", *FAULTY, "--kernel", kernel, *case, expect=4).stdout
+
+
+@pytest.mark.parametrize(("kernel", "outcome"), [("lengths-on-host", "wrong"), ("waits", "error")])
+def test_cuda_graphs_expose_the_host_s_part_in_a_launch(sortbench, kernel, outcome):
+    require_kernel("cuda/auto")
+    words = ("verify", "--plugin", plugin("cuda-captured"), "--shrink-time", 0, "--kernel")
+    case = "topk u32 1x999 k=1 desc lengths=uniform sorted +changing +repeats=16"
+    sortbench(*words, f"captured/{kernel}", "--case", case)
+    sortbench(*words, "captured/right", "--case", f"{case} +captured")
+    done = sortbench(*words, f"captured/{kernel}", "--case", f"{case} +captured", expect=3)
+    assert done.stdout.startswith(outcome)
 
 
 def test_a_crash_shrinks(sortbench):

@@ -1,4 +1,4 @@
-sortbench_add_plugin(backend-cuda backend.c guarded.c kernels.cu memory.c timer.c transfer.c)
+sortbench_add_plugin(backend-cuda backend.c graph.c guarded.c kernels.cu memory.c timer.c transfer.c)
 target_link_libraries(backend-cuda PRIVATE CUDA::cudart_static OpenMP::OpenMP_C nvidia-host)
 
 # Other people's kernels need this backend on any card, whatever ours were compiled for.

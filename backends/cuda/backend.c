@@ -160,6 +160,9 @@ static const sb_backend backend = {
     .allocate_guarded = cuda_allocate_guarded,
     .release_guarded = cuda_release_guarded,
     .protect = cuda_protect,
+    .capture = cuda_capture,
+    .replay = cuda_replay,
+    .drop_capture = cuda_drop_capture,
 };
 
 const sb_plugin *sortbench_plugin(void)

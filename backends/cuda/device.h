@@ -29,6 +29,7 @@ struct sb_device {
     uint32_t *sink;
     char *staging;
     cudaEvent_t slot_done[STAGING_SLOTS];
+    cudaGraphExec_t graph; /* the captured launch; or NULL */
     nvidia_monitor monitor;
 };
 
@@ -67,6 +68,11 @@ sb_status cuda_upload(sb_device *device, const sb_buffer *to, const void *from, 
                       sb_message *message);
 sb_status cuda_download(sb_device *device, void *to, const sb_buffer *from, double *nanoseconds,
                         sb_message *message);
+
+/* graph.c */
+sb_status cuda_capture(sb_device *device, const sb_work *work, sb_message *message);
+sb_status cuda_replay(sb_device *device, sb_message *message);
+void cuda_drop_capture(sb_device *device);
 
 /* guarded.c */
 bool cuda_can_guard(int ordinal);

@@ -52,13 +52,14 @@ static void list_devices(const sb_catalog *catalog, json_t *entries, sb_table *t
 static json_t *describe_traits(const sb_traits *traits)
 {
     return json_pack(
-        "{s:s, s:s, s:s, s:b, s:b, s:b, s:b, s:b, s:b, s:i}", "nan",
+        "{s:s, s:s, s:s, s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:i}", "nan",
         sb_nan_rule_names[traits->nan_rule], "zeros", traits->zero_rule ? "signed" : "equal",
         "ties", traits->tie_rule ? "any" : "stable", "in_place", traits->flags & SB_IN_PLACE,
         "overwrites_input", traits->flags & SB_OVERWRITES_INPUT, "synchronises",
         traits->flags & SB_SYNCHRONISES, "launches_often", traits->flags & SB_LAUNCHES_OFTEN,
         "topk_unsorted", traits->flags & SB_TOPK_UNSORTED, "writes_only_indices",
-        traits->flags & SB_WRITES_ONLY_INDICES, "alignment", traits->alignment);
+        traits->flags & SB_WRITES_ONLY_INDICES, "capturable", traits->flags & SB_CAPTURABLE,
+        "alignment", traits->alignment);
 }
 
 static json_t *describe_parameters(const sb_parameters *parameters)

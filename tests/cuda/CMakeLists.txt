@@ -4,7 +4,8 @@ add_executable(cuda-plans plans.cu)
 target_link_libraries(cuda-plans PRIVATE sortbench_cuda_algorithms)
 
 sortbench_add_plugin(cuda-stray stray.cu)
-set_target_properties(cuda-stray PROPERTIES LIBRARY_OUTPUT_DIRECTORY ../plugins)
+sortbench_add_plugin(cuda-captured captured.cu)
+set_target_properties(cuda-stray cuda-captured PROPERTIES LIBRARY_OUTPUT_DIRECTORY ../plugins)
 
 # Green contexts came in 12.4, and streams made for them in 12.5.
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.5)

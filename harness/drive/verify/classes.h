@@ -29,6 +29,7 @@ typedef enum sb_class {
     SB_REAL_SHAPES,
     SB_LONG_RUNS,
     SB_PADDED_CALLS,
+    SB_GRAPH_REPLAY,
     SB_GIVEN_CASE, /* one that --case spelled out */
     SB_CLASS_COUNT
 } sb_class;

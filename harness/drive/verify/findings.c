@@ -13,7 +13,8 @@ sb_failure sb_failure_of(const sb_test *test, const sb_result *result)
 
 static bool is_composed(const sb_test *test)
 {
-    return test->class == SB_COMPOSED || test->class == SB_PADDED_CALLS;
+    return test->class == SB_COMPOSED || test->class == SB_PADDED_CALLS ||
+           test->class == SB_GRAPH_REPLAY;
 }
 
 static bool is_stray(const sb_failure *failure)

@@ -36,6 +36,11 @@ static uint64_t padding_of(const sb_findings *findings)
     return findings->kernel->offered.capabilities & SB_PADDING_CAPABILITIES;
 }
 
+static bool is_capturable(const sb_findings *findings)
+{
+    return findings->kernel->offered.traits.flags & SB_CAPTURABLE;
+}
+
 sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
 {
     sb_suite suite = {hunt->depth, seed, sb_chosen_device(&hunt->catalog.backends[backend])};
@@ -59,6 +64,12 @@ sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
             sb_add_padded_tests(&suite, capabilities);
     }
     sb_add_focused_tests(&suite, hunt->focus, hunt->focus_count);
+    bool wants_captures = false;
+    for (size_t i = 0; i < hunt->kernel_count; i++)
+        wants_captures |=
+            hunt->findings[i].kernel->backend == backend && is_capturable(&hunt->findings[i]);
+    if (wants_suite && wants_captures)
+        sb_add_captured_tests(&suite);
 
     size_t kept = 0;
     for (size_t i = 0; i < suite.count; i++) {
@@ -113,6 +124,7 @@ static bool applies_to(const sb_test *test, const sb_findings *findings)
     while (*next && *next != test->threshold)
         next++;
     return *next == test->threshold &&
+           (test->class != SB_GRAPH_REPLAY || is_capturable(findings)) &&
            (!test->capabilities || test->capabilities == padding_of(findings));
 }
 

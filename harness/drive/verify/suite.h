@@ -20,6 +20,8 @@ void sb_add_suite_tests(sb_suite *suite, uint64_t threshold);
 /* Repeats each test that has the leeway, with the op and dtype of one of these cases, and adds the
  * cases themselves with hard keys. */
 void sb_add_focused_tests(sb_suite *suite, const sb_case *focus, size_t count);
+/* Repeats a seeded share of the tests so far as replays of a capture, and adds a few more. */
+void sb_add_captured_tests(sb_suite *suite);
 /* Cheap tests first, since their failures are the easiest to read. Repeated ones are dropped. */
 void sb_order_suite(sb_suite *suite);
 

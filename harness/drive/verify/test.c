@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REUSE_LAUNCHES = 5, CHANGING_LAUNCHES = 6, MOST_REPEATS = 1000000 };
+enum { REUSE_LAUNCHES = 5, CHANGING_LAUNCHES = 6, CAPTURED_LAUNCHES = 3, MOST_REPEATS = 1000000 };
 
 const char *const sb_class_names[SB_CLASS_COUNT] = {
     [SB_NAN_ORDER] = "nan-order",
@@ -37,6 +37,7 @@ const char *const sb_class_names[SB_CLASS_COUNT] = {
     [SB_REAL_SHAPES] = "real-shapes",
     [SB_LONG_RUNS] = "long-runs",
     [SB_PADDED_CALLS] = "padded-calls",
+    [SB_GRAPH_REPLAY] = "graph-replay",
     [SB_GIVEN_CASE] = "given-case",
 };
 
@@ -55,6 +56,7 @@ static const condition known_conditions[] = {
     {"read-only", offsetof(sb_conditions, is_read_only)},
     {"reuse", offsetof(sb_conditions, reuses)},
     {"changing", offsetof(sb_conditions, changes)},
+    {"captured", offsetof(sb_conditions, is_captured)},
     {"timed", offsetof(sb_conditions, is_timed)},
     {"repeats", offsetof(sb_conditions, repeats), NUMBER},
     {"subgroup", offsetof(sb_conditions, subgroup_size), NUMBER},
@@ -97,9 +99,12 @@ sb_case_name sb_name_test(const sb_test *test)
 
 uint32_t sb_launches_of(const sb_conditions *conditions)
 {
-    if (conditions->changes)
-        return conditions->repeats ? conditions->repeats : CHANGING_LAUNCHES;
-    return SB_MAX(conditions->repeats, conditions->reuses ? REUSE_LAUNCHES : 1);
+    const uint32_t least = conditions->reuses        ? REUSE_LAUNCHES
+                           : conditions->is_captured ? CAPTURED_LAUNCHES
+                                                     : 1;
+    if (conditions->changes && !conditions->repeats)
+        return CHANGING_LAUNCHES;
+    return SB_MAX(conditions->repeats, least);
 }
 
 sb_trial sb_trial_of(const sb_test *test)
@@ -115,6 +120,7 @@ sb_trial sb_trial_of(const sb_test *test)
                    .alternates_input = conditions->reuses,
                    .changes_input = conditions->changes,
                    .protects_input = conditions->is_read_only,
+                   .replays = conditions->is_captured,
                    .checks_time = conditions->is_timed},
         .leeway = test->leeway,
     };

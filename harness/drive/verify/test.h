@@ -15,6 +15,7 @@ typedef struct sb_conditions {
     bool changes;           /* the input, in many ways */
     bool is_read_only;
     sb_guard_page guard_page;
+    bool is_captured; /* after the first launch, and replayed from then on */
 } sb_conditions;
 
 #define SB_PADDING_CAPABILITIES                                                                    \
@@ -44,7 +45,7 @@ static inline bool sb_has_row_files(const sb_case *subject)
 }
 
 /* The conditions by number. A value is 0 where the condition is absent. */
-enum { SB_CONDITIONS = 9 };
+enum { SB_CONDITIONS = 10 };
 uint32_t sb_condition_value(const sb_conditions *conditions, size_t which);
 void sb_set_condition(sb_conditions *conditions, size_t which, uint32_t value);
 uint32_t sb_launches_of(const sb_conditions *conditions);

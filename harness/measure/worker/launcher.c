@@ -189,6 +189,8 @@ void sb_unbind(sb_launcher *launcher, const sb_reply *reply)
     /* A tainted worker is about to be replaced, and a crash here would hide the real cause. */
     if (reply->is_tainted)
         return;
+    if (launcher->is_captured)
+        launcher->device->backend->drop_capture(launcher->device->handle);
     if (launcher->is_prepared && launcher->kernel->table.release) {
         sb_enter_kernel("releasing the kernel");
         launcher->kernel->table.release(&launcher->call);
@@ -250,10 +252,11 @@ static sb_status enqueue(void *context, sb_message *message)
     launch *current = context;
     const sb_launcher *launcher = current->launcher;
     sb_reply *reply = &current->failure;
-    return pass_on(
-        current,
-        sb_accept(reply, launcher->kernel->table.enqueue(&launcher->call, &reply->message)),
-        message);
+    const sb_open_device *device = launcher->device;
+    const sb_status status =
+        launcher->is_captured ? device->backend->replay(device->handle, &reply->message)
+                              : launcher->kernel->table.enqueue(&launcher->call, &reply->message);
+    return pass_on(current, sb_accept(reply, status), message);
 }
 
 static sb_status enqueue_by_host_clock(void *context, sb_message *message)
@@ -297,4 +300,28 @@ bool sb_launch(sb_launcher *launcher, double *nanoseconds, sb_reply *reply)
     *nanoseconds = work.nanoseconds;
     launcher->host_ns = is_host ? work.nanoseconds : launcher->host_ns;
     return sb_accept(reply, status) && collect(launcher, reply);
+}
+
+bool sb_can_capture(const sb_launcher *launcher, sb_reply *reply)
+{
+    const sb_backend *backend = launcher->device->backend;
+    if (!backend->capture || !backend->replay || !backend->drop_capture)
+        return sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED, "the backend cannot capture a launch");
+    return (launcher->call.traits.flags & SB_CAPTURABLE) ||
+           sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED, "it does not declare SB_CAPTURABLE");
+}
+
+bool sb_capture(sb_launcher *launcher, sb_reply *reply)
+{
+    const sb_open_device *device = launcher->device;
+    launch current = {launcher};
+    const sb_work work = {SB_TABLE(sb_work), .context = &current, .enqueue = enqueue};
+    sb_enter_kernel("capturing the kernel");
+    launcher->is_captured =
+        sb_accept(reply, device->backend->capture(device->handle, &work, &reply->message));
+    if (!launcher->is_captured)
+        sb_append_text(reply->message.text, sizeof reply->message.text,
+                       "\nit declares SB_CAPTURABLE, but cannot be captured: look for a wait, an "
+                       "allocation or another stream in `enqueue`");
+    return launcher->is_captured;
 }

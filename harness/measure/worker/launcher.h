@@ -24,6 +24,7 @@ typedef struct sb_launcher {
     bool flushes_cache;
     bool uses_blocker;
 
+    bool is_captured; /* so a launch is a replay */
     bool has_launched;
     double host_ns; /* what the last launch's `enqueue` took */
     bool blocker_expired;
@@ -46,6 +47,11 @@ void sb_close_kernel(const sb_open_device *device, sb_loaded_kernel *kernel);
 
 /* Poisons the outputs and scratch, restores the input, and times one launch. */
 bool sb_launch(sb_launcher *launcher, double *nanoseconds, sb_reply *reply);
+
+/* Whether the kernel and its backend both offer captures. */
+bool sb_can_capture(const sb_launcher *launcher, sb_reply *reply);
+/* Records a launch without running it. Every later launch replays that. */
+bool sb_capture(sb_launcher *launcher, sb_reply *reply);
 
 /* Every buffer of a launch, whether or not it is empty. */
 typedef struct sb_arrays {

@@ -34,6 +34,7 @@ typedef struct sb_stress {
     bool alternates_input; /* inputs A, B, A at the same addresses */
     bool changes_input;    /* in many ways, early and late */
     bool protects_input;   /* makes it read-only, which needs a guard page */
+    bool replays;          /* launches after the first replay a capture of it */
     bool checks_time;      /* a cold launch must take about as long as reading the input */
     bool against_contract; /* judge by sortbench's order, whatever the kernel declares */
     bool explains;         /* show expected beside actual, which takes a reference sort */

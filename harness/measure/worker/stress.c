@@ -102,6 +102,9 @@ static void describe_failure(sb_launcher *launcher, const sb_stress *stress, uin
                        launch % 2 ? "input B: the keys backwards, top bits flipped"
                                   : "the first input again");
     sb_append_text(message->text, sizeof message->text, ", with %s", fill->description);
+    if (launcher->is_captured)
+        sb_append_text(message->text, sizeof message->text,
+                       "\nthat launch replayed a capture, which was made on the first input");
 }
 
 static bool launch_all(sb_launcher *launcher, const sb_stress *stress, sb_reply *reply)
@@ -109,7 +112,8 @@ static bool launch_all(sb_launcher *launcher, const sb_stress *stress, sb_reply 
     for (uint32_t launch = 0; launch < stress->launches; launch++) {
         const sb_change change = change_for(stress, launch);
         double unused = 0;
-        if ((change && !(protect_input(launcher, false, reply) &&
+        if ((launch == 1 && stress->replays && !sb_capture(launcher, reply)) ||
+            (change && !(protect_input(launcher, false, reply) &&
                          sb_change_input(launcher, change, launch, reply))) ||
             !protect_input(launcher, stress->protects_input, reply) ||
             !fill_buffers(launcher, &fillings[launch % SB_COUNT(fillings)], launch, reply) ||
@@ -123,6 +127,8 @@ static bool launch_all(sb_launcher *launcher, const sb_stress *stress, sb_reply 
 
 bool sb_run_stress(sb_launcher *launcher, const sb_stress *stress, sb_reply *reply)
 {
+    if (stress->replays && !sb_can_capture(launcher, reply))
+        return false;
     sb_watch_for_stray_access(launcher);
     const bool ok = launch_all(launcher, stress, reply);
     sb_stop_watching_for_stray_access();

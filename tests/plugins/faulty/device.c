@@ -1,6 +1,6 @@
 /*
  * Bugs that need more of a device than the CPU has. The backend `toy` has memory that the host
- * must copy, three subgroup sizes, a second stream, and a clock that counts bytes moved.
+ * must copy, three subgroup sizes, a second stream, graphs, and a clock that counts bytes moved.
  */
 #include "../host_device.h"
 #include "faulty.h"
@@ -14,6 +14,8 @@ struct sb_device {
     uint32_t subgroup_size;
     uint64_t timed_bytes; /* read on the main stream in this launch, at one a nanosecond */
     bool ran_kernel;      /* other work takes as long as it really does */
+    bool is_capturing;
+    sb_call graph; /* the arguments of the captured launch */
 };
 
 static sb_device toy;
@@ -46,6 +48,40 @@ static sb_status time_work(sb_device *device, sb_work *work, sb_message *message
     return status;
 }
 
+static sb_status run_on_side_stream(const sb_call *call, sb_message *message)
+{
+    toy.ran_kernel = true;
+    return run_rows(call, message);
+}
+
+static sb_status run_on_main_stream(const sb_call *call, sb_message *message)
+{
+    if (toy.is_capturing) {
+        toy.graph = *call;
+        return SB_OK;
+    }
+    toy.timed_bytes += call->keys.bytes;
+    return run_on_side_stream(call, message);
+}
+
+static sb_status capture(sb_device *device, const sb_work *work, sb_message *message)
+{
+    device->is_capturing = true;
+    const sb_status status = work->enqueue(work->context, message);
+    device->is_capturing = false;
+    return status;
+}
+
+static sb_status replay(sb_device *device, sb_message *message)
+{
+    return run_on_main_stream(&device->graph, message);
+}
+
+static void drop_capture(sb_device *device)
+{
+    device->graph = (sb_call){0};
+}
+
 // NOLINTEND(misc-unused-parameters)
 
 const sb_backend toy_backend = {
@@ -57,18 +93,24 @@ const sb_backend toy_backend = {
     .open = open_toy,
     .allocate = allocate,
     .time = time_work,
+    .capture = capture,
+    .replay = replay,
+    .drop_capture = drop_capture,
 };
 
-static sb_status run_on_side_stream(const sb_call *call, sb_message *message)
+/* The host reads the lengths afresh for each launch, and passes them as arguments. */
+static sb_status pass_lengths_from_host(const sb_call *call, sb_message *message)
 {
-    toy.ran_kernel = true;
-    return run_rows(call, message);
+    sb_call launch = *call;
+    if (call->lengths.bytes > 0)
+        launch.lengths.data = memcpy(call->case_state, call->lengths.data, call->lengths.bytes);
+    return run_on_main_stream(&launch, message);
 }
 
-static sb_status run_on_main_stream(const sb_call *call, sb_message *message)
+static sb_status wait_then_run(const sb_call *call, sb_message *message)
 {
-    toy.timed_bytes += call->keys.bytes;
-    return run_on_side_stream(call, message);
+    return toy.is_capturing ? sb_fail(message, SB_ERROR, "a wait is not permitted in a capture")
+                            : run_on_main_stream(call, message);
 }
 
 /* A subgroup is taken to cover 32 keys, so a narrower one leaves some unread. */
@@ -86,6 +128,13 @@ const sb_kernel device_faults[] = {
     {VARIANT_ON("toy", "faulty/assumes-32-lanes", .before_sort = stride_by_usual_subgroup),
      .enqueue = run_on_main_stream},
     {VARIANT_ON("toy", "faulty/side-stream", NULL), .enqueue = run_on_side_stream},
+    {VARIANT_ON("toy", "faulty/captures-lengths", NULL), .traits.flags = SB_CAPTURABLE,
+     .capabilities = SB_TAKES_LENGTHS, .prepare = prepare_lengths,
+     .enqueue = pass_lengths_from_host, .release = release_lengths},
+    {VARIANT_ON("toy", "faulty/waits-in-capture", NULL), .traits.flags = SB_CAPTURABLE,
+     .enqueue = wait_then_run},
+    {VARIANT_ON("toy", "capturable", NULL), .traits.flags = SB_CAPTURABLE,
+     .capabilities = SB_TAKES_LENGTHS, .enqueue = run_on_main_stream},
     {VARIANT_ON("toy", "right", NULL), .enqueue = run_on_main_stream},
     {VARIANT_ON("toy", "says-nans-are-smallest", NULL), .traits = {SB_NAN_SMALLEST},
      .enqueue = run_on_main_stream},

@@ -15,5 +15,8 @@ extern const sb_kernel device_faults[];
 extern const sb_backend toy_backend;
 
 sb_status takes_top_k(sb_call *call, sb_message *message);
+/* `case_state` has room for a length for each row, and one more. */
+sb_status prepare_lengths(sb_call *call, sb_message *message);
+void release_lengths(sb_call *call);
 
 #endif

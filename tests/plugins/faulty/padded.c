@@ -25,13 +25,13 @@ static sb_status run_with_lengths(const sb_call *call, int32_t *lengths, sb_mess
     return run_rows(&changed, message);
 }
 
-static sb_status prepare_lengths(sb_call *call, sb_message *message)
+sb_status prepare_lengths(sb_call *call, sb_message *message)
 {
     call->case_state = calloc(call->problem->rows + 1, sizeof(int32_t));
     return call->case_state ? SB_OK : sb_fail(message, SB_OUT_OF_MEMORY, "no room");
 }
 
-static void release_lengths(sb_call *call)
+void release_lengths(sb_call *call)
 {
     free(call->case_state);
 }
