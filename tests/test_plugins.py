@@ -77,6 +77,13 @@ def test_a_missing_backend_is_skipped_unless_nothing_is_left(sortbench):
     sortbench.run(*CASE, "--kernel", "cuda/*", env=hidden, expect=4)
 
 
+def test_a_dry_run_lists_kernels_that_have_no_device_here(sortbench):
+    words = ("--plugin", plugin("elsewhere"), "--kernel", "cuda/elsewhere", "--device", "H100")
+    done = sortbench.run(*CASE, *words, "--dry-run", env={"CUDA_VISIBLE_DEVICES": ""})
+    assert done.stdout.splitlines()[0].endswith(" cuda/elsewhere")
+    assert "would skip cuda" in done.stderr
+
+
 def test_a_device_is_chosen_by_number_or_name(sortbench):
     devices = listed(sortbench, "devices").values()
     (name,) = [device["name"] for device in devices if device["backend"] == "cpu"]

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool assign_kernels(sb_schedule *schedule, const sb_strings *device_selectors,
+static bool assign_kernels(sb_schedule *schedule, const sb_strings *device_selectors, bool is_dry,
                            sb_error *error)
 {
     const sb_values baseline = {&(sb_value){.text = schedule->baseline}, 1, SB_FROM_FLAGS,
@@ -35,7 +35,8 @@ static bool assign_kernels(sb_schedule *schedule, const sb_strings *device_selec
         for (size_t kernel = 0; kernel < kernels; kernel++)
             by_any[kernel] |= by_sweep[sweep * kernels + kernel];
     }
-    ok = ok && sb_keep_available(&schedule->catalog, device_selectors, by_any, error);
+    ok = ok && (is_dry ? sb_keep_planned : sb_keep_available)(&schedule->catalog, device_selectors,
+                                                              by_any, error);
 
     schedule->jobs = sb_allocate_zeroed(schedule->plan.case_count * kernels, sizeof(bool));
     for (size_t i = 0; ok && i < schedule->plan.wanted_count; i++) {
@@ -58,7 +59,8 @@ bool sb_make_schedule(const sb_arguments *arguments, sb_schedule *schedule, sb_e
            sb_load_catalog(NULL, sb_flag_values(arguments, "plugin"), &schedule->catalog, error) &&
            sb_check_load_failures(&schedule->catalog, error) &&
            sb_set_up_settings(&schedule->catalog, &schedule->config, error) &&
-           assign_kernels(schedule, sb_flag_values(arguments, "device"), error);
+           assign_kernels(schedule, sb_flag_values(arguments, "device"),
+                          sb_flag_given(arguments, "dry-run"), error);
 }
 
 void sb_schedule_free(sb_schedule *schedule)

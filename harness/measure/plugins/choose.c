@@ -162,6 +162,25 @@ bool sb_keep_available(sb_catalog *catalog, const sb_strings *device_selectors, 
     return true;
 }
 
+bool sb_keep_planned(sb_catalog *catalog, const sb_strings *device_selectors, bool *chosen,
+                     sb_error *error)
+{
+    bool all_are_here = true;
+    for (size_t b = 0; b < catalog->backend_count; b++) {
+        sb_known_backend *backend = &catalog->backends[b];
+        bool is_chosen = false;
+        for (size_t i = 0; i < catalog->kernel_count; i++)
+            is_chosen |= chosen[i] && catalog->kernels[i].backend == b;
+        if (is_chosen && !sb_probe_backend(backend, error))
+            return false;
+        if (is_chosen && backend->why_unavailable) {
+            sb_note("a run here would skip %s: %s", backend->name, backend->why_unavailable);
+            all_are_here = false;
+        }
+    }
+    return !all_are_here || sb_keep_available(catalog, device_selectors, chosen, error);
+}
+
 bool sb_choose_one_kernel(sb_catalog *catalog, const sb_values *globs, const sb_values *parameters,
                           const sb_strings *device_selectors, const sb_known_kernel **kernel,
                           sb_error *error)

@@ -19,6 +19,10 @@ bool sb_match_kernels(const sb_catalog *catalog, const sb_values *globs,
 bool sb_keep_available(sb_catalog *catalog, const sb_strings *device_selectors, bool *chosen,
                        sb_error *error);
 
+/* The same for a dry run, which keeps kernels with no device: it may be for another machine. */
+bool sb_keep_planned(sb_catalog *catalog, const sb_strings *device_selectors, bool *chosen,
+                     sb_error *error);
+
 /* The names of the backends that were chosen so far and cannot run here. */
 sb_strings sb_skipped_backends(void);
 
