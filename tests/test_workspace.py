@@ -14,7 +14,7 @@ def test_it_starts_each_case_at_zero_is_kept_and_counts_as_scratch(sortbench):
 
 
 def test_verify_leaves_it_alone(sortbench):
-    sortbench("verify", *CASES[:2], "--kernel", "keeping/right", "--level", "quick")
+    sortbench("verify", *CASES[:2], "--kernel", "keeping/right", "--case", "stale-state")
 
 
 @pytest.mark.parametrize(
