@@ -66,3 +66,15 @@ def test_each_recording_draws_new_shapes_from_the_seed_in_its_label(tmp_path):
         drawn.append(shapes)
     assert drawn[0] != drawn[1]
     assert (ROOT / "configs" / "topk-random.yaml").read_text() == draw_shapes(1)
+
+
+def test_a_seed_gives_200_serving_cases_of_its_own(sortbench):
+    def cases(seed):
+        drawn = subprocess.check_output([ROOT / "scripts" / "draw-shapes", "--serving", seed])
+        done = sortbench.run(sortbench.write("s.yaml", drawn), "--dry-run", "--kernel", "cpu/auto")
+        return set(done.stdout.splitlines()[:-1])
+
+    first = cases("1")
+    assert len(first) == 200
+    assert first == cases("1")
+    assert len(first & cases("2")) < 5

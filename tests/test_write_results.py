@@ -21,12 +21,42 @@ def test_the_manual_agrees_with_the_stored_runs():
     assert done.returncode == 0, done.stderr
 
 
+def copy_results(folder):
+    """Gives one of their rows."""
+    shutil.copytree(ROOT / "results", folder / "results", ignore=shutil.ignore_patterns("*.db*"))
+    shutil.copy(ROOT / "README.md", folder)
+    (folder / "docs").mkdir()
+    with next((folder / "results").glob("*-sort.csv")).open() as file:
+        return next(csv.DictReader(file))
+
+
+def test_the_best_rival_is_the_fastest_that_is_right_and_answers_in_full(tmp_path):
+    usual = copy_results(tmp_path) | {"op": "topk", "dtype": "f32", "rows": 4, "n": 4096, "k": 512}
+    usual |= {"dist": "normal", "lengths": "", "started_at": "9999", "traits": "", "peer": 1}
+    with (tmp_path / "results" / "new-serving.csv").open("w") as file:
+        writer = csv.DictWriter(file, usual | {"outputs": ""})
+        writer.writeheader()
+        for is_sorted, outputs in [(1, "both"), (0, "indices")]:
+            for result in [
+                {"kernel": "cuda/auto", "median_ns": 4000, "peer": 0},
+                {"kernel": "a/whole", "median_ns": 8000},
+                {"kernel": "a/unsorted", "median_ns": 2000, "traits": "ties=any topk=unsorted"},
+                {"kernel": "a/indices", "median_ns": 3000, "traits": "outputs=indices"},
+                {"kernel": "a/imported", "median_ns": 1000, "verified": 0},
+                {"kernel": "a/wrong", "median_ns": "", "status": "wrong"},
+            ]:
+                case = {"case_name": outputs, "sorted": is_sorted, "outputs": outputs}
+                writer.writerow(usual | case | result)
+
+    assert write_results("--root", tmp_path).returncode == 0
+    page = (tmp_path / "docs" / "results.md").read_text()
+    assert "| decode, sorted | 1 | 2.00x |" in page
+    assert "| all | 2 | 0.50x | 1.00x | 2.00x |" in page
+    assert "16384 | f32 | `a/unsorted` | 1 | 4 | 4096 | 512 | 0.50x: 4.00 against 2.00 |" in page
+
+
 def test_a_new_run_changes_the_figures_and_its_failures_are_shown(tmp_path):
-    shutil.copytree(ROOT / "results", tmp_path / "results", ignore=shutil.ignore_patterns("*.db*"))
-    shutil.copy(ROOT / "README.md", tmp_path)
-    (tmp_path / "docs").mkdir()
-    with next((tmp_path / "results").glob("*-sort.csv")).open() as file:
-        usual = next(csv.DictReader(file))
+    usual = copy_results(tmp_path)
     usual |= {"op": "sort", "dtype": "i32", "rows": 1, "dist": "uniform", "message": ""}
     usual |= {"started_at": "9999", "git_commit": "c0ffee1234", "git_dirty": 0, "device": "New GPU"}
     with (tmp_path / "results" / "new-sort.csv").open("w") as file:
