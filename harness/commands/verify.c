@@ -154,6 +154,9 @@ static bool verify(const sb_arguments *arguments, sb_error *error)
 {
     /* For the workers. Little is timed here, and threads that spin starve a busy machine. */
     setenv("OMP_WAIT_POLICY", "passive", false);
+    /* Each case frees what the next needs, and fresh pages would cost more than filling them. */
+    setenv("MALLOC_MMAP_THRESHOLD_", "33554432", false);
+    setenv("MALLOC_TRIM_THRESHOLD_", "268435456", false);
     enum { TEXT, JSON };
     static const char *const formats[] = {[TEXT] = "text|table", [JSON] = "json", NULL};
     size_t format = TEXT;

@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <omp.h>
-#include <stdlib.h>
 
 /* Below this many keys, waking the other threads costs more than they save. */
 enum { LEAST_PARALLEL_ITEMS = 1 << 15 };
@@ -89,12 +88,9 @@ bool sb_check(const sb_answer *answer, const sb_traits *traits, sb_verdict *verd
     };
     if (sb_is_judged_on_indices(problem, traits))
         judge.answer.out_keys = NULL;
-    if (has_indices && !(judge.must_be_sorted && judge.must_be_stable))
-        judge.seen = sb_allocate_zeroed(problem->items / 64 + 1, sizeof *judge.seen);
 
     *verdict = (sb_verdict){SB_FAULT_NONE};
     check_segments(&judge, verdict);
-    free((void *)judge.seen);
     if (verdict->fault == SB_FAULT_NONE)
         return true;
     name_the_segment(problem, verdict);

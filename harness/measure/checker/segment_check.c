@@ -10,319 +10,394 @@
 #include "checker/stability.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
-typedef struct ranked_key {
-    int64_t standing;
-    uint64_t index;
-} ranked_key;
+#define NOWHERE UINT64_MAX
+
+/* Keys are decoded a run at a time, so that each loop is short and has no choices left in it. */
+enum { RUN = 256, THREAD_BLOCK = 1 << 13, SMALL_BITMAP_WORDS = 64 };
 
 typedef struct segment_view {
-    sb_judge judge; /* by value, so that a scan can keep it in registers */
-    uint32_t value_bytes;
-    bool has_payload;
+    const sb_judge *judge;
     sb_segment segment;
     uint64_t filled; /* output places that are not padding */
     bool in_parallel;
-    ranked_key weakest;
+    uint64_t *seen; /* a bit for each index; NULL where a strict order rules out repeats */
 } segment_view;
 
-static uint64_t input_key(const segment_view *view, uint64_t index)
+typedef struct ranked_key {
+    int64_t standing;
+    uint64_t index; /* 0 where ties may fall any way */
+} ranked_key;
+
+/* Neighbouring places of the output, or of the input. */
+typedef struct run {
+    size_t count;
+    uint64_t indices[RUN + 1];
+    uint64_t keys[RUN + 1];
+    int64_t standings[RUN + 1];
+} run;
+
+static void load_run(const void *array, uint64_t start, uint64_t stride, uint32_t bytes,
+                     size_t count, uint64_t *restrict loaded)
 {
-    return sb_load(view->judge.answer.keys, view->segment.start + index * view->segment.stride,
-                   view->judge.order.bytes);
+    for (size_t i = 0; i < count; i++)
+        loaded[i] = sb_load(array, start + i * stride, bytes);
 }
 
-static uint64_t output_index(const segment_view *view, uint64_t place)
+static void find_standings(sb_order order, run *part)
 {
-    const uint32_t bytes = view->value_bytes;
-    const uint64_t value =
-        sb_load(view->judge.answer.out_values,
-                view->segment.output_start + place * view->segment.stride, bytes);
-    if (view->has_payload)
-        return sb_payload_index(value, bytes, &view->segment);
-    return (uint64_t)sb_sign_extended(value, bytes);
+    for (size_t i = 0, count = part->count; i < count; i++)
+        part->standings[i] = sb_standing(&order, part->keys[i]);
 }
 
-/* With indices alone, the key that its index points at, which must be known to lie in the segment.
- */
-static uint64_t output_key(const segment_view *view, uint64_t place)
+static void load_indices(const segment_view *view, uint64_t first, run *part)
 {
-    if (!view->judge.answer.out_keys)
-        return input_key(view, output_index(view, place));
-    return sb_load(view->judge.answer.out_keys,
-                   view->segment.output_start + place * view->segment.stride,
-                   view->judge.order.bytes);
+    const sb_problem *problem = view->judge->answer.problem;
+    const sb_segment segment = view->segment;
+    const uint32_t bytes = problem->payload_bytes + problem->index_bytes;
+    const bool has_payload = sb_has_payload(problem->op);
+    const size_t count = part->count;
+    load_run(view->judge->answer.out_values, segment.output_start + first * segment.stride,
+             segment.stride, bytes, count, part->indices);
+    for (size_t i = 0; i < count; i++)
+        part->indices[i] = has_payload ? sb_payload_index(part->indices[i], bytes, &segment)
+                                       : (uint64_t)sb_sign_extended(part->indices[i], bytes);
 }
 
-/* Where ties may fall any way, every index counts as 0. */
-static ranked_key ranked_input(const segment_view *view, uint64_t index)
+/* The input's keys at the run's indices. One outside the segment gets its last key. */
+static void look_up_keys(const segment_view *view, const run *part, uint64_t *restrict keys)
 {
-    return (ranked_key){sb_standing(&view->judge.order, input_key(view, index)),
-                        view->judge.must_be_stable ? index : 0};
+    const sb_segment segment = view->segment;
+    const void *input = view->judge->answer.keys;
+    const uint32_t bytes = view->judge->order.bytes;
+    for (size_t i = 0, count = part->count; i < count; i++)
+        keys[i] = sb_load(
+            input, segment.start + SB_MIN(part->indices[i], segment.length - 1) * segment.stride,
+            bytes);
 }
 
-static ranked_key ranked_output(const segment_view *view, uint64_t place)
+/* With indices alone, the keys are those that they point at. */
+static void load_output(const segment_view *view, uint64_t first, size_t count, run *part)
 {
-    return (ranked_key){sb_standing(&view->judge.order, output_key(view, place)),
-                        view->judge.must_be_stable ? output_index(view, place) : 0};
+    const sb_answer *answer = &view->judge->answer;
+    const sb_segment *segment = &view->segment;
+    part->count = count;
+    if (sb_has_values(answer->problem->op))
+        load_indices(view, first, part);
+    if (answer->out_keys)
+        load_run(answer->out_keys, segment->output_start + first * segment->stride, segment->stride,
+                 view->judge->order.bytes, count, part->keys);
+    else
+        look_up_keys(view, part, part->keys);
+    find_standings(view->judge->order, part);
 }
 
+static void load_input(const segment_view *view, uint64_t first, size_t count, run *part)
+{
+    const sb_segment *segment = &view->segment;
+    part->count = count;
+    load_run(view->judge->answer.keys, segment->start + first * segment->stride, segment->stride,
+             view->judge->order.bytes, count, part->keys);
+    for (size_t i = 0; i < count; i++)
+        part->indices[i] = first + i;
+    find_standings(view->judge->order, part);
+}
+
+static ranked_key ranked(const run *part, size_t i, bool is_stable)
+{
+    return (ranked_key){part->standings[i], is_stable ? part->indices[i] : 0};
+}
+
+/* Without a branch, since ties are unpredictable. */
 static bool comes_before(ranked_key left, ranked_key right)
 {
-    return left.standing < right.standing ||
-           (left.standing == right.standing && left.index < right.index);
+    return (left.standing < right.standing) |
+           ((left.standing == right.standing) & (left.index < right.index));
+}
+
+/* What can be wrong with one place, in the order in which it is reported. */
+typedef enum flaw { MISSED_KEY, REPEATED_INDEX, DESCENT, FALLING_INDEX, FLAWS } flaw;
+
+typedef struct survey {
+    uint64_t first_with[FLAWS]; /* a place, or NOWHERE */
+    ranked_key weakest;         /* of an unsorted output */
+    uint64_t weakest_place;
+} survey;
+
+static const survey empty_survey = {{NOWHERE, NOWHERE, NOWHERE, NOWHERE}, {0}, NOWHERE};
+
+static void note(survey *found, flaw kind, uint64_t place)
+{
+    found->first_with[kind] = SB_MIN(found->first_with[kind], place);
+}
+
+static void note_if_weakest(survey *found, ranked_key key, uint64_t place)
+{
+    if (found->weakest_place == NOWHERE || comes_before(found->weakest, key) ||
+        (place < found->weakest_place && !comes_before(key, found->weakest))) {
+        found->weakest = key;
+        found->weakest_place = place;
+    }
+}
+
+/* Whether the index was there already. */
+static bool mark_as_seen(uint64_t *seen, uint64_t index, bool in_parallel)
+{
+    const uint64_t bit = (uint64_t)1 << index % 64;
+    if (in_parallel)
+        return __atomic_fetch_or(&seen[index / 64], bit, __ATOMIC_RELAXED) & bit;
+    const uint64_t before = seen[index / 64];
+    seen[index / 64] = before | bit;
+    return before & bit;
+}
+
+/* The run starts at place `first`. Its first `old` places were in the run before. */
+static void survey_indices(segment_view view, const run *part, uint64_t first, size_t old,
+                           survey *found)
+{
+    uint64_t looked_up[RUN + 1];
+    const bool has_keys = view.judge->answer.out_keys;
+    const bool must_rise = view.judge->answer.problem->in_index_order;
+    if (has_keys)
+        look_up_keys(&view, part, looked_up);
+    for (size_t i = old, count = part->count; i < count; i++) {
+        const uint64_t index = part->indices[i];
+        if (index >= view.segment.length || (has_keys && looked_up[i] != part->keys[i]))
+            note(found, MISSED_KEY, first + i);
+        else if (view.seen ? mark_as_seen(view.seen, index, view.in_parallel)
+                           : i > 0 && index == part->indices[i - 1])
+            note(found, REPEATED_INDEX, first + i);
+        else if (must_rise && i > 0 && index < part->indices[i - 1])
+            note(found, FALLING_INDEX, first + i);
+    }
+}
+
+static survey survey_places(const segment_view *view, uint64_t begin, uint64_t end)
+{
+    const sb_judge *judge = view->judge;
+    const bool is_stable = judge->must_be_stable;
+    survey found = empty_survey;
+    run part;
+    for (; begin < end; begin += RUN) {
+        /* Each place is compared with the one before. */
+        const size_t old = begin > 0;
+        const uint64_t first = begin - old;
+        const size_t count = SB_MIN(end - begin, RUN) + old;
+        load_output(view, first, count, &part);
+        if (sb_has_values(judge->answer.problem->op))
+            survey_indices(*view, &part, first, old, &found);
+        for (size_t i = 1; judge->must_be_sorted && i < count; i++) {
+            if (comes_before(ranked(&part, i, is_stable), ranked(&part, i - 1, is_stable)))
+                note(&found, DESCENT, first + i);
+        }
+        for (size_t i = old; !judge->must_be_sorted && i < count; i++)
+            note_if_weakest(&found, ranked(&part, i, is_stable), first + i);
+    }
+    return found;
+}
+
+static survey survey_output(const segment_view *view)
+{
+    if (!view->in_parallel || view->filled <= THREAD_BLOCK)
+        return survey_places(view, 0, view->filled);
+
+    survey all = empty_survey;
+#pragma omp parallel for
+    for (uint64_t block = 0; block < view->filled; block += THREAD_BLOCK) {
+        const survey found = survey_places(view, block, SB_MIN(block + THREAD_BLOCK, view->filled));
+#pragma omp critical(sb_survey)
+        {
+            for (flaw kind = 0; kind < FLAWS; kind++)
+                note(&all, kind, found.first_with[kind]);
+            if (found.weakest_place != NOWHERE)
+                note_if_weakest(&all, found.weakest, found.weakest_place);
+        }
+    }
+    return all;
 }
 
 static sb_short_text key_text(const segment_view *view, uint64_t bits)
 {
-    return sb_key_text(&sb_types[view->judge.answer.problem->dtype], bits);
+    return sb_key_text(&sb_types[view->judge->answer.problem->dtype], bits);
 }
 
-typedef struct hits {
-    uint64_t count;
-    uint64_t first;
-} hits;
-
-typedef hits range_scan(segment_view view, uint64_t begin, uint64_t end);
-
-/* Defines `name` as the range_scan for one test. A call for each place would cost more than the
- * test. */
-#define DEFINE_SCAN(name, test)                                                                    \
-    __attribute__((flatten)) static hits name(segment_view view, uint64_t begin, uint64_t end)     \
-    {                                                                                              \
-        hits found = {0, UINT64_MAX};                                                              \
-        for (uint64_t place = begin; place < end; place++) {                                       \
-            if (test(&view, place) && found.count++ == 0)                                          \
-                found.first = place;                                                               \
-        }                                                                                          \
-        return found;                                                                              \
-    }
-
-static hits scan(const segment_view *view, range_scan *scan_range, uint64_t begin, uint64_t end)
+static bool report_missed_key(const segment_view *view, uint64_t place, sb_verdict *verdict)
 {
-    enum { BLOCK = 1 << 13 };
-    if (!view->in_parallel || end <= begin + BLOCK)
-        return scan_range(*view, begin, end);
-
-    uint64_t count = 0;
-    uint64_t first = UINT64_MAX;
-#pragma omp parallel for reduction(+ : count) reduction(min : first)
-    for (uint64_t block = begin; block < end; block += BLOCK) {
-        const hits found = scan_range(*view, block, SB_MIN(block + BLOCK, end));
-        count += found.count;
-        first = SB_MIN(first, found.first);
-    }
-    return (hits){count, first};
-}
-
-static bool misses_its_key(const segment_view *view, uint64_t place)
-{
-    /* These reads are random, and would otherwise wait for memory one at a time. */
-    enum { LOOK_AHEAD = 24 };
-    const sb_segment *segment = &view->segment;
-    const uint64_t later = output_index(view, SB_MIN(place + LOOK_AHEAD, view->filled - 1));
-    if (later < segment->length)
-        __builtin_prefetch((const char *)view->judge.answer.keys +
-                           (segment->start + later * segment->stride) * view->judge.order.bytes);
-
-    const uint64_t index = output_index(view, place);
-    return index >= segment->length || input_key(view, index) != output_key(view, place);
-}
-
-DEFINE_SCAN(find_missed_keys, misses_its_key)
-
-static bool check_indices_point_at_keys(const segment_view *view, sb_verdict *verdict)
-{
-    const hits missed = scan(view, find_missed_keys, 0, view->filled);
-    if (missed.count == 0)
-        return true;
-
-    const uint64_t place = missed.first;
-    const uint64_t index = output_index(view, place);
-    if (index < view->segment.length)
-        return sb_wrong(verdict, SB_FAULT_MISMATCH,
-                        "place %" PRIu64 " holds key %s with %sindex %" PRIu64
-                        ", but the input has %s there",
-                        place, key_text(view, output_key(view, place)).text,
-                        view->has_payload ? "the payload of " : "", index,
-                        key_text(view, input_key(view, index)).text);
-    if (view->has_payload)
+    const bool has_payload = sb_has_payload(view->judge->answer.problem->op);
+    run one;
+    uint64_t input_key = 0;
+    load_output(view, place, 1, &one);
+    look_up_keys(view, &one, &input_key);
+    if (one.indices[0] < view->segment.length)
+        return sb_wrong(
+            verdict, SB_FAULT_MISMATCH,
+            "place %" PRIu64 " holds key %s with %sindex %" PRIu64 ", but the input has %s there",
+            place, key_text(view, one.keys[0]).text, has_payload ? "the payload of " : "",
+            one.indices[0], key_text(view, input_key).text);
+    if (has_payload)
         return sb_wrong(verdict, SB_FAULT_INDEX,
                         "place %" PRIu64 " holds a payload that is not from this row", place);
     return sb_wrong(verdict, SB_FAULT_INDEX,
                     "place %" PRIu64 " holds index %" PRId64 ", outside a row of %" PRIu64, place,
-                    (int64_t)index, view->segment.length);
+                    (int64_t)one.indices[0], view->segment.length);
 }
 
-static bool repeats_an_index(const segment_view *view, uint64_t place)
+static bool report_repeat(const segment_view *view, uint64_t place, sb_verdict *verdict)
 {
-    const uint64_t index = output_index(view, place);
-    if (!view->judge.seen)
-        return place > 0 && index == output_index(view, place - 1);
-
-    const uint64_t element = view->segment.start + index * view->segment.stride;
-    const uint64_t bit = (uint64_t)1 << element % 64;
-    return atomic_fetch_or_explicit(&view->judge.seen[element / 64], bit, memory_order_relaxed) &
-           bit;
+    run one;
+    load_output(view, place, 1, &one);
+    return sb_wrong(verdict, SB_FAULT_REPEAT, "%sindex %" PRIu64 " is given more than once",
+                    sb_has_payload(view->judge->answer.problem->op) ? "the payload of " : "",
+                    one.indices[0]);
 }
 
-DEFINE_SCAN(find_repeats, repeats_an_index)
-
-static bool check_no_repeats(const segment_view *view, sb_verdict *verdict)
+static bool report_descent(const segment_view *view, uint64_t place, sb_verdict *verdict)
 {
-    const hits repeats = scan(view, find_repeats, 0, view->filled);
-    return repeats.count == 0 ||
-           sb_wrong(verdict, SB_FAULT_REPEAT, "%sindex %" PRIu64 " is given more than once",
-                    view->has_payload ? "the payload of " : "", output_index(view, repeats.first));
-}
-
-static bool precedes_its_neighbour(const segment_view *view, uint64_t place)
-{
-    return comes_before(ranked_output(view, place), ranked_output(view, place - 1));
-}
-
-DEFINE_SCAN(find_descents, precedes_its_neighbour)
-
-static bool check_order(const segment_view *view, sb_verdict *verdict)
-{
-    const hits early = scan(view, find_descents, 1, view->filled);
-    if (early.count == 0)
-        return true;
-
-    const uint64_t place = early.first;
-    const ranked_key before = ranked_output(view, place - 1);
-    const ranked_key after = ranked_output(view, place);
-    if (before.standing == after.standing && output_key(view, place) != output_key(view, place - 1))
+    run two;
+    load_output(view, place - 1, 2, &two);
+    const sb_short_text before = key_text(view, two.keys[0]);
+    const sb_short_text after = key_text(view, two.keys[1]);
+    if (two.standings[0] != two.standings[1])
+        return sb_wrong(verdict, SB_FAULT_ORDER,
+                        "out of order: place %" PRIu64 " holds %s, after %s", place, after.text,
+                        before.text);
+    if (two.keys[0] != two.keys[1])
         return sb_wrong(verdict, SB_FAULT_TIE,
-                        "%s and %s are equal by %s, and are out of "
-                        "input order at place %" PRIu64,
-                        key_text(view, output_key(view, place - 1)).text,
-                        key_text(view, output_key(view, place)).text,
-                        view->judge.order.kind == SB_KEY_FLOAT ? "the declared NaN and zero rules"
-                                                               : "the bit range",
+                        "%s and %s are equal by %s, and are out of input order at place %" PRIu64,
+                        before.text, after.text,
+                        view->judge->order.kind == SB_KEY_FLOAT ? "the declared NaN and zero rules"
+                                                                : "the bit range",
                         place);
-    if (before.standing == after.standing)
-        return sb_wrong(verdict, SB_FAULT_TIE,
-                        "equal keys (%s) are out of input order: place %" PRIu64
-                        " holds index %" PRIu64 ", after index %" PRIu64,
-                        key_text(view, output_key(view, place)).text, place, after.index,
-                        before.index);
-    return sb_wrong(verdict, SB_FAULT_ORDER, "out of order: place %" PRIu64 " holds %s, after %s",
-                    place, key_text(view, output_key(view, place)).text,
-                    key_text(view, output_key(view, place - 1)).text);
+    return sb_wrong(verdict, SB_FAULT_TIE,
+                    "equal keys (%s) are out of input order: place %" PRIu64 " holds index %" PRIu64
+                    ", after index %" PRIu64,
+                    after.text, place, two.indices[1], two.indices[0]);
 }
 
-static bool has_falling_index(const segment_view *view, uint64_t place)
+static bool report_falling_index(const segment_view *view, uint64_t place, sb_verdict *verdict)
 {
-    return output_index(view, place) < output_index(view, place - 1);
-}
-
-DEFINE_SCAN(find_falling_indices, has_falling_index)
-
-static bool check_index_order(const segment_view *view, sb_verdict *verdict)
-{
-    const hits early = scan(view, find_falling_indices, 1, view->filled);
-    return early.count == 0 ||
-           sb_wrong(verdict, SB_FAULT_ORDER,
+    run two;
+    load_output(view, place - 1, 2, &two);
+    return sb_wrong(verdict, SB_FAULT_ORDER,
                     "out of index order: place %" PRIu64 " holds index %" PRIu64 ", after %" PRIu64,
-                    early.first, output_index(view, early.first),
-                    output_index(view, early.first - 1));
+                    place, two.indices[1], two.indices[0]);
 }
-
-static bool is_not_padding(const segment_view *view, uint64_t place)
-{
-    return output_index(view, place) != UINT64_MAX;
-}
-
-DEFINE_SCAN(find_unpadded, is_not_padding)
 
 static bool check_padding(const segment_view *view, sb_verdict *verdict)
 {
-    const hits unpadded = scan(view, find_unpadded, view->filled, view->segment.output_length);
-    return unpadded.count == 0 || sb_wrong(verdict, SB_FAULT_INDEX,
-                                           "place %" PRIu64 " is past a row of %" PRIu64
-                                           " and must hold index -1, not %" PRId64,
-                                           unpadded.first, view->segment.length,
-                                           (int64_t)output_index(view, unpadded.first));
-}
-
-static bool input_beats_weakest(const segment_view *view, uint64_t index)
-{
-    return comes_before(ranked_input(view, index), view->weakest);
-}
-
-DEFINE_SCAN(find_better_inputs, input_beats_weakest)
-
-static bool output_beats_weakest(const segment_view *view, uint64_t place)
-{
-    return comes_before(ranked_output(view, place), view->weakest);
-}
-
-DEFINE_SCAN(find_better_outputs, output_beats_weakest)
-
-static uint64_t place_of_weakest(const segment_view *view)
-{
-    uint64_t weakest = view->filled - 1;
-    for (uint64_t place = 0; !view->judge.must_be_sorted && place < view->filled; place++) {
-        if (comes_before(ranked_output(view, weakest), ranked_output(view, place)))
-            weakest = place;
+    run part;
+    for (uint64_t first = view->filled; first < view->segment.output_length; first += RUN) {
+        part.count = SB_MIN(view->segment.output_length - first, RUN);
+        load_indices(view, first, &part);
+        for (size_t i = 0; i < part.count; i++) {
+            if (part.indices[i] != UINT64_MAX)
+                return sb_wrong(verdict, SB_FAULT_INDEX,
+                                "place %" PRIu64 " is past a row of %" PRIu64
+                                " and must hold index -1, not %" PRId64,
+                                first + i, view->segment.length, (int64_t)part.indices[i]);
+        }
     }
-    return weakest;
+    return true;
 }
 
-/* Everything that beats the weakest selected key must have been selected too. */
-static bool check_selection(segment_view *view, sb_verdict *verdict)
+typedef void run_loader(const segment_view *view, uint64_t first, size_t count, run *part);
+
+static uint64_t count_better_in(const segment_view *view, run_loader *load, uint64_t begin,
+                                uint64_t end, ranked_key weakest)
+{
+    const bool is_stable = view->judge->must_be_stable;
+    uint64_t better = 0;
+    run part;
+    for (; begin < end; begin += RUN) {
+        load(view, begin, SB_MIN(end - begin, RUN), &part);
+        for (size_t i = 0; i < part.count; i++)
+            better += comes_before(ranked(&part, i, is_stable), weakest);
+    }
+    return better;
+}
+
+static uint64_t count_better(const segment_view *view, run_loader *load, uint64_t end,
+                             ranked_key weakest)
+{
+    if (!view->in_parallel || end <= THREAD_BLOCK)
+        return count_better_in(view, load, 0, end, weakest);
+    uint64_t better = 0;
+#pragma omp parallel for reduction(+ : better)
+    for (uint64_t block = 0; block < end; block += THREAD_BLOCK)
+        better += count_better_in(view, load, block, SB_MIN(block + THREAD_BLOCK, end), weakest);
+    return better;
+}
+
+/* Everything that beats the weakest selected key, at `place`, must have been selected too. */
+static bool check_selection(const segment_view *view, uint64_t place, sb_verdict *verdict)
 {
     if (view->filled == 0 || view->filled == view->segment.length)
         return true;
 
-    const uint64_t place = place_of_weakest(view);
-    view->weakest = ranked_output(view, place);
-    const uint64_t left_out = scan(view, find_better_inputs, 0, view->segment.length).count -
-                              scan(view, find_better_outputs, 0, view->filled).count;
-    return left_out == 0 ||
-           sb_wrong(verdict, SB_FAULT_SELECTION,
-                    "%" PRIu64 " key%s left out ahead of index %" PRIu64
-                    " (value %s), which is at place %" PRIu64,
-                    left_out, left_out == 1 ? " was" : "s were", output_index(view, place),
-                    key_text(view, output_key(view, place)).text, place);
+    run one;
+    load_output(view, place, 1, &one);
+    const ranked_key weakest = ranked(&one, 0, view->judge->must_be_stable);
+    const uint64_t left_out = count_better(view, load_input, view->segment.length, weakest) -
+                              count_better(view, load_output, view->filled, weakest);
+    return left_out == 0 || sb_wrong(verdict, SB_FAULT_SELECTION,
+                                     "%" PRIu64 " key%s left out ahead of index %" PRIu64
+                                     " (value %s), which is at place %" PRIu64,
+                                     left_out, left_out == 1 ? " was" : "s were", one.indices[0],
+                                     key_text(view, one.keys[0]).text, place);
 }
 
 static bool check_same_keys(const segment_view *view, sb_verdict *verdict)
 {
-    const sb_answer *answer = &view->judge.answer;
+    const sb_answer *answer = &view->judge->answer;
     const sb_sorted_segment keys = {answer->keys, answer->out_keys, view->segment,
-                                    view->judge.order};
+                                    view->judge->order};
     uint64_t lost = 0;
     if (!sb_same_keys(&keys, view->in_parallel, &lost))
         return sb_wrong(verdict, SB_FAULT_KEYS,
                         "key %s is in the input more often than in the output",
                         key_text(view, lost).text);
-    const uint64_t place = view->judge.has_stable_bare_keys
+    const uint64_t place = view->judge->has_stable_bare_keys
                                ? sb_find_unstable_place(&keys, view->in_parallel)
                                : UINT64_MAX;
     return place == UINT64_MAX ||
            sb_wrong(verdict, SB_FAULT_TIE,
                     "keys that are equal in the bit range are out of input order: place %" PRIu64
                     " holds %s",
-                    place, key_text(view, output_key(view, place)).text);
+                    place, key_text(view, sb_output_key(&keys, place)).text);
+}
+
+static survey survey_with_bitmap(segment_view view)
+{
+    uint64_t small[SMALL_BITMAP_WORDS];
+    const uint64_t words = view.segment.length / 64 + 1;
+    view.seen = words <= SMALL_BITMAP_WORDS ? memset(small, 0, words * sizeof *small)
+                                            : sb_allocate_zeroed(words, sizeof *small);
+    const survey found = survey_output(&view);
+    if (view.seen != small)
+        free(view.seen);
+    return found;
 }
 
 bool sb_check_segment(const sb_judge *judge, sb_segment segment, bool in_parallel,
                       sb_verdict *verdict)
 {
-    const sb_problem *problem = judge->answer.problem;
-    segment_view view = {.judge = *judge,
-                         .value_bytes = problem->payload_bytes + problem->index_bytes,
-                         .has_payload = sb_has_payload(problem->op),
-                         .segment = segment,
-                         .filled = SB_MIN(segment.length, segment.output_length),
-                         .in_parallel = in_parallel};
-    if (!sb_has_values(problem->op))
-        return check_order(&view, verdict) && check_same_keys(&view, verdict);
-
-    return check_indices_point_at_keys(&view, verdict) && check_no_repeats(&view, verdict) &&
-           (!judge->must_be_sorted || check_order(&view, verdict)) &&
-           (!problem->in_index_order || check_index_order(&view, verdict)) &&
-           check_padding(&view, verdict) && check_selection(&view, verdict);
+    static bool (*const reports[FLAWS])(const segment_view *, uint64_t, sb_verdict *) = {
+        report_missed_key, report_repeat, report_descent, report_falling_index};
+    const segment_view view = {judge, segment, SB_MIN(segment.length, segment.output_length),
+                               in_parallel};
+    const bool has_values = sb_has_values(judge->answer.problem->op);
+    const survey found = has_values && !(judge->must_be_sorted && judge->must_be_stable)
+                             ? survey_with_bitmap(view)
+                             : survey_output(&view);
+    for (flaw kind = 0; kind < FLAWS; kind++) {
+        if (found.first_with[kind] != NOWHERE)
+            return reports[kind](&view, found.first_with[kind], verdict);
+    }
+    if (!has_values)
+        return check_same_keys(&view, verdict);
+    return check_padding(&view, verdict) &&
+           check_selection(&view, judge->must_be_sorted ? view.filled - 1 : found.weakest_place,
+                           verdict);
 }

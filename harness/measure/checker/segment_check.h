@@ -6,16 +6,12 @@
 #include "cases/segment.h"
 #include "checker/check.h"
 
-#include <stdatomic.h>
-
 typedef struct sb_judge {
     sb_answer answer;
     sb_order order;
     bool must_be_sorted;
     bool must_be_stable;
     bool has_stable_bare_keys; /* which shows only under a bit range */
-    /* A bit for each input element. NULL where a strict order already rules out repeats. */
-    _Atomic uint64_t *seen;
 } sb_judge;
 
 /* With `in_parallel`, all cores share this segment. */

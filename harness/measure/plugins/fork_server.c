@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "plugins/spawn.h"
+#include "worker/protocol.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -52,24 +53,6 @@ static bool start_server(sb_error *error)
     return true;
 }
 
-/* If the server is gone, waiting for its answer says so. */
-static void send_request(const char *script, int channel)
-{
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof channel)];
-    } control = {.bytes = {0}};
-    control.header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof channel), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(&control.header), &channel, sizeof channel);
-    struct iovec text = {(void *)script, strlen(script)};
-    const struct msghdr request = {.msg_iov = &text,
-                                   .msg_iovlen = 1,
-                                   .msg_control = control.bytes,
-                                   .msg_controllen = sizeof control.bytes};
-    sendmsg(server_channel, &request, MSG_NOSIGNAL);
-}
-
 static bool receive_id(pid_t *id, sb_error *error)
 {
     /* An import from a cluster's shared disk can take minutes. */
@@ -90,7 +73,8 @@ bool sb_fork_worker(const char *script, int channel, pid_t *id, sb_error *error)
         return false;
     /* The worker's own parent exits at once, and leaves it to this process. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    send_request(script, channel);
+    /* If the server is gone, waiting for its answer says so. */
+    sb_send_descriptor(server_channel, script, channel);
     const bool ok = receive_id(id, error);
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     return ok;

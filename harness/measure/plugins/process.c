@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,20 +28,30 @@ static bool spawn_worker(int channel, pid_t *id, sb_error *error)
            sb_raise(error, SB_EXIT_MACHINE, "cannot start a worker: %s", strerror(failure));
 }
 
+static void forget(sb_process *process)
+{
+    close(process->channel);
+    if (process->step)
+        munmap(process->step, sizeof *process->step);
+    *process = (sb_process){0};
+}
+
 static bool start(sb_process *process, sb_error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return sb_raise(error, SB_EXIT_MACHINE, "cannot start a worker: %s", strerror(errno));
     sb_catch_interrupts();
-    const bool ok = process->script ? sb_fork_worker(process->script, ends[1], &process->id, error)
-                                    : spawn_worker(ends[1], &process->id, error);
+    sb_step *step = sb_share_step(ends[0]);
+    const bool ok =
+        (step || sb_raise(error, SB_EXIT_MACHINE, "cannot start a worker: %s", strerror(errno))) &&
+        (process->script ? sb_fork_worker(process->script, ends[1], &process->id, error)
+                         : spawn_worker(ends[1], &process->id, error));
     process->channel = ends[0];
+    process->step = step;
     close(ends[1]);
-    if (!ok) {
-        close(ends[0]);
-        process->id = 0;
-    }
+    if (!ok)
+        forget(process);
     return ok;
 }
 
@@ -70,8 +81,7 @@ static void kill_process(sb_process *process)
     kill(-process->id, SIGKILL);
     if (wait_for_end(process, 30, &ending))
         waitpid(process->id, NULL, 0);
-    close(process->channel);
-    *process = (sb_process){0};
+    forget(process);
 }
 
 void sb_dismiss_process(const sb_process *process)
@@ -99,27 +109,38 @@ void sb_suit_process(sb_process *process, const char *plugin)
     }
 }
 
-static void report_death(const sb_process *process, const sb_step *step, sb_reply *reply)
+/* A kernel may have written over the text. */
+static const char *doing(const sb_process *process)
+{
+    return sb_intern_format("%.*s", (int)sizeof process->step->doing, process->step->doing);
+}
+
+static void report_death(const sb_process *process, sb_reply *reply)
 {
     siginfo_t ending = {0};
     wait_for_end(process, 5, &ending);
     if (ending.si_code == CLD_KILLED || ending.si_code == CLD_DUMPED)
         sb_set_reply(reply, SB_OUTCOME_CRASH, "killed by signal %d (%s) while %s", ending.si_status,
-                     strsignal(ending.si_status), step->doing);
+                     strsignal(ending.si_status), doing(process));
     else
         sb_set_reply(reply, SB_OUTCOME_CRASH, "the worker exited with code %d while %s",
-                     ending.si_status, step->doing);
+                     ending.si_status, doing(process));
     reply->is_tainted = true;
 }
 
 typedef enum wait_result { READABLE, GONE, LATE, INTERRUPTED } wait_result;
 
-/* Counts its own waiting and not the clock, so that being suspended is not taken for a hang. */
-static wait_result wait_for_frame(const sb_process *process, double seconds, sb_error *error)
+/*
+ * Each new step restarts the deadline, which is left in `seconds`. It counts its own waiting and
+ * not the clock, so that being suspended is not taken for a hang.
+ */
+static wait_result wait_for_reply(const sb_process *process, sb_deadlines deadlines,
+                                  double *seconds, sb_error *error)
 {
     enum { TICK_MILLISECONDS = 50 };
-    const uint64_t ticks = (uint64_t)(SB_MIN(seconds, 1e9) * 1000 / TICK_MILLISECONDS) + 1;
-    for (uint64_t tick = 0; tick < ticks; tick++) {
+    const sb_step *step = process->step;
+    uint64_t last_number = step->number;
+    for (uint64_t ticks = 1;; ticks++) {
         struct pollfd channel = {process->channel, POLLIN};
         const int ready = poll(&channel, 1, TICK_MILLISECONDS);
         siginfo_t ending;
@@ -129,62 +150,46 @@ static wait_result wait_for_frame(const sb_process *process, double seconds, sb_
             return READABLE;
         if (has_ended(process, &ending))
             return GONE;
+        *seconds = step->extra_seconds +
+                   (step->is_kernel_code ? deadlines.kernel_seconds : deadlines.harness_seconds);
+        const uint64_t number = step->number;
+        ticks = number == last_number ? ticks : 0;
+        last_number = number;
+        if ((double)(ticks * TICK_MILLISECONDS) > 1000 * *seconds)
+            return LATE;
     }
-    return LATE;
 }
 
-/* True once the frame was the reply. */
-static bool take_frame(const sb_frame *frame, sb_step *step, sb_response *response)
+static bool receive_reply(const sb_process *process, sb_response *response)
 {
-    if (frame->kind == SB_FRAME_STEP && frame->size == sizeof *step)
-        memcpy(step, frame->bytes, sizeof *step);
-    if (frame->kind != SB_FRAME_REPLY || frame->size < sizeof response->reply)
+    sb_frame frame;
+    if (!sb_receive_frame(process->channel, &frame))
         return false;
-    memcpy(&response->reply, frame->bytes, sizeof response->reply);
-    response->body_size = frame->size - sizeof response->reply;
-    response->body = sb_allocate_zeroed(response->body_size, 1);
-    memcpy(response->body, frame->bytes + sizeof response->reply, response->body_size);
-    return true;
-}
-
-/* Shows where a run's own time goes. */
-static void trace_step(const sb_step *step, double *started)
-{
-    const double now = sb_seconds_now();
-    if (getenv("SORTBENCH_TRACE") && now - *started >= 1e-3)
-        fprintf(stderr, "trace: %9.3f s  %s\n", now - *started, step->doing);
-    *started = now;
+    const bool is_whole = frame.size >= sizeof response->reply;
+    if (is_whole) {
+        memcpy(&response->reply, frame.bytes, sizeof response->reply);
+        response->body_size = frame.size - sizeof response->reply;
+        response->body = sb_allocate_zeroed(response->body_size, 1);
+        memcpy(response->body, frame.bytes + sizeof response->reply, response->body_size);
+    }
+    free(frame.bytes);
+    return is_whole;
 }
 
 static bool await_reply(const sb_process *process, sb_deadlines deadlines, sb_response *response,
                         sb_error *error)
 {
-    sb_step step = {.doing = "starting"};
-    double step_started = sb_seconds_now();
-    for (bool replied = false; !replied;) {
-        const double seconds =
-            step.extra_seconds +
-            (step.is_kernel_code ? deadlines.kernel_seconds : deadlines.harness_seconds);
-        const wait_result waited = wait_for_frame(process, seconds + SB_HEARTBEAT_SECONDS, error);
-        sb_frame frame;
-        if (waited == INTERRUPTED)
-            return false;
-        if (waited == LATE) {
-            sb_set_reply(&response->reply, SB_OUTCOME_HANG,
-                         "no answer for %s while %s; if it is only slow, raise --timeout",
-                         sb_duration_text(seconds * 1e9).text, step.doing);
-            response->reply.is_tainted = true;
-            return true;
-        }
-        if (waited == GONE || !sb_receive_frame(process->channel, &frame)) {
-            report_death(process, &step, &response->reply);
-            return true;
-        }
-        trace_step(&step, &step_started);
-        replied = take_frame(&frame, &step, response);
-        free(frame.bytes);
+    double seconds = 0;
+    const wait_result waited = wait_for_reply(process, deadlines, &seconds, error);
+    if (waited == LATE) {
+        sb_set_reply(&response->reply, SB_OUTCOME_HANG,
+                     "no answer for %s while %s; if it is only slow, raise --timeout",
+                     sb_duration_text(seconds * 1e9).text, doing(process));
+        response->reply.is_tainted = true;
     }
-    return true;
+    if (waited == GONE || (waited == READABLE && !receive_reply(process, response)))
+        report_death(process, &response->reply);
+    return waited != INTERRUPTED;
 }
 
 bool sb_begin_asking(sb_process *process, const sb_request *request, sb_error *error)
@@ -192,6 +197,7 @@ bool sb_begin_asking(sb_process *process, const sb_request *request, sb_error *e
     if (!process->id && !start(process, error))
         return false;
 
+    sb_set_step(process->step, "starting", false, 0);
     /* If the worker is gone, waiting for its reply says how. */
     sb_send_request(process->channel, request);
     return true;

@@ -10,6 +10,7 @@
 typedef struct sb_process {
     pid_t id;
     int channel;
+    sb_step *step;
     const char *script; /* if set, it runs inside Python, made ready for this plugin */
 } sb_process;
 

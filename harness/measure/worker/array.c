@@ -9,10 +9,7 @@
 
 /* A band is this long, plus the shift or what rounding the allocation adds. */
 enum { GUARD_BYTES = 4096, LONGEST_GUARD = GUARD_BYTES + 512 };
-enum { COMPARED_BLOCK = 1 << 18, MOST_MOVED_AT_ONCE = 1 << 16 };
-/* The device repeats one uploaded tile of noise. Its odd length keeps rows from lining up with it.
- */
-enum { NOISE_WORDS = 8191 };
+enum { COMPARED_BLOCK = 1 << 18 };
 
 static bool allocate_guarded(const sb_open_device *device, uint64_t bytes, bool is_at_end,
                              sb_array *array, sb_reply *reply)
@@ -81,24 +78,19 @@ void sb_array_release(const sb_open_device *device, sb_array *array)
     *array = (sb_array){0};
 }
 
-typedef struct guard_band {
-    uint64_t start; /* in the allocation */
-    uint64_t bytes;
-} guard_band;
-
-static guard_band band_of(const sb_array *array, bool is_after)
+sb_buffer sb_array_guard(const sb_array *array, bool is_after)
 {
     const uint64_t data_start = array->data.offset - array->allocation.offset;
     const uint64_t data_end = data_start + array->data.bytes;
-    if (is_after)
-        return (guard_band){data_end, array->allocation.bytes - data_end};
-    return (guard_band){0, data_start};
+    return is_after ? sb_slice(&array->allocation, data_end, array->allocation.bytes - data_end)
+                    : sb_slice(&array->allocation, 0, data_start);
 }
 
-static void draw_band(const sb_array *array, guard_band band, uint8_t *bytes)
+/* What a part of the allocation holds where it is guard. */
+static void draw_band(const sb_array *array, sb_buffer band, uint8_t *bytes)
 {
     for (uint64_t i = 0; i < SB_MIN(band.bytes, 8); i++)
-        bytes[i] = (uint8_t)(array->guard_word >> (band.start + i) % 8 * 8);
+        bytes[i] = (uint8_t)(array->guard_word >> (band.offset + i) % 8 * 8);
     for (uint64_t done = 8; done < band.bytes; done *= 2)
         memcpy(bytes + done, bytes, SB_MIN(done, band.bytes - done));
 }
@@ -117,30 +109,23 @@ static uint64_t digest_of(const char *bytes, uint64_t size)
     return digest;
 }
 
-static bool is_moved_at_once(const sb_open_device *device, const sb_array *array)
-{
-    return !sb_has_host_pointers(device) && array->data.bytes > 0 &&
-           array->allocation.bytes <= MOST_MOVED_AT_ONCE;
-}
-
 bool sb_array_publish(const sb_open_device *device, sb_array *array, uint64_t guard_word,
                       double *nanoseconds, sb_reply *reply)
 {
     if (array->data.bytes == 0)
         return true;
     array->guard_word = guard_word;
-    if (!nanoseconds && is_moved_at_once(device, array)) {
-        uint8_t whole[MOST_MOVED_AT_ONCE];
-        draw_band(array, (guard_band){0, array->allocation.bytes}, whole);
-        memcpy(whole + band_of(array, false).bytes, array->host, array->data.bytes);
+    if (!sb_has_host_pointers(device) && !nanoseconds && sb_array_is_small(array)) {
+        uint8_t whole[SB_SMALL_ARRAY_BYTES];
+        draw_band(array, array->allocation, whole);
+        memcpy(whole + sb_array_guard(array, false).bytes, array->host, array->data.bytes);
         return sb_device_upload(device, array->allocation, whole, NULL, reply);
     }
     for (int is_after = 0; is_after < 2; is_after++) {
-        const guard_band band = band_of(array, is_after);
+        const sb_buffer band = sb_array_guard(array, is_after);
         uint8_t bytes[LONGEST_GUARD];
         draw_band(array, band, bytes);
-        if (!sb_device_upload(device, sb_slice(&array->allocation, band.start, band.bytes), bytes,
-                              NULL, reply))
+        if (!sb_device_upload(device, band, bytes, NULL, reply))
             return false;
     }
     if (!sb_has_host_pointers(device))
@@ -149,26 +134,13 @@ bool sb_array_publish(const sb_open_device *device, sb_array *array, uint64_t gu
     return true;
 }
 
-bool sb_array_take_snapshot(const sb_open_device *device, sb_array *array, sb_reply *reply)
-{
-    if (!is_moved_at_once(device, array))
-        return true;
-    array->snapshot = sb_allocated(malloc(array->allocation.bytes));
-    return sb_device_download(device, array->snapshot, array->allocation, NULL, reply);
-}
-
-void sb_array_drop_snapshot(sb_array *array)
-{
-    free(array->snapshot);
-    array->snapshot = NULL;
-}
-
-static bool download(const sb_open_device *device, const sb_array *array, void *to, sb_buffer from,
+/* `copy` is the range's snapshot, or NULL. */
+static bool download(const sb_open_device *device, const uint8_t *copy, void *to, sb_buffer from,
                      double *nanoseconds, sb_reply *reply)
 {
-    if (!array->snapshot || from.bytes == 0)
+    if (!copy)
         return sb_device_download(device, to, from, nanoseconds, reply);
-    memcpy(to, array->snapshot + (from.offset - array->allocation.offset), from.bytes);
+    memcpy(to, copy, from.bytes);
     return true;
 }
 
@@ -176,7 +148,7 @@ bool sb_array_fetch(const sb_open_device *device, sb_array *array, double *nanos
                     sb_reply *reply)
 {
     return sb_has_host_pointers(device) ||
-           download(device, array, array->host, array->data, nanoseconds, reply);
+           download(device, array->snapshot.data, array->host, array->data, nanoseconds, reply);
 }
 
 static bool same_bytes(const char *left, const char *right, uint64_t size)
@@ -201,12 +173,17 @@ bool sb_array_is_unchanged(const sb_open_device *device, const sb_array *array, 
         return true;
     }
 
+    if (array->snapshot.data) {
+        *unchanged = memcmp(array->snapshot.data, array->host, size) == 0;
+        return true;
+    }
+
     const uint64_t piece_size = SB_MAX(SB_MIN(size, 8 * SB_MIB), size / 16);
     char *piece = sb_allocated(sb_allocate_array(piece_size));
     bool ok = true;
     for (uint64_t start = 0; ok && *unchanged && start < size; start += piece_size) {
         const uint64_t bytes = SB_MIN(size - start, piece_size);
-        ok = download(device, array, piece, sb_slice(&array->data, start, bytes), NULL, reply);
+        ok = sb_device_download(device, piece, sb_slice(&array->data, start, bytes), NULL, reply);
         *unchanged = ok && same_bytes(piece, (const char *)array->host + start, bytes);
     }
     free(piece);
@@ -221,8 +198,8 @@ bool sb_array_poison(const sb_open_device *device, sb_array *array, uint8_t byte
     if (array->data.bytes <= most_bytes)
         return sb_device_fill(device, *whole, byte, reply);
 
-    const uint64_t head = (band_of(array, false).bytes + most_bytes + 3) / 4 * 4;
-    const uint64_t tail = band_of(array, true).start / 4 * 4;
+    const uint64_t head = (sb_array_guard(array, false).bytes + most_bytes + 3) / 4 * 4;
+    const uint64_t tail = (whole->bytes - sb_array_guard(array, true).bytes) / 4 * 4;
     return sb_device_fill(device, sb_slice(whole, 0, head), byte, reply) &&
            sb_device_fill(device, sb_slice(whole, tail, whole->bytes - tail), byte, reply);
 }
@@ -238,45 +215,15 @@ bool sb_array_zero(const sb_open_device *device, sb_array *array, sb_reply *repl
                             NULL, reply);
 }
 
-bool sb_array_scramble(const sb_open_device *device, const sb_array *array, uint64_t seed,
-                       uint64_t most_bytes, sb_reply *reply)
-{
-    uint64_t tile[NOISE_WORDS];
-    const uint64_t bytes = SB_MIN(array->data.bytes, most_bytes);
-    uint64_t done = SB_MIN(bytes, sizeof tile);
-    for (uint64_t i = 0; 8 * i < done; i++)
-        tile[i] = sb_random_at(seed, i);
-    bool ok = sb_device_upload(device, sb_slice(&array->data, 0, done), tile, NULL, reply);
-    for (; ok && done < bytes; done *= 2) {
-        const uint64_t more = SB_MIN(done, bytes - done);
-        ok = sb_device_copy(device, sb_slice(&array->data, done, more),
-                            sb_slice(&array->data, 0, more), reply);
-    }
-    return ok;
-}
-
-bool sb_array_is_unwritten(const sb_array *array, uint64_t noise_seed, uint64_t start,
-                           uint64_t bytes)
-{
-    for (uint64_t at = start; at < start + bytes; at++) {
-        const uint64_t word =
-            noise_seed ? sb_random_at(noise_seed, at / 8 % NOISE_WORDS) : array->guard_word;
-        if (((const uint8_t *)array->host)[at] != ((const uint8_t *)&word)[at % 8])
-            return false;
-    }
-    return true;
-}
-
 bool sb_array_check_guards(const sb_open_device *device, const sb_array *array, sb_verdict *verdict,
                            sb_reply *reply)
 {
     for (int is_after = 0; array->data.bytes > 0 && is_after < 2; is_after++) {
-        const guard_band band = band_of(array, is_after);
+        const sb_buffer band = sb_array_guard(array, is_after);
         uint8_t expected[LONGEST_GUARD];
         uint8_t actual[LONGEST_GUARD];
         draw_band(array, band, expected);
-        if (!download(device, array, actual, sb_slice(&array->allocation, band.start, band.bytes),
-                      NULL, reply))
+        if (!download(device, array->snapshot.guards[is_after], actual, band, NULL, reply))
             return false;
         if (memcmp(actual, expected, band.bytes) == 0)
             continue;

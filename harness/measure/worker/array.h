@@ -4,6 +4,15 @@
 
 #include "worker/device.h"
 
+/* Up to this size, with its guards, an array moves to and from the device in one piece. */
+enum { SB_SMALL_ARRAY_BYTES = 1 << 16 };
+
+/* Copies on the host, which stand in for the device during one inspection. Each may be NULL. */
+typedef struct sb_snapshot {
+    const uint8_t *guards[2];
+    const uint8_t *data;
+} sb_snapshot;
+
 typedef struct sb_array {
     const char *name;  /* for messages */
     sb_buffer mapping; /* the guarded pages that hold the allocation, if it has a guard page */
@@ -13,8 +22,15 @@ typedef struct sb_array {
     uint64_t guard_word; /* the guards repeat these eight bytes */
     void *host;          /* the data itself where the device has host pointers, else a copy */
     uint64_t digest;     /* stands in for the copy, where there is none */
-    uint8_t *snapshot;   /* of the whole allocation, while it stands in for the device; or NULL */
+    sb_snapshot snapshot;
 } sb_array;
+
+static inline bool sb_array_is_small(const sb_array *array)
+{
+    return array->allocation.bytes <= SB_SMALL_ARRAY_BYTES;
+}
+
+sb_buffer sb_array_guard(const sb_array *array, bool is_after);
 
 /* An empty array allocates nothing. */
 bool sb_array_allocate(const sb_open_device *device, const char *name, uint64_t bytes,
@@ -29,12 +45,6 @@ bool sb_array_protect(const sb_open_device *device, sb_array *array, bool is_rea
 /* Sends the host's view to the device as input, and writes the guards. */
 bool sb_array_publish(const sb_open_device *device, sb_array *array, uint64_t guard_word,
                       double *nanoseconds, sb_reply *reply);
-/*
- * Downloads a small array and its guards at once, since each transfer waits for the device. Until
- * the snapshot is dropped, the three functions that read the array read it.
- */
-bool sb_array_take_snapshot(const sb_open_device *device, sb_array *array, sb_reply *reply);
-void sb_array_drop_snapshot(sb_array *array);
 
 /* Brings the host's view up to date. */
 bool sb_array_fetch(const sb_open_device *device, sb_array *array, double *nanoseconds,
@@ -48,12 +58,6 @@ bool sb_array_poison(const sb_open_device *device, sb_array *array, uint8_t byte
                      uint64_t most_bytes, sb_reply *reply);
 /* Zeroes the data, which must start at a multiple of 4, between guards that are not zero. */
 bool sb_array_zero(const sb_open_device *device, sb_array *array, sb_reply *reply);
-/* Covers up to `most_bytes` of the data with seeded noise. */
-bool sb_array_scramble(const sb_open_device *device, const sb_array *array, uint64_t seed,
-                       uint64_t most_bytes, sb_reply *reply);
-/* Whether the host's view of these bytes still holds the guards' poison, or else this noise. */
-bool sb_array_is_unwritten(const sb_array *array, uint64_t noise_seed, uint64_t start,
-                           uint64_t bytes);
 /* False only if the device fails. A damaged guard sets the verdict. */
 bool sb_array_check_guards(const sb_open_device *device, const sb_array *array, sb_verdict *verdict,
                            sb_reply *reply);

@@ -9,6 +9,12 @@ typedef struct sb_open_device {
     sb_device *handle;
     sb_device_info info;
     const void *native;
+
+    /* For `verify` alone; see stress_buffers.h. */
+    sb_buffer noise;
+    uint64_t noise_seed;
+    sb_buffer gathered;
+    uint8_t *gathered_on_host;
 } sb_open_device;
 
 bool sb_describe_device(const sb_backend *backend, uint32_t index, sb_device_info *info,

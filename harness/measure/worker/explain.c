@@ -4,6 +4,7 @@
 #include "cases/order.h"
 #include "cases/payload.h"
 #include "worker/lost_winners.h"
+#include "worker/stress_buffers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -117,7 +118,7 @@ static void find_unwritten(sb_launcher *launcher, const sb_array *output, uint64
     uint64_t first = 0;
     for (uint64_t place = places; bytes > 0 && place-- > 0;) {
         const uint64_t start = (segment.output_start + place * segment.stride) * bytes;
-        if (sb_array_is_unwritten(output, noise_seed, start, bytes)) {
+        if (sb_is_unwritten(launcher->device, output, noise_seed, start, bytes)) {
             first = place;
             count++;
         }

@@ -2,6 +2,7 @@
 #include "worker/launcher.h"
 
 #include "base/memory.h"
+#include "worker/stress_buffers.h"
 
 #include <inttypes.h>
 
@@ -142,13 +143,12 @@ static bool run_checks(sb_launcher *launcher, sb_reply *reply)
 bool sb_inspect(sb_launcher *launcher, sb_reply *reply)
 {
     const sb_arrays all = sb_arrays_of(launcher);
-    bool ok = true;
     sb_enter_harness("checking the output");
-    /* Only in `verify`, whose launches are many and whose downloads are not timed. */
-    for (size_t i = 0; ok && launcher->is_poisoned && i < SB_COUNT(all.of); i++)
-        ok = sb_array_take_snapshot(launcher->device, all.of[i], reply);
-    ok = ok && run_checks(launcher, reply);
+    /* Snapshots are only for `verify`, whose launches are many and whose downloads are not timed.
+     */
+    const bool ok = (!launcher->is_poisoned || sb_take_snapshots(launcher->device, &all, reply)) &&
+                    run_checks(launcher, reply);
     for (size_t i = 0; i < SB_COUNT(all.of); i++)
-        sb_array_drop_snapshot(all.of[i]);
+        all.of[i]->snapshot = (sb_snapshot){0};
     return ok;
 }

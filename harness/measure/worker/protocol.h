@@ -18,9 +18,6 @@
 #define SB_WORKER_FLAG "--serve-as-worker"
 enum { SB_WORKER_CHANNEL = 3, SB_LONGEST_EXPLAINED = 1 << 22 };
 
-/* A worker that is launching reports at least this often, if the launches return. */
-#define SB_HEARTBEAT_SECONDS 0.2
-
 /* Where `apply` wants a right output written. */
 typedef struct sb_output_files {
     const char *values;
@@ -96,24 +93,33 @@ typedef struct sb_reply {
 
 SB_PRINTF(3) void sb_set_reply(sb_reply *reply, sb_outcome outcome, const char *format, ...);
 
-/* Sent ahead of the reply, whenever the worker starts on something else. */
+/*
+ * What the worker is doing. It lies in memory that the two share, so that a launch costs no message
+ * and never wakes the program.
+ */
 typedef struct sb_step {
-    bool is_kernel_code; /* so the trial's timeout applies */
+    _Atomic uint64_t number;      /* goes up first, whenever the worker starts on something */
+    _Atomic bool is_kernel_code;  /* so the trial's timeout applies */
+    _Atomic double extra_seconds; /* beyond the deadline, for compiling */
     char doing[64];
-    double extra_seconds; /* beyond the deadline, for compiling */
 } sb_step;
 
-typedef enum sb_frame_kind { SB_FRAME_REQUEST, SB_FRAME_STEP, SB_FRAME_REPLY } sb_frame_kind;
+/* The program makes it and sends it, ahead of any request. Both give NULL on failure. */
+sb_step *sb_share_step(int channel);
+sb_step *sb_receive_step(int channel);
+void sb_set_step(sb_step *step, const char *doing, bool is_kernel_code, double extra_seconds);
+
+/* Sends `text`, which must not be empty, and an open file with it. */
+bool sb_send_descriptor(int channel, const char *text, int descriptor);
 
 typedef struct sb_frame {
-    sb_frame_kind kind;
     size_t size;
     char *bytes; /* the receiver frees them */
 } sb_frame;
 
 /* These are false once the other side is gone. The frame's bytes are `head` and then `body`. */
-bool sb_send_frame(int channel, sb_frame_kind kind, const void *head, size_t head_size,
-                   const void *body, size_t body_size);
+bool sb_send_frame(int channel, const void *head, size_t head_size, const void *body,
+                   size_t body_size);
 bool sb_receive_frame(int channel, sb_frame *frame);
 bool sb_send_request(int channel, const sb_request *request);
 bool sb_receive_request(int channel, sb_request *request);

@@ -4,6 +4,7 @@
 
 #include <fenv.h>
 #include <omp.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool sb_accept(sb_reply *reply, sb_status status)
@@ -39,21 +40,41 @@ void sb_restore_process_state(void)
     fesetenv(FE_DFL_ENV);
 }
 
-/* Repeats are thinned out, since waking the program would disturb a CPU kernel's samples. */
+static sb_step *step;
+static bool is_traced;
+
+bool sb_start_reporting_steps(void)
+{
+    is_traced = getenv("SORTBENCH_TRACE");
+    step = sb_receive_step(SB_WORKER_CHANNEL);
+    return step;
+}
+
+/* Shows where a run's own time goes. */
+static void trace(const char *next)
+{
+    static const char *doing;
+    static double started;
+    if (doing && next && strcmp(doing, next) == 0)
+        return;
+    const double now = sb_seconds_now();
+    if (doing && now - started >= 1e-3)
+        fprintf(stderr, "trace: %9.3f s  %s\n", now - started, doing);
+    doing = next;
+    started = now;
+}
+
 static void enter(const char *doing, bool is_kernel_code, double extra_seconds)
 {
-    static sb_step last;
-    static double last_sent;
-    const double now = sb_seconds_now();
-    if (strcmp(doing, last.doing) == 0 && extra_seconds == last.extra_seconds &&
-        now - last_sent < SB_HEARTBEAT_SECONDS)
-        return;
+    if (is_traced)
+        trace(doing);
+    sb_set_step(step, doing, is_kernel_code, extra_seconds);
+}
 
-    last.is_kernel_code = is_kernel_code;
-    last.extra_seconds = extra_seconds;
-    snprintf(last.doing, sizeof last.doing, "%s", doing);
-    last_sent = now;
-    sb_send_frame(SB_WORKER_CHANNEL, SB_FRAME_STEP, &last, sizeof last, NULL, 0);
+void sb_end_steps(void)
+{
+    if (is_traced)
+        trace(NULL);
 }
 
 void sb_enter_harness(const char *doing)

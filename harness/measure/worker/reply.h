@@ -17,6 +17,10 @@ bool sb_stop_with(sb_reply *reply, const sb_error *error);
  */
 void sb_restore_process_state(void);
 
+/* False if the program is gone. */
+bool sb_start_reporting_steps(void);
+/* After the last step of a request. */
+void sb_end_steps(void);
 /* Tell the program what is being done, which also restarts its deadline. */
 void sb_enter_harness(const char *doing);
 void sb_enter_kernel(const char *doing);

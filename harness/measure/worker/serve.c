@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "worker/launcher.h"
+#include "worker/stress_buffers.h"
 #include "worker/substitute.h"
 #include "worker/timer.h"
 #include "worker/trial.h"
@@ -117,8 +118,10 @@ static void serve_trial(worker_state *state, const sb_request *request, FILE *bo
     sb_loaded_kernel *kernel =
         sb_load_kernel(&state->plugins, request->plugin, request->name, reply);
     sb_restore_process_state();
-    if (kernel)
-        sb_serve_trial(&state->device, &state->workload, kernel, &request->trial, body, reply);
+    const sb_trial *trial = &request->trial;
+    if (kernel && (!trial->stress.launches ||
+                   sb_prepare_stress_buffers(&state->device, trial->settings.seed, reply)))
+        sb_serve_trial(&state->device, &state->workload, kernel, trial, body, reply);
 }
 
 static void serve_thresholds(worker_state *state, const sb_request *request, FILE *body,
@@ -175,10 +178,10 @@ static bool answer(worker_state *state, const sb_request *request)
     FILE *body = sb_allocated(open_memstream(&bytes, &size));
     sb_restore_process_state();
     handlers[request->kind](state, request, body, &reply);
+    sb_end_steps();
     fclose(body);
     fflush(stdout);
-    const bool sent =
-        sb_send_frame(SB_WORKER_CHANNEL, SB_FRAME_REPLY, &reply, sizeof reply, bytes, size);
+    const bool sent = sb_send_frame(SB_WORKER_CHANNEL, &reply, sizeof reply, bytes, size);
     free(bytes);
     return sent;
 }
@@ -188,6 +191,7 @@ static void close_device(worker_state *state)
     if (!state->device.backend)
         return;
     sb_workload_release(&state->device, &state->workload);
+    sb_release_stress_buffers(&state->device);
     for (const sb_loaded_plugin *plugin = state->plugins; plugin; plugin = plugin->next) {
         for (size_t i = 0; i < plugin->kernel_count; i++)
             sb_close_kernel(&state->device, &plugin->kernels[i]);
@@ -199,7 +203,7 @@ int sb_serve(const char *parent_id)
 {
     /* Even a hung worker dies with the program. The program may have died already. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != strtol(parent_id, NULL, 10))
+    if (getppid() != strtol(parent_id, NULL, 10) || !sb_start_reporting_steps())
         return SB_EXIT_BAD_INPUT;
     prctl(PR_SET_NAME, "sortbench");
     fcntl(SB_WORKER_CHANNEL, F_SETFD, FD_CLOEXEC);

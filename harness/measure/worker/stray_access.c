@@ -11,7 +11,7 @@ static sb_launcher *watched;
 static struct sigaction earlier_action;
 
 /* False if the address is near none of the buffers. */
-static bool describe(uintptr_t address, sb_step *step)
+static bool describe(uintptr_t address, sb_message *step)
 {
     const sb_arrays all = sb_arrays_of(watched);
     uint64_t nearest = 64 * SB_MIB;
@@ -24,13 +24,13 @@ static bool describe(uintptr_t address, sb_step *step)
             continue;
         nearest = distance;
         if (distance == 0)
-            snprintf(step->doing, sizeof step->doing, "writing to %s (read-only)", all.of[i]->name);
+            snprintf(step->text, sizeof step->text, "writing to %s (read-only)", all.of[i]->name);
         else
-            snprintf(step->doing, sizeof step->doing, "reaching %" PRIu64 " byte%s %s %s", distance,
+            snprintf(step->text, sizeof step->text, "reaching %" PRIu64 " byte%s %s %s", distance,
                      sb_plural(distance), address < start ? "before" : "past the end of",
                      all.of[i]->name);
     }
-    return step->doing[0] != '\0';
+    return step->text[0] != '\0';
 }
 
 /* An access to one of these buffers is the kernel's own, so it holds no lock of the C library. */
@@ -38,7 +38,7 @@ static void report(int number, siginfo_t *information, void *context)
 {
     static atomic_flag is_reported = ATOMIC_FLAG_INIT;
     (void)context;
-    sb_step step = {.is_kernel_code = true};
+    sb_message step = {{0}};
     if (!describe((uintptr_t)information->si_addr, &step)) {
         sigaction(number, &earlier_action, NULL);
         if (information->si_code <= 0)
@@ -47,7 +47,7 @@ static void report(int number, siginfo_t *information, void *context)
     }
     while (atomic_flag_test_and_set(&is_reported))
         pause();
-    sb_send_frame(SB_WORKER_CHANNEL, SB_FRAME_STEP, &step, sizeof step, NULL, 0);
+    sb_enter_kernel(step.text);
     signal(number, SIG_DFL);
 }
 

@@ -5,6 +5,7 @@
 #include "worker/changes.h"
 #include "worker/explain.h"
 #include "worker/stray_access.h"
+#include "worker/stress_buffers.h"
 #include "worker/time_checks.h"
 
 typedef struct filling {
@@ -26,8 +27,10 @@ static const filling fillings[] = {
 static bool fill_array(const sb_open_device *device, sb_array *array, const filling *fill,
                        uint64_t noise_seed, uint64_t most_bytes, sb_reply *reply)
 {
-    return sb_array_poison(device, array, fill->byte, most_bytes, reply) &&
-           (!noise_seed || sb_array_scramble(device, array, noise_seed, most_bytes, reply));
+    /* Noise will cover the data, so a long array needs poison only in its guards. */
+    const uint64_t poisoned = noise_seed && !sb_array_is_small(array) ? 0 : most_bytes;
+    return sb_array_poison(device, array, fill->byte, poisoned, reply) &&
+           (!noise_seed || sb_scramble(device, array, noise_seed, most_bytes, reply));
 }
 
 /* The seed of the noise, or 0 for none. */
