@@ -44,9 +44,25 @@ static chunk locate_chunk(const sb_device *device, size_t total_bytes, size_t in
                    device->staging + slot * STAGING_SLOT_BYTES, device->slot_done[slot]};
 }
 
+/* Marks and events would cost a short transfer more than its bytes do. */
+static bool is_brief(size_t bytes, const double *nanoseconds)
+{
+    return !nanoseconds && bytes <= PIECE_BYTES;
+}
+
+static cudaError_t move_and_wait(const sb_device *device, void *to, const void *from, size_t bytes,
+                                 enum cudaMemcpyKind direction)
+{
+    CUDA_TRY(cudaMemcpyAsync(to, from, bytes, direction, device->stream));
+    return cudaStreamSynchronize(device->stream);
+}
+
 static cudaError_t upload(sb_device *device, char *to, const char *from, size_t bytes,
                           double *nanoseconds)
 {
+    if (is_brief(bytes, nanoseconds))
+        return move_and_wait(device, to, memcpy(device->staging, from, bytes), bytes,
+                             cudaMemcpyHostToDevice);
     CUDA_TRY(cuda_start_mark(device, false));
     for (size_t index = 0; index < count_chunks(bytes); index++) {
         const chunk part = locate_chunk(device, bytes, index);
@@ -63,6 +79,11 @@ static cudaError_t upload(sb_device *device, char *to, const char *from, size_t 
 static cudaError_t download(sb_device *device, char *to, const char *from, size_t bytes,
                             double *nanoseconds)
 {
+    if (is_brief(bytes, nanoseconds)) {
+        CUDA_TRY(move_and_wait(device, device->staging, from, bytes, cudaMemcpyDeviceToHost));
+        memcpy(to, device->staging, bytes);
+        return cudaSuccess;
+    }
     CUDA_TRY(cuda_start_mark(device, false));
     const size_t chunks = count_chunks(bytes);
     size_t requested = 0;

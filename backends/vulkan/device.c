@@ -80,11 +80,12 @@ static sb_status create_command_buffer(sb_device *device, sb_message *message)
 
     const VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                 .commandPool = device->command_pool,
-                                                .commandBufferCount = 1};
-    VkCommandBuffer commands = VK_NULL_HANDLE;
+                                                .commandBufferCount = 2};
+    VkCommandBuffer commands[2] = {VK_NULL_HANDLE};
     if (result == VK_SUCCESS)
-        result = vk.AllocateCommandBuffers(logical, &buffer, &commands);
-    device->handles.command_buffer = commands;
+        result = vk.AllocateCommandBuffers(logical, &buffer, commands);
+    device->handles.command_buffer = commands[0];
+    device->deferred = commands[1];
     return sb_vulkan_check(result, "create a command buffer", message);
 }
 
@@ -167,6 +168,7 @@ static void destroy_logical_device(sb_device *device)
     save_pipelines(device);
     while (device->allocations)
         vulkan_release(device, &(sb_buffer){.handle = device->allocations->buffer});
+    vulkan_drop_spares(device);
     vulkan_destroy_pipeline(&device->handles, &device->stream_pipeline);
     vk.DestroyPipelineCache(logical, device->handles.pipeline_cache, NULL);
     vk.DestroyCommandPool(logical, device->command_pool, NULL);

@@ -13,6 +13,8 @@ typedef struct vulkan_allocation {
     struct vulkan_allocation *next;
     VkBuffer buffer;
     VkDeviceMemory memory;
+    VkDeviceSize memory_bytes;
+    uint32_t memory_type;
 } vulkan_allocation;
 
 struct sb_device {
@@ -20,6 +22,8 @@ struct sb_device {
     sb_device_info info;
     VkQueue queue;
     VkCommandPool command_pool;
+    VkCommandBuffer deferred; /* untimed work, which goes with the next submission */
+    bool has_deferred;
     VkQueryPool timestamps;
     double nanoseconds_per_tick;
     uint64_t tick_mask;
@@ -27,7 +31,10 @@ struct sb_device {
     cache_file pipeline_file;
     size_t cached_bytes;
     vulkan_allocation *allocations;
-    sb_buffer staging; /* mapped at `data` */
+    vulkan_allocation *spares; /* small ones that were released, and kept their memory */
+    uint64_t spare_bytes;
+    sb_buffer staging;     /* mapped at `data` */
+    uint64_t staged_bytes; /* at its start, which deferred uploads have yet to read */
     sb_buffer flush_source;
     vulkan_pipeline stream_pipeline;
     nvidia_monitor monitor;
@@ -46,10 +53,13 @@ sb_status vulkan_open(const sb_device_options *options, sb_device **opened, sb_m
 void vulkan_close(sb_device *device);
 
 /* commands.c */
-typedef void vulkan_recorder(sb_device *device, const void *argument);
-/* Runs what `record` records, after all earlier work. Outside `time` it waits for the result. */
+typedef void vulkan_recorder(const sb_device *device, VkCommandBuffer commands,
+                             const void *argument);
+/* Runs what `record` records, after all earlier work. It waits only to give `nanoseconds`. */
 sb_status vulkan_run(sb_device *device, vulkan_recorder *record, const void *argument,
                      double *nanoseconds, sb_message *message);
+/* Submits the deferred work, if there is any, and waits. */
+sb_status vulkan_settle(sb_device *device, sb_message *message);
 sb_status vulkan_time(sb_device *device, sb_work *work, sb_message *message);
 
 /* memory.c */
@@ -57,6 +67,7 @@ sb_status vulkan_allocate(sb_device *device, uint64_t bytes, sb_buffer *buffer,
                           sb_message *message);
 sb_status vulkan_allocate_staging(sb_device *device, sb_message *message);
 void vulkan_release(sb_device *device, const sb_buffer *buffer);
+void vulkan_drop_spares(sb_device *device);
 sb_status vulkan_upload(sb_device *device, const sb_buffer *to, const void *from,
                         double *nanoseconds, sb_message *message);
 sb_status vulkan_download(sb_device *device, void *to, const sb_buffer *from, double *nanoseconds,

@@ -23,11 +23,10 @@ typedef struct stream_arguments {
     uint32_t copies;
 } stream_arguments;
 
-static void record_stream(sb_device *device, const void *argument)
+static void record_stream(const sb_device *device, VkCommandBuffer commands, const void *argument)
 {
     const stream_command *stream = argument;
     const vulkan_pipeline *pipeline = &device->stream_pipeline;
-    VkCommandBuffer commands = device->handles.command_buffer;
     const VkDeviceAddress source = vulkan_address(&device->handles, stream->from);
     const VkDeviceAddress target = stream->to ? vulkan_address(&device->handles, stream->to) : 0;
     const uint64_t vectors = stream->from->bytes / VECTOR_BYTES;

@@ -48,7 +48,7 @@ static uint64_t float_from_double(const sb_type *type, double value)
     if (type->bytes == sizeof value)
         return bits;
 
-    const uint64_t sign = bits >> 63 ? sb_sign_bit(type) : 0;
+    const uint64_t sign = (bits >> 63) * sb_sign_bit(type);
     const uint64_t implied_one = (uint64_t)1 << DOUBLE_MANTISSA_BITS;
     const uint64_t significand = implied_one | (bits & (implied_one - 1));
     const int exponent =

@@ -72,14 +72,12 @@ static void insertion_sort(uint64_t *codes, uint64_t count)
     }
 }
 
-/* By the highest eight bits in which the codes differ, and then each bucket likewise. */
-static void radix_sort(uint64_t *codes, uint64_t *spare,
-                       uint64_t count) // NOLINT(misc-no-recursion)
+enum { LONGEST_LEFT_UNSORTED = 24 };
+
+/* By the highest eight bits in which the codes differ, and then each long bucket likewise. */
+static void sort_into_buckets(uint64_t *codes, uint64_t *spare,
+                              uint64_t count) // NOLINT(misc-no-recursion)
 {
-    if (count <= 48) {
-        insertion_sort(codes, count);
-        return;
-    }
     uint64_t differing = 0;
     for (uint64_t i = 0; i < count; i++)
         differing |= codes[i] ^ codes[0];
@@ -95,17 +93,24 @@ static void radix_sort(uint64_t *codes, uint64_t *spare,
     for (uint64_t i = 0; i < count; i++)
         spare[places[codes[i] >> shift & 255]++] = codes[i];
     memcpy(codes, spare, count * sizeof *codes);
-    for (uint64_t digit = 0, start = 0; shift > 0 && digit < 256; start = places[digit++])
-        radix_sort(codes + start, spare, places[digit] - start);
+    for (uint64_t digit = 0, start = 0; shift > 0 && digit < 256; start = places[digit++]) {
+        if (places[digit] - start > LONGEST_LEFT_UNSORTED)
+            sort_into_buckets(codes + start, spare, places[digit] - start);
+    }
 }
 
 void sb_sort_codes(sb_codes *codes, uint64_t first, uint64_t end)
 {
-    radix_sort(codes->at + first, codes->spare, end - first);
+    if (end - first > LONGEST_LEFT_UNSORTED)
+        sort_into_buckets(codes->at + first, codes->spare, end - first);
+    insertion_sort(codes->at + first, end - first);
 }
 
 void sb_shuffle_codes(sb_codes *codes, uint64_t first, uint64_t end)
 {
+    /* A copy, whose state the swaps cannot alias. */
+    sb_codes own = *codes;
     for (uint64_t last = end; last > first + 1; last--)
-        sb_swap(&codes->at[last - 1], &codes->at[first + sb_below(sb_noise(codes), last - first)]);
+        sb_swap(&own.at[last - 1], &own.at[first + sb_below(sb_noise(&own), last - first)]);
+    codes->noise = own.noise;
 }

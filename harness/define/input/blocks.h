@@ -42,9 +42,9 @@ static inline uint64_t sb_code_of(const sb_codes *codes, uint64_t key)
 {
     const sb_type *type = codes->type;
     const uint64_t sign = type->kind == SB_KEY_UNSIGNED ? 0 : sb_sign_bit(type);
-    const bool is_mirrored = type->kind == SB_KEY_FLOAT && (key & sign);
-    return (key ^ (is_mirrored ? UINT64_MAX : sign) ^ -(uint64_t)codes->descending) &
-           sb_all_bits(type);
+    /* Arithmetic in place of a branch, since signs are unpredictable. */
+    const uint64_t is_mirrored = (type->kind == SB_KEY_FLOAT) & ((key & sign) != 0);
+    return (key ^ (-is_mirrored | sign) ^ -(uint64_t)codes->descending) & sb_all_bits(type);
 }
 
 static inline uint64_t sb_key_of(const sb_codes *codes, uint64_t code)
@@ -52,8 +52,8 @@ static inline uint64_t sb_key_of(const sb_codes *codes, uint64_t code)
     const sb_type *type = codes->type;
     const uint64_t sign = type->kind == SB_KEY_UNSIGNED ? 0 : sb_sign_bit(type);
     code ^= -(uint64_t)codes->descending;
-    const bool is_mirrored = type->kind == SB_KEY_FLOAT && !(code & sign);
-    return (code ^ (is_mirrored ? UINT64_MAX : sign)) & sb_all_bits(type);
+    const uint64_t is_mirrored = (type->kind == SB_KEY_FLOAT) & !(code & sign);
+    return (code ^ (-is_mirrored | sign)) & sb_all_bits(type);
 }
 
 /* From 0 to bound - 1. */

@@ -83,6 +83,18 @@ static sb_mix_recipe recipe_for_segment(const mixer *maker, uint64_t number)
     return own;
 }
 
+/* It works on copies, which the stores cannot alias. */
+static void store_codes(sb_codes codes, bool keeps_nans, sb_segment segment, void *keys)
+{
+    const sb_type type = *codes.type;
+    codes.type = &type;
+    for (uint64_t i = 0; i < segment.length; i++) {
+        const uint64_t key = sb_key_of(&codes, codes.at[i]);
+        sb_put(keys, segment.start + i * segment.stride, type.bytes,
+               keeps_nans ? key : sb_without_nan(&type, key));
+    }
+}
+
 static void fill_segment(const mixer *maker, uint64_t number, sb_segment segment, uint64_t *room)
 {
     const sb_problem *problem = maker->problem;
@@ -109,11 +121,7 @@ static void fill_segment(const mixer *maker, uint64_t number, sb_segment segment
     /* One NaN would keep the whole case from a kernel that orders none, so they must be named. */
     const bool keeps_nans = sb_value_blocks[maker->recipe.values].makes_nans ||
                             sb_outlier_blocks[maker->recipe.outliers].makes_nans;
-    for (uint64_t i = 0; i < segment.length; i++) {
-        const uint64_t key = sb_key_of(&codes, room[i]);
-        sb_put(maker->keys, segment.start + i * segment.stride, type->bytes,
-               keeps_nans ? key : sb_without_nan(type, key));
-    }
+    store_codes(codes, keeps_nans, segment, maker->keys);
 }
 
 /* A kernel that strays into the gaps round ragged rows finds keys that win. */
