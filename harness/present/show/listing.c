@@ -15,6 +15,7 @@ typedef struct result_row {
     const char *device;
     const char *message;
     const char *difference;
+    const char *proven;
     sb_outcome outcome;
     sb_timing timing;
     double rate;
@@ -126,6 +127,7 @@ static void list_case(lister *state)
         sb_table_cell(table, "%s", state->case_name);
         sb_table_cell(table, "%s", row->kernel);
         sb_table_cell(table, "%s", sb_outcome_names[row->outcome]);
+        sb_table_cell(table, "%s", row->proven);
         add_scaled(table, row->timing.median_ns, sb_duration_text);
         add_number(table, 100 * row->timing.noise, 1, "%");
         add_scaled(table, row->rate, sb_rate_text);
@@ -179,7 +181,7 @@ static const char *describe_refusals(const char *reason, json_t *entry)
 static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
 {
     enum { PLACE, RUN, CASE, KERNEL, STATUS, MEDIAN, NOISE, RATE, ROOF_SHARE, IS_BASELINE };
-    enum { SPEED_UP = IS_BASELINE + 1, WORK, BASE_WORK, MESSAGE, DEVICE, IS_ON_GPU, FAULT };
+    enum { SPEED_UP = IS_BASELINE + 1, WORK, BASE_WORK, MESSAGE, DEVICE, IS_ON_GPU, FAULT, PROVEN };
     (void)error;
     lister *state = context;
     if (state->place != sqlite3_column_int64(row, PLACE)) {
@@ -192,6 +194,7 @@ static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
         .kernel = sb_intern(sb_column_text(row, KERNEL)),
         .device = sb_intern(sb_column_text(row, DEVICE)),
         .message = sb_intern(sb_column_text(row, MESSAGE)),
+        .proven = sb_intern(sb_column_text(row, PROVEN)),
         .timing = {sb_column_number(row, MEDIAN), sb_column_number(row, NOISE),
                    sqlite3_column_int(row, IS_ON_GPU)},
         .rate = sb_column_number(row, RATE),
@@ -246,10 +249,11 @@ static bool name_baselines(sb_store *store, sb_show_options options, const char 
 
 bool sb_list_results(sb_store *store, sb_show_options options, sb_listing *listing, sb_error *error)
 {
-    enum { SPEED_UP = 8 };
-    *listing = (sb_listing){{">run", "case", "kernel", "status", ">time", ">noise", ">keys/s",
-                             ">roof", [SPEED_UP] = ">vs peer", "work differs", "fastest", "note"},
-                            {listing->headings}};
+    enum { SPEED_UP = 9 };
+    *listing =
+        (sb_listing){{">run", "case", "kernel", "status", ">proven", ">time", ">noise", ">keys/s",
+                      ">roof", [SPEED_UP] = ">vs peer", "work differs", "fastest", "note"},
+                     {listing->headings}};
     lister state = {listing, options, json_object(), json_object()};
     const bool ok =
         sb_store_script(store, sb_sql_order_results, error) &&

@@ -7,7 +7,7 @@
 #include "results/result.h"
 #include "show/show.h"
 
-enum { SB_LISTING_COLUMNS = 12 };
+enum { SB_LISTING_COLUMNS = 13 };
 
 /* The table points into it, so it must not move. */
 typedef struct sb_listing {

@@ -15,7 +15,8 @@ SELECT
     message,
     result.device,
     device_kind IN ('gpu', 'integrated'),
-    fault
+    fault,
+    iif(median_ns IS NULL, NULL, proven || '/' || samples)
 FROM listed
 CROSS JOIN selected_with_work AS result USING (run_id, case_id)
 LEFT JOIN baselines AS beside
