@@ -68,11 +68,12 @@ def test_an_old_store_gets_the_schema_of_a_new_one(sortbench, old_rows):
     assert sortbench.query(listing) == upgraded
 
 
-def test_a_store_from_before_an_axis_gets_its_default(sortbench):
-    sortbench.run(*SMALL)
+@pytest.mark.parametrize("column", ["sorted", "index_bytes", "direction"])
+def test_a_store_from_before_an_axis_gets_its_default(sortbench, column):
+    sortbench.run("--kernel", "cpu/reference", "--op", "topk", "--n", 10, "--k", 2, *ONE_SAMPLE)
     before = sortbench.results()
     sortbench.query("DROP VIEW results")
-    sortbench.query("ALTER TABLE cases DROP COLUMN sorted")
+    sortbench.query(f"ALTER TABLE cases DROP COLUMN {column}")
     assert "1x10" in sortbench("show", "--db", sortbench.db, "--sorted", "true").stdout
     sortbench.run(*SMALL)
     assert sortbench.results()[:1] == before

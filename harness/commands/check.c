@@ -175,8 +175,7 @@ static bool report_gate(const sb_gate *gate, const sb_arguments *arguments, int6
                       skipped.items[i]);
     if (gate->is_self)
         remark_on_self(&report);
-    sb_add_remark(&report, "Run %" PRId64 " is in %s", run_id,
-                  sb_flag_value(arguments, "db", SB_DEFAULT_STORE));
+    sb_add_remark(&report, "Run %" PRId64 " is in %s", run_id, sb_store_path(arguments));
     const bool ok = sb_deliver_report(&report, arguments, error);
     sb_gate_report_free(&report);
     return ok;
@@ -195,8 +194,7 @@ static bool check(const sb_arguments *arguments, sb_error *error)
     sb_store store = {0};
     int64_t run_id = 0;
     const bool ok = plan_gate(arguments, &gate, error) &&
-                    sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_WRITE,
-                                  &store, error) &&
+                    sb_store_open(sb_store_path(arguments), SB_STORE_WRITE, &store, error) &&
                     record_run(&gate, arguments, &store, &run_id, error) &&
                     run_gate(&gate, error) && sb_record_gate(&gate, &store, run_id, error) &&
                     report_gate(&gate, arguments, run_id, error);

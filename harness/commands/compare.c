@@ -159,8 +159,7 @@ static bool compare(const sb_arguments *arguments, sb_error *error)
                                  .report.is_only_advice = !sb_flag_given(arguments, "fail-above")};
     sb_store store = {0};
     const bool ok = sb_read_margin(arguments, "fail-above", &comparison.margin, error) &&
-                    sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_READ,
-                                  &store, error) &&
+                    sb_store_open(sb_store_path(arguments), SB_STORE_READ, &store, error) &&
                     sb_check_report_files(arguments, error) &&
                     compare_runs(&store, arguments, &comparison, error);
     sb_store_close(&store);

@@ -50,8 +50,7 @@ static bool export(const sb_arguments *arguments, sb_error *error)
         return sb_reject(error, "--name is for --format latex");
 
     sb_store store;
-    const bool ok = sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_READ,
-                                  &store, error) &&
+    const bool ok = sb_store_open(sb_store_path(arguments), SB_STORE_READ, &store, error) &&
                     export_store(&store, arguments, format, error);
     sb_store_close(&store);
     return ok;

@@ -99,7 +99,7 @@ static bool print_series(const sb_series *series, void *context, sb_error *error
 static bool history(const sb_arguments *arguments, sb_error *error)
 {
     history_listing listing = {sb_flag_given(arguments, "shifts")};
-    const char *path = sb_flag_value(arguments, "db", SB_DEFAULT_STORE);
+    const char *path = sb_store_path(arguments);
     double margin = 0;
     sb_store store = {0};
     const bool ok = sb_read_margin(arguments, "margin", &margin, error) &&

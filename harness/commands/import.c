@@ -74,9 +74,8 @@ static bool import_file(const char *store_path, const char *run, const char *pat
 static bool import(const sb_arguments *arguments, sb_error *error)
 {
     for (size_t i = 0; i < arguments->operands.count; i++) {
-        if (!import_file(sb_flag_value(arguments, "db", SB_DEFAULT_STORE),
-                         sb_flag_value(arguments, "run", NULL), arguments->operands.items[i],
-                         error))
+        if (!import_file(sb_store_path(arguments), sb_flag_value(arguments, "run", NULL),
+                         arguments->operands.items[i], error))
             return false;
     }
     return true;

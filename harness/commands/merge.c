@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 
 #include "base/files.h"
+#include "base/memory.h"
 #include "store/store.h"
 
 #include <inttypes.h>
@@ -35,15 +36,43 @@ static bool check_input(const char *path, sb_error *error)
     return ok;
 }
 
-static bool copy_attached(sb_store *store, int64_t *rivals, sb_error *error)
+/* Each comes after those that it refers to. See merge_table.sql. */
+static const struct {
+    const char *name;
+    const char *key;
+    const char *on_conflict;
+    const char *agreement; /* between rows with one key, for them to count as the same */
+    const char *first;     /* a script to run before */
+} tables[] = {
+    {"runs", "uuid", "UPDATE SET finished_at = excluded.finished_at WHERE finished_at IS NULL",
+     .first = "DELETE FROM new_ids"},
+    {"devices", "run_id, backend, name",
+     .first = "INSERT OR IGNORE INTO merged_runs SELECT new FROM new_ids"},
+    {"kernels", "device_id, name, plugin"},
+    {"cases", "identity",
+     "UPDATE SET keys = excluded.keys, moved_bytes = excluded.moved_bytes WHERE keys IS NULL"},
+    {"measurements", "run_id, case_id, kernel_id",
+     .agreement = "ours.status = theirs.status AND ours.median_ns IS theirs.median_ns"},
+    {"sample_lists"},
+    {"verdicts", "kernel_id, fault_class"},
+    {"gates"},
+    {"gate_verdicts", .first = sb_sql_number_gate_verdicts},
+    {"gate_trials"},
+};
+
+static bool merge_tables(sb_store *store, int64_t *rivals, sb_error *error)
 {
-    return sb_store_begin(store, error) &&
-           sb_store_end(
-               store,
-               sb_store_script(store, sb_sql_merge_results, error) &&
-                   sb_store_script(store, sb_sql_merge_verdicts, error) &&
-                   sb_store_integer(store, sb_sql_count_rival_results, NULL, rivals, error),
-               error);
+    for (size_t i = 0; i < SB_COUNT(tables); i++) {
+        if ((tables[i].first && !sb_store_script(store, tables[i].first, error)) ||
+            !sb_store_generated(store, sb_sql_merge_table,
+                                SB_BINDINGS(SB_TEXT(":name", tables[i].name),
+                                            SB_TEXT(":key", tables[i].key),
+                                            SB_TEXT(":on_conflict", tables[i].on_conflict),
+                                            SB_TEXT(":agreement", tables[i].agreement)),
+                                error))
+            return false;
+    }
+    return sb_store_integer(store, sb_sql_count_rival_results, NULL, rivals, error);
 }
 
 /* A snapshot is in today's format, and does not lock out a run that is writing the input. */
@@ -60,7 +89,8 @@ static bool attach_snapshot(sb_store *store, const char *path, sb_error *error)
 static bool merge_input(sb_store *store, const char *path, sb_error *error)
 {
     int64_t rivals = 0;
-    const bool ok = (attach_snapshot(store, path, error) && copy_attached(store, &rivals, error)) ||
+    const bool ok = (attach_snapshot(store, path, error) && sb_store_begin(store, error) &&
+                     sb_store_end(store, merge_tables(store, &rivals, error), error)) ||
                     sb_raise_at(error, "merging %s", path);
     sqlite3_exec(store->database, "DETACH input", NULL, NULL, NULL);
     if (ok && rivals > 0)
@@ -119,8 +149,7 @@ static bool merge(const sb_arguments *arguments, sb_error *error)
 
     sb_store store;
     bool is_complete = true;
-    const bool ok = sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_WRITE,
-                                  &store, error) &&
+    const bool ok = sb_store_open(sb_store_path(arguments), SB_STORE_WRITE, &store, error) &&
                     merge_inputs(&store, inputs, &is_complete, error);
     sb_store_close(&store);
     return ok &&

@@ -159,8 +159,7 @@ static bool plot(const sb_arguments *arguments, sb_error *error)
 
     sb_store store;
     sb_easel easel = {0};
-    const bool ok = sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_READ,
-                                  &store, error) &&
+    const bool ok = sb_store_open(sb_store_path(arguments), SB_STORE_READ, &store, error) &&
                     sb_set_up_easel(&store, arguments, &easel, error) &&
                     plot_easel(&easel, &order, folder, error);
     sb_easel_free(&easel);

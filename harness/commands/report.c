@@ -61,7 +61,7 @@ static bool report_easel(sb_easel *easel, const sb_arguments *arguments, const c
 
 static bool report(const sb_arguments *arguments, sb_error *error)
 {
-    const char *store_path = sb_flag_value(arguments, "db", SB_DEFAULT_STORE);
+    const char *store_path = sb_store_path(arguments);
     const char *path = sb_flag_value(arguments, "out", DEFAULT_PAGE);
 
     sb_store store;

@@ -110,8 +110,7 @@ static bool run_schedule(const sb_arguments *arguments, sb_schedule *schedule, s
     /* A shard may be resumed on another machine, which a write-ahead log does not allow. */
     sb_store store;
     const bool ok =
-        sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_WRITE, &store,
-                      error) &&
+        sb_store_open(sb_store_path(arguments), SB_STORE_WRITE, &store, error) &&
         (sb_flag_given(arguments, "shard") || sb_store_start_logging(&store, error)) &&
         run_into_store(schedule, &facts, sb_flag_given(arguments, "resume"), &store, error);
     sb_store_close(&store);

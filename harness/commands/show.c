@@ -22,8 +22,7 @@ static bool show_store(sb_store *store, const sb_arguments *arguments, sb_error 
 static bool show(const sb_arguments *arguments, sb_error *error)
 {
     sb_store store;
-    const bool ok = sb_store_open(sb_flag_value(arguments, "db", SB_DEFAULT_STORE), SB_STORE_READ,
-                                  &store, error) &&
+    const bool ok = sb_store_open(sb_store_path(arguments), SB_STORE_READ, &store, error) &&
                     show_store(&store, arguments, error);
     sb_store_close(&store);
     return ok;

@@ -83,7 +83,7 @@ static bool submit(const sb_arguments *arguments, sb_error *error)
                          arguments->command->example);
 
     const char *name = unique_name();
-    const char *store = sb_flag_value(arguments, "db", SB_DEFAULT_STORE);
+    const char *store = sb_store_path(arguments);
     sb_submission submission = {.arguments = arguments,
                                 .store = store,
                                 .folder = sb_intern_format("%s/%s", sb_folder_of(store), name),

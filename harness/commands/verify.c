@@ -133,7 +133,7 @@ static bool hunt_and_report(sb_hunt *hunt, const sb_arguments *arguments, const 
     sb_store store = {0};
     int64_t run_id = 0;
     bool ok =
-        sb_protect_file("the store", sb_flag_value(arguments, "db", SB_DEFAULT_STORE), error) &&
+        sb_protect_file("the store", sb_store_path(arguments), error) &&
         sb_reserve_output("--junit", sb_flag_value(arguments, "junit", NULL), error) &&
         sb_reserve_output("--markdown", sb_flag_value(arguments, "markdown", NULL), error) &&
         open_store(hunt, sb_flag_value(arguments, "db", NULL), &facts, &store, &run_id, error);

@@ -52,6 +52,19 @@ const char *sb_intern_format(const char *format, ...)
     return interned;
 }
 
+FILE *sb_begin_draft(sb_draft *draft)
+{
+    return draft->stream = sb_allocated(open_memstream(&draft->text, &draft->size));
+}
+
+const char *sb_finish_draft(sb_draft *draft)
+{
+    fclose(draft->stream);
+    const char *whole = sb_intern(draft->text);
+    free(draft->text);
+    return whole;
+}
+
 void sb_append_text(char *buffer, size_t size, const char *format, ...)
 {
     const size_t used = strlen(buffer);

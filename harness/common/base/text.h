@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 typedef struct sb_strings {
     const char **items;
@@ -20,6 +21,17 @@ const char *sb_intern(const char *text);
 SB_PRINTF(1) const char *sb_intern_format(const char *format, ...);
 /* Adds to the string in a buffer of `size` bytes, and cuts what does not fit. */
 SB_PRINTF(3) void sb_append_text(char *buffer, size_t size, const char *format, ...);
+
+/* Text that is written as a stream and then interned. It must stay where it is meanwhile. */
+typedef struct sb_draft {
+    char *text;
+    size_t size;
+    FILE *stream;
+} sb_draft;
+
+FILE *sb_begin_draft(sb_draft *draft);
+const char *sb_finish_draft(sb_draft *draft);
+
 /* Cuts white space from both ends, in place. */
 char *sb_trim(char *text);
 char *sb_skip_byte_order_mark(char *text);

@@ -36,6 +36,12 @@ uint64_t sb_highest_key(const sb_type *type)
     return type->kind == SB_KEY_SIGNED ? sb_sign_bit(type) - 1 : sb_all_bits(type);
 }
 
+uint64_t sb_extreme_key(const sb_problem *problem, bool comes_first)
+{
+    const sb_type *type = &sb_types[problem->dtype];
+    return comes_first == (problem->descending != 0) ? sb_highest_key(type) : sb_lowest_key(type);
+}
+
 static int exponent_bias(const sb_type *type)
 {
     return (int)(sb_infinity_bits(type) >> type->mantissa_bits) / 2;

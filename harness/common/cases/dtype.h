@@ -25,6 +25,9 @@ static inline uint64_t sb_without_nan(const sb_type *type, uint64_t bits)
 uint64_t sb_lowest_key(const sb_type *type);
 uint64_t sb_highest_key(const sb_type *type);
 
+/* The key that would come first, short of a NaN, or last. */
+uint64_t sb_extreme_key(const sb_problem *problem, bool comes_first);
+
 /* Rounds toward zero, and stops at the type's extremes. */
 uint64_t sb_key_from_double(const sb_type *type, double value);
 /* Enough digits to tell keys apart; a NaN shows its bits. */

@@ -194,16 +194,22 @@ void sb_print_shell_word(FILE *stream, const char *word)
     fputc('\'', stream);
 }
 
-char *sb_command_line(const sb_arguments *arguments)
+void sb_print_flags(FILE *stream, const char *flag, const sb_strings *values)
 {
-    char *line = NULL;
-    size_t length = 0;
-    FILE *stream = sb_allocated(open_memstream(&line, &length));
+    for (size_t i = 0; i < values->count; i++) {
+        fprintf(stream, " --%s ", flag);
+        sb_print_shell_word(stream, values->items[i]);
+    }
+}
+
+const char *sb_command_line(const sb_arguments *arguments)
+{
+    sb_draft draft;
+    FILE *stream = sb_begin_draft(&draft);
     fprintf(stream, "sortbench %s", arguments->command->name);
     for (size_t i = 0; i < arguments->words.count; i++) {
         fputc(' ', stream);
         sb_print_shell_word(stream, arguments->words.items[i]);
     }
-    fclose(stream);
-    return line;
+    return sb_finish_draft(&draft);
 }

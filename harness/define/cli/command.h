@@ -66,10 +66,17 @@ bool sb_flag_given(const sb_arguments *arguments, const char *name);
 bool sb_flag_choice(const sb_arguments *arguments, const char *name, const char *const *choices,
                     size_t *chosen, sb_error *error);
 
-/* The whole command line, quoted so that a shell reads it back the same. The caller frees it. */
-char *sb_command_line(const sb_arguments *arguments);
+static inline const char *sb_store_path(const sb_arguments *arguments)
+{
+    return sb_flag_value(arguments, "db", SB_DEFAULT_STORE);
+}
+
+/* The whole command line, quoted so that a shell reads it back the same. */
+const char *sb_command_line(const sb_arguments *arguments);
 /* Writes one word for a shell, in quotes if it needs them. */
 void sb_print_shell_word(FILE *stream, const char *word);
+/* Writes " --FLAG VALUE" for each value, likewise. */
+void sb_print_flags(FILE *stream, const char *flag, const sb_strings *values);
 
 void sb_print_command_help(const sb_command *command, FILE *stream);
 

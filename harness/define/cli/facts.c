@@ -25,10 +25,9 @@ sb_run_facts sb_facts_of(const sb_arguments *arguments, const sb_config *config,
     static const char mark[] = "-dirty";
     const char *commit = sb_describe_commit(arguments);
     const bool is_dirty = commit && sb_ends_with(commit, mark);
-    char *line = sb_command_line(arguments);
-    const sb_run_facts facts = {
+    return (sb_run_facts){
         .kind = arguments->command->name,
-        .command_line = sb_intern(line),
+        .command_line = sb_command_line(arguments),
         .label = sb_flag_value(arguments, "label", NULL),
         .commit = is_dirty ? sb_intern_format("%.*s", (int)(strlen(commit) - strlen(mark)), commit)
                            : commit,
@@ -37,8 +36,6 @@ sb_run_facts sb_facts_of(const sb_arguments *arguments, const sb_config *config,
         .config_text = config->text,
         .settings = *settings,
     };
-    free(line);
-    return facts;
 }
 
 sb_filters sb_filters_of(const sb_arguments *arguments)

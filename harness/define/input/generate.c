@@ -129,7 +129,7 @@ static bool draw_rows(const sb_case *subject, const sb_problem *problem, const i
 void sb_bait_padding(const sb_problem *problem, const int64_t *offsets, void *keys)
 {
     const sb_type *type = &sb_types[problem->dtype];
-    const uint64_t winner = problem->descending ? sb_highest_key(type) : sb_lowest_key(type);
+    const uint64_t winner = sb_extreme_key(problem, true);
     const uint64_t nan = type->kind == SB_KEY_FLOAT ? sb_sign_bit(type) - 1 : winner;
     const uint64_t gaps = sb_is_padded(problem) ? sb_gap_count(problem, SB_INPUT) : 0;
 #pragma omp parallel for schedule(dynamic, 16) if (gaps > 0 && problem->items > 4 * BLOCK_ITEMS)

@@ -127,10 +127,8 @@ static void fill_segment(const mixer *maker, uint64_t number, sb_segment segment
 /* A kernel that strays into the gaps round ragged rows finds keys that win. */
 static void fill_gap(const mixer *maker, uint64_t first, uint64_t end)
 {
-    const sb_type *type = &sb_types[maker->problem->dtype];
     for (uint64_t i = first; i < end; i++)
-        sb_put(maker->keys, i, type->bytes,
-               maker->problem->descending ? sb_highest_key(type) : sb_lowest_key(type));
+        sb_put(maker->keys, i, maker->problem->key_bytes, sb_extreme_key(maker->problem, true));
 }
 
 bool sb_make_mixed_keys(sb_mix_recipe recipe, const sb_problem *problem, const int64_t *offsets,

@@ -14,29 +14,17 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static void print_flags(FILE *stream, const char *flag, const sb_strings *values)
-{
-    for (size_t i = 0; i < values->count; i++) {
-        fprintf(stream, " --%s ", flag);
-        sb_print_shell_word(stream, values->items[i]);
-    }
-}
-
 static const char *replay_flags_of(const sb_gate *gate, const sb_arguments *arguments)
 {
     const sb_contender *candidate = &gate->contenders[SB_CANDIDATE];
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = sb_allocated(open_memstream(&text, &size));
+    sb_draft draft;
+    FILE *stream = sb_begin_draft(&draft);
     if (candidate->catalog == &gate->installed)
-        print_flags(stream, "plugin", sb_flag_values(arguments, "plugin"));
+        sb_print_flags(stream, "plugin", sb_flag_values(arguments, "plugin"));
     else
-        print_flags(stream, "build", &(sb_strings){(const char *[]){candidate->name}, 1});
-    print_flags(stream, "device", sb_flag_values(arguments, "device"));
-    fclose(stream);
-    const char *flags = sb_intern(text);
-    free(text);
-    return flags;
+        sb_print_flags(stream, "build", &(sb_strings){(const char *[]){candidate->name}, 1});
+    sb_print_flags(stream, "device", sb_flag_values(arguments, "device"));
+    return sb_finish_draft(&draft);
 }
 
 static bool load_build(sb_gate *gate, sb_side side, sb_error *error)

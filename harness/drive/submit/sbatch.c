@@ -30,9 +30,8 @@ static void print_log_option(FILE *stream, const char *folder, const char *patte
 /* Both jobs get the user's options, since a site may refuse a job without its account or GPU. */
 static const char *sbatch_command(const sb_submission *submission, const slurm_job *job)
 {
-    char *line = NULL;
-    size_t length = 0;
-    FILE *stream = sb_allocated(open_memstream(&line, &length));
+    sb_draft draft;
+    FILE *stream = sb_begin_draft(&draft);
     fprintf(stream, "sbatch --parsable --requeue --open-mode=append --job-name=%s ", job->name);
     print_log_option(stream, submission->folder, job->log);
 
@@ -46,11 +45,7 @@ static const char *sbatch_command(const sb_submission *submission, const slurm_j
     }
     fprintf(stream, " %s -- ", job->own_option);
     sb_print_shell_word(stream, sb_intern_format("%s/%s", submission->folder, job->script));
-    fclose(stream);
-
-    const char *command = sb_intern(line);
-    free(line);
-    return command;
+    return sb_finish_draft(&draft);
 }
 
 /* Leaves the id 0 unless the job was queued. */

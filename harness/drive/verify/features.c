@@ -1,6 +1,7 @@
 #include "verify/features.h"
 
 #include "axes/choices.h"
+#include "axes/limits.h"
 #include "base/memory.h"
 #include "verify/recipe.h"
 
@@ -348,22 +349,20 @@ static bool is_or_may_be(uint8_t level, uint32_t wanted)
     return level == SB_NO_LEVEL || level == wanted;
 }
 
-static bool has_padding(const sb_levels *levels, sb_padding padding)
-{
-    return !is_or_may_be(levels->of[SB_PLAIN_FEATURES + padding], 0);
-}
-
+/* Asks the axes' own limits, about the least case that has these levels. */
 static bool allows_padding(const sb_scope *scope, const sb_levels *levels)
 {
     const uint8_t *of = levels->of;
     const bool is_ragged =
         of[WINNERS] == OVER_ROW || (of[FORM] != SB_NO_LEVEL && of[FORM] >= FIRST_RAGGED);
-    const bool has_windows = has_padding(levels, SB_LENGTHS) || has_padding(levels, SB_STARTS);
-    const bool needs_dense = has_windows || has_padding(levels, SB_STRIDE) ||
-                             (has_padding(levels, SB_OUT_STRIDE) && !sb_selects(scope->op));
-    return !(needs_dense && is_ragged) && (!has_windows || is_or_may_be(of[FORM], 0)) &&
-           (!has_padding(levels, SB_BIT_RANGE) || of[DTYPE] == SB_NO_LEVEL ||
-            sb_types[of[DTYPE]].kind == SB_KEY_UNSIGNED);
+    sb_case least = {scope->op, .dtype = of[DTYPE] == SB_NO_LEVEL ? SB_U8 : of[DTYPE],
+                     .inner = least_of(inner_bounds, FIRST_RAGGED, of[FORM]),
+                     .segments.name = is_ragged ? segment_kinds[0] : NULL};
+    uint64_t state = 0;
+    size_t blamed = 0;
+    sb_error ignored;
+    sb_draw_paddings(&least, of + SB_PLAIN_FEATURES, &state);
+    return sb_check_axes(&least, &blamed, &ignored);
 }
 
 bool sb_can_combine(const sb_scope *scope, const sb_levels *levels)
@@ -373,7 +372,8 @@ bool sb_can_combine(const sb_scope *scope, const sb_levels *levels)
                           is_or_may_be(of[LAUNCHES], ONE_LAUNCH) && is_or_may_be(of[FORM], 0);
     const uint64_t rows_to_come =
         scope->is_batched && of[ROWS] == SB_NO_LEVEL ? row_bounds[2] + 1 : 1;
-    return is_or_may_be(of[OP], scope->op) && allows_padding(scope, levels) &&
+    return is_or_may_be(of[OP], scope->op) &&
+           (!scope->capabilities || allows_padding(scope, levels)) &&
            (is_batch || !scope->is_batched) &&
            sb_least_items(levels) * rows_to_come <= scope->items &&
            (of[LENGTH] == SB_NO_LEVEL || least_length(levels) <= length_bounds[of[LENGTH] + 1]) &&
@@ -397,11 +397,7 @@ sb_test sb_draw_test(const sb_scope *scope, const sb_levels *levels, uint64_t *s
             sb_set_choice(&work.test.subject, axis_of(feature), levels->of[feature]);
     }
     sb_settle_axes(&work.test.subject);
-    for (sb_padding padding = 0; padding < SB_PADDINGS; padding++) {
-        if (has_padding(levels, padding))
-            sb_draw_padding(&work.test.subject, padding, levels->of[SB_PLAIN_FEATURES + padding],
-                            state);
-    }
+    sb_draw_paddings(&work.test.subject, levels->of + SB_PLAIN_FEATURES, state);
     work.test.capabilities = scope->capabilities;
     work.test.class = scope->capabilities ? SB_PADDED_CALLS : SB_COMPOSED;
     work.test.subject.dist = sb_name_mix(work.mix);

@@ -54,16 +54,12 @@ static json_t *describe_kernel(const sb_hunt *hunt, const sb_findings *findings)
 
 static json_t *whole_report(const sb_hunt *hunt, const char *objection)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = sb_allocated(open_memstream(&text, &size));
+    sb_draft draft;
+    FILE *stream = sb_begin_draft(&draft);
     sb_write_findings(hunt, stream);
     if (objection)
         fprintf(stream, "%s\n", objection);
-    fclose(stream);
-    json_t *report = sb_json_text(text);
-    free(text);
-    return report;
+    return sb_json_text(sb_finish_draft(&draft));
 }
 
 void sb_print_findings_json(const sb_hunt *hunt, const char *objection, int64_t run_id)

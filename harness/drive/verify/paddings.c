@@ -29,12 +29,6 @@ uint32_t sb_count_padding_levels(sb_padding padding, uint64_t capabilities)
                : 0;
 }
 
-static uint64_t packed_stride(const sb_case *subject, sb_padding padding)
-{
-    return (padding == SB_OUT_STRIDE && sb_selects(subject->op) ? subject->k : subject->n) *
-           subject->inner;
-}
-
 static uint64_t draw_stride(uint64_t packed, uint8_t level, uint64_t *state)
 {
     if (level == ONE_OVER)
@@ -54,30 +48,36 @@ static void draw_bit_range(sb_case *subject, uint8_t level, uint64_t *state)
         level == HIGH_BITS ? 0 : (uint32_t)(begin + sb_draw_size(width - 1 - begin, state));
 }
 
-void sb_draw_padding(sb_case *subject, sb_padding padding, uint8_t level, uint64_t *state)
+void sb_draw_paddings(sb_case *subject, const uint8_t levels[SB_PADDINGS], uint64_t *state)
 {
-    const sb_axis *axis = &sb_axis_table[paddings[padding].axis];
-    if (padding == SB_BIT_RANGE)
-        draw_bit_range(subject, level, state);
-    else if (sb_is_size_axis(axis))
-        sb_set_axis(subject, axis,
-                    (sb_value){draw_stride(packed_stride(subject, padding), level, state)});
-    else
-        sb_set_axis(subject, axis, (sb_value){.text = sb_intern(window_kinds[level])});
+    for (sb_padding padding = 0; padding < SB_PADDINGS; padding++) {
+        const sb_axis *axis = &sb_axis_table[paddings[padding].axis];
+        const uint8_t level = levels[padding];
+        if (level == 0 || level >= paddings[padding].levels)
+            continue;
+        if (padding == SB_BIT_RANGE)
+            draw_bit_range(subject, level, state);
+        else if (sb_is_size_axis(axis))
+            sb_set_axis(subject, axis,
+                        (sb_value){draw_stride(axis->implied(subject), level, state)});
+        else
+            sb_set_axis(subject, axis, (sb_value){.text = sb_intern(window_kinds[level])});
+    }
 }
 
 uint8_t sb_padding_level(const sb_case *subject, sb_padding padding)
 {
     if (padding == SB_BIT_RANGE)
         return (subject->end_bit ? LOW_BITS : 0) + (subject->begin_bit ? HIGH_BITS : 0);
-    const sb_value value = sb_get_axis(subject, &sb_axis_table[paddings[padding].axis]);
+    const sb_axis *axis = &sb_axis_table[paddings[padding].axis];
+    const sb_value value = sb_get_axis(subject, axis);
     for (size_t level = 1; value.text && level < SB_COUNT(window_kinds); level++) {
         if (strcmp(value.text, window_kinds[level]) == 0)
             return (uint8_t)level;
     }
     if (value.number == 0)
         return 0;
-    if (value.number == packed_stride(subject, padding) + 1)
+    if (value.number == axis->implied(subject) + 1)
         return ONE_OVER;
     return value.number % ROUND_STRIDE ? ANY_OVER : ROUNDED_UP;
 }

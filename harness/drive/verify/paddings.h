@@ -15,8 +15,8 @@ typedef enum sb_padding {
 
 /* 0 without its capability. */
 uint32_t sb_count_padding_levels(sb_padding padding, uint64_t capabilities);
-/* For a level above 0, once the rest of the case is drawn. */
-void sb_draw_padding(sb_case *subject, sb_padding padding, uint8_t level, uint64_t *state);
+/* Once the rest of the case is drawn. It passes over a level that is 0 or not chosen. */
+void sb_draw_paddings(sb_case *subject, const uint8_t levels[SB_PADDINGS], uint64_t *state);
 uint8_t sb_padding_level(const sb_case *subject, sb_padding padding);
 
 #endif

@@ -9,30 +9,10 @@
 const char *const sb_depth_names[] = {
     [SB_QUICK] = "quick", [SB_FULL] = "full", [SB_HUGE] = "huge", NULL};
 
-/* Text that is written as a stream and then interned. */
-typedef struct draft {
-    char *text;
-    size_t size;
-    FILE *stream;
-} draft;
-
-static FILE *begin_draft(draft *text)
-{
-    return text->stream = sb_allocated(open_memstream(&text->text, &text->size));
-}
-
-static const char *finish_draft(draft *text)
-{
-    fclose(text->stream);
-    const char *whole = sb_intern(text->text);
-    free(text->text);
-    return whole;
-}
-
 const char *sb_replay_command(const sb_hunt *hunt, const sb_findings *findings, const sb_test *test)
 {
-    draft text;
-    FILE *stream = begin_draft(&text);
+    sb_draft text;
+    FILE *stream = sb_begin_draft(&text);
     fprintf(stream, "sortbench verify%s --kernel ", hunt->replay_flags);
     sb_print_shell_word(stream, findings->kernel->name);
     if (hunt->against_contract)
@@ -42,7 +22,7 @@ const char *sb_replay_command(const sb_hunt *hunt, const sb_findings *findings, 
     fputs(" --case ", stream);
     sb_print_shell_word(stream, sb_name_test(test).text);
     fprintf(stream, " --seed %" PRIu64, test->seed);
-    return finish_draft(&text);
+    return sb_finish_draft(&text);
 }
 
 void sb_print_indented(FILE *stream, const char *text)
@@ -72,8 +52,8 @@ static void print_remedy(FILE *stream, const sb_known_kernel *kernel, const sb_c
 const char *sb_describe_cause(const sb_hunt *hunt, const sb_findings *findings,
                               const sb_cause *cause)
 {
-    draft text;
-    FILE *stream = begin_draft(&text);
+    sb_draft text;
+    FILE *stream = sb_begin_draft(&text);
     const sb_failure *example = &cause->example;
     const sb_case *subject = &example->test.subject;
     sb_case_name name = sb_name_test(&example->test);
@@ -97,7 +77,7 @@ const char *sb_describe_cause(const sb_hunt *hunt, const sb_findings *findings,
     if (subject->input.name)
         sb_print_indented(stream, sb_intern_format("input saved to %s", subject->input.name));
     fprintf(stream, "  replay: %s\n", sb_replay_command(hunt, findings, &example->test));
-    return finish_draft(&text);
+    return sb_finish_draft(&text);
 }
 
 static bool touches(const sb_cause *cause, sb_class class)
@@ -107,14 +87,14 @@ static bool touches(const sb_cause *cause, sb_class class)
 
 const char *sb_describe_failures(const sb_hunt *hunt, const sb_findings *findings, sb_class class)
 {
-    draft text;
-    FILE *stream = begin_draft(&text);
+    sb_draft text;
+    FILE *stream = sb_begin_draft(&text);
     for (size_t i = 0; i < findings->cause_count; i++) {
         const sb_cause *cause = &findings->causes[i];
         if (touches(cause, class))
             fputs(sb_describe_cause(hunt, findings, cause), stream);
     }
-    return finish_draft(&text);
+    return sb_finish_draft(&text);
 }
 
 /* Such as " (1, 3)". Nothing where there is only one cause. */
@@ -205,8 +185,8 @@ static void print_reach(FILE *stream, const sb_findings *findings)
 const char *sb_summarise_kernel(const sb_findings *findings)
 {
     const sb_counts *total = &findings->total;
-    draft text;
-    FILE *stream = begin_draft(&text);
+    sb_draft text;
+    FILE *stream = sb_begin_draft(&text);
     fprintf(stream, "%s: %" PRIu64 " passed, %" PRIu64 " failed, %" PRIu64 " unsupported",
             findings->kernel->name, total->passed, total->failed, total->unsupported);
     if (total->not_run > 0)
@@ -233,7 +213,7 @@ const char *sb_summarise_kernel(const sb_findings *findings)
                 findings->unguarded, sb_plural(findings->unguarded));
     if (findings->real_passes + total->failed == 0 && findings->why_unsupported)
         sb_print_indented(stream, findings->why_unsupported);
-    return finish_draft(&text);
+    return sb_finish_draft(&text);
 }
 
 void sb_write_findings(const sb_hunt *hunt, FILE *stream)

@@ -46,20 +46,11 @@ static bool read_case(const char *text, sb_hunt *hunt, sb_error *error)
 static const char *replay_flags_of(const sb_arguments *arguments)
 {
     static const char *const kept[] = {"build", "plugin", "device"};
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = sb_allocated(open_memstream(&text, &size));
-    for (size_t i = 0; i < SB_COUNT(kept); i++) {
-        const sb_strings *values = sb_flag_values(arguments, kept[i]);
-        for (size_t value = 0; value < values->count; value++) {
-            fprintf(stream, " --%s ", kept[i]);
-            sb_print_shell_word(stream, values->items[value]);
-        }
-    }
-    fclose(stream);
-    const char *flags = sb_intern(text);
-    free(text);
-    return flags;
+    sb_draft draft;
+    FILE *stream = sb_begin_draft(&draft);
+    for (size_t i = 0; i < SB_COUNT(kept); i++)
+        sb_print_flags(stream, kept[i], sb_flag_values(arguments, kept[i]));
+    return sb_finish_draft(&draft);
 }
 
 static bool read_flags(const sb_arguments *arguments, sb_hunt *hunt, sb_error *error)

@@ -105,24 +105,24 @@ static sb_deadlines deadlines_for(const sb_trial *trial)
 }
 
 /* A device that fails to open is the response. */
-static bool ask_device(sb_runner *runner, const sb_request *request, sb_response *response,
-                       sb_error *error)
+static bool ask_kernel(sb_runner *runner, sb_request_kind kind, const sb_known_kernel *kernel,
+                       const sb_trial *trial, sb_response *response, sb_error *error)
 {
+    const sb_request request = {kind, kernel->plugin, kernel->name, .trial = *trial};
     *response = (sb_response){0};
     /* A worker inside Python runs C kernels too, and so keeps the case's buffers for them. */
-    if (sb_is_script(request->plugin))
-        sb_suit_process(&runner->process, request->plugin);
+    if (sb_is_script(kernel->plugin))
+        sb_suit_process(&runner->process, kernel->plugin);
     return open_device(runner, &response->reply, error) &&
            (response->reply.outcome != SB_OUTCOME_OK ||
-            sb_ask(&runner->process, request, deadlines_for(&request->trial), response, error));
+            sb_ask(&runner->process, &request, deadlines_for(trial), response, error));
 }
 
 bool sb_runner_thresholds(sb_runner *runner, const sb_known_kernel *kernel,
                           uint64_t thresholds[SB_MOST_THRESHOLDS + 1], sb_error *error)
 {
     sb_response response;
-    if (!ask_device(runner, &(sb_request){SB_ASK_THRESHOLDS, kernel->plugin, kernel->name},
-                    &response, error))
+    if (!ask_kernel(runner, SB_ASK_THRESHOLDS, kernel, &(sb_trial){0}, &response, error))
         return false;
     memcpy(thresholds, kernel->offered.thresholds, sizeof kernel->offered.thresholds);
     const size_t count = SB_MIN(response.body_size / sizeof *thresholds, SB_MOST_THRESHOLDS);
@@ -137,10 +137,9 @@ bool sb_runner_thresholds(sb_runner *runner, const sb_known_kernel *kernel,
 bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_trial *trial,
                    sb_result *result, sb_error *error)
 {
-    const sb_request request = {SB_ASK_TRIAL, kernel->plugin, kernel->name, .trial = *trial};
     sb_response response;
     *result = (sb_result){0};
-    if (!ask_device(runner, &request, &response, error))
+    if (!ask_kernel(runner, SB_ASK_TRIAL, kernel, trial, &response, error))
         return false;
 
     result->outcome = response.reply.outcome;
@@ -158,18 +157,18 @@ bool sb_runner_try(sb_runner *runner, const sb_known_kernel *kernel, const sb_tr
 bool sb_runner_substitute(sb_runner *runner, const sb_known_kernel *kernel, sb_trial *trial,
                           bool *found, sb_error *error)
 {
-    const sb_request request = {SB_ASK_SUBSTITUTE, kernel->plugin, kernel->name, .trial = *trial};
     sb_response response;
-    if (!ask_device(runner, &request, &response, error))
+    if (!ask_kernel(runner, SB_ASK_SUBSTITUTE, kernel, trial, &response, error))
         return false;
 
     *found = response.body_size == sizeof trial->subject;
     if (*found) {
         /* The strings in the reply are the worker's. */
+        const sb_case asked = trial->subject;
         memcpy(&trial->subject, response.body, sizeof trial->subject);
         SB_FOR_EACH_AXIS (axis) {
             if (sb_get_axis(&trial->subject, axis).text)
-                sb_set_axis(&trial->subject, axis, sb_get_axis(&request.trial.subject, axis));
+                sb_set_axis(&trial->subject, axis, sb_get_axis(&asked, axis));
         }
     }
     free(response.body);
@@ -179,9 +178,8 @@ bool sb_runner_substitute(sb_runner *runner, const sb_known_kernel *kernel, sb_t
 bool sb_runner_ask_traits(sb_runner *runner, const sb_known_kernel *kernel, const sb_trial *trial,
                           sb_result *result, sb_error *error)
 {
-    const sb_request request = {SB_ASK_TRAITS, kernel->plugin, kernel->name, .trial = *trial};
     sb_response response;
-    if (!ask_device(runner, &request, &response, error))
+    if (!ask_kernel(runner, SB_ASK_TRAITS, kernel, trial, &response, error))
         return false;
     *result = (sb_result){response.reply.outcome, response.reply.message};
     if (response.body_size == sizeof(sb_traits))

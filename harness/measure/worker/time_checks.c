@@ -7,20 +7,6 @@
 
 #include <math.h>
 
-static bool time_cold_read(const sb_launcher *launcher, double *least_ns, sb_reply *reply)
-{
-    const sb_open_device *device = launcher->device;
-    double read_ns = 0;
-    sb_enter_harness("timing a read of the input");
-    if (!sb_device_flush(device, reply) ||
-        !sb_accept(reply,
-                   device->backend->read(device->handle, &launcher->workload->keys.allocation,
-                                         &read_ns, &reply->message)))
-        return false;
-    *least_ns = fmin(*least_ns, read_ns);
-    return true;
-}
-
 /*
  * Other work on the machine can slow a read, and would then put the blame on a right kernel. So
  * the margin is wide, widest where the cores are shared, and every one of many reads must agree.
@@ -34,16 +20,20 @@ static bool check_floor(sb_launcher *launcher, sb_reply *reply)
     if (!sb_launch(launcher, &launch_ns, reply) || !sb_inspect(launcher, reply))
         return false;
     for (int i = 0; i < MOST_READS; i++) {
-        if (!time_cold_read(launcher, &read_ns, reply))
+        double taken_ns = 0;
+        sb_enter_harness("timing a read of the input");
+        if (!sb_device_flush(launcher->device, reply) ||
+            !sb_device_read(launcher->device, launcher->workload->keys.allocation, &taken_ns,
+                            reply))
             return false;
+        read_ns = fmin(read_ns, taken_ns);
         if (margin * launch_ns >= read_ns)
             return true;
     }
-    launcher->verdict.fault = SB_FAULT_TIME;
-    return sb_reply_with(reply, SB_OUTCOME_WRONG,
-                         "a cold launch took %s, but just reading the input takes %s; look for a "
-                         "cached answer, or work on a stream that the timer does not see",
-                         sb_duration_text(launch_ns).text, sb_duration_text(read_ns).text);
+    return sb_wrong(&launcher->verdict, SB_FAULT_TIME,
+                    "a cold launch took %s, but just reading the input takes %s; look for a "
+                    "cached answer, or work on a stream that the timer does not see",
+                    sb_duration_text(launch_ns).text, sb_duration_text(read_ns).text);
 }
 
 static bool time_after(sb_launcher *launcher, sb_change change, uint32_t round, double *nanoseconds,
@@ -77,11 +67,10 @@ static bool check_repeats(sb_launcher *launcher, sb_reply *reply)
     const double usual_ns = sb_median(repeated_ns, MOST_ROUNDS);
     if (least_changed_ns <= MARGIN * usual_ns)
         return true;
-    launcher->verdict.fault = SB_FAULT_TIME;
-    return sb_reply_with(reply, SB_OUTCOME_WRONG,
-                         "a launch takes %s on the input of the launch before, but at least %s "
-                         "once one key is changed; look for a cached answer",
-                         sb_duration_text(usual_ns).text, sb_duration_text(least_changed_ns).text);
+    return sb_wrong(&launcher->verdict, SB_FAULT_TIME,
+                    "a launch takes %s on the input of the launch before, but at least %s "
+                    "once one key is changed; look for a cached answer",
+                    sb_duration_text(usual_ns).text, sb_duration_text(least_changed_ns).text);
 }
 
 bool sb_check_time(sb_launcher *launcher, sb_reply *reply)
@@ -93,7 +82,9 @@ bool sb_check_time(sb_launcher *launcher, sb_reply *reply)
     launcher->uses_blocker = !(launcher->call.traits.flags & (SB_SYNCHRONISES | SB_LAUNCHES_OFTEN));
     if (check_floor(launcher, reply) && (!is_long || check_repeats(launcher, reply)))
         return true;
-    const char *fault =
-        launcher->verdict.fault == SB_FAULT_TIME ? sb_timer_fault(launcher->device) : NULL;
-    return fault ? sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED, "%s", fault) : false;
+    if (launcher->verdict.fault != SB_FAULT_TIME)
+        return false;
+    const char *fault = sb_timer_fault(launcher->device);
+    return sb_reply_with(reply, fault ? SB_OUTCOME_UNSUPPORTED : SB_OUTCOME_WRONG, "%s",
+                         fault ? fault : launcher->verdict.text);
 }

@@ -136,12 +136,6 @@ static bool allocate_arrays(const sb_open_device *device, sb_workload *workload,
     return true;
 }
 
-uint64_t sb_extreme_key(const sb_problem *problem, bool comes_first)
-{
-    const sb_type *type = &sb_types[problem->dtype];
-    return comes_first == (problem->descending != 0) ? sb_highest_key(type) : sb_lowest_key(type);
-}
-
 static const uint64_t filler = 0x6b6b6b6b6b6b6b6bU;
 
 bool sb_publish_windows(const sb_open_device *device, sb_workload *workload, sb_reply *reply)

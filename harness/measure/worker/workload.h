@@ -49,9 +49,6 @@ bool sb_publish_windows(const sb_open_device *device, sb_workload *workload, sb_
 
 void sb_workload_release(const sb_open_device *device, sb_workload *workload);
 
-/* The key that would come first, short of a NaN, or last. */
-uint64_t sb_extreme_key(const sb_problem *problem, bool comes_first);
-
 /* Changes one input key on the device so that the answer differs, and changes it back. */
 bool sb_plant_decoy(const sb_open_device *device, sb_workload *workload, sb_reply *reply);
 bool sb_remove_decoy(const sb_open_device *device, const sb_workload *workload, sb_reply *reply);

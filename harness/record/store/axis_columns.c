@@ -44,9 +44,8 @@ const char *sb_expand_axes(const char *sql)
 {
     if (!strstr(sql, "{{"))
         return sql;
-    char *text = NULL;
-    size_t length = 0;
-    FILE *stream = sb_allocated(open_memstream(&text, &length));
+    sb_draft draft;
+    FILE *stream = sb_begin_draft(&draft);
     for (const char *start; (start = strstr(sql, "{{")); sql = strstr(start, "}}") + 2) {
         fwrite(sql, 1, (size_t)(start - sql), stream);
         const bool wants_all = take_word(&start, "{{all:");
@@ -59,10 +58,7 @@ const char *sb_expand_axes(const char *sql)
         }
     }
     fputs(sql, stream);
-    fclose(stream);
-    const char *expanded = sb_intern(text);
-    free(text);
-    return expanded;
+    return sb_finish_draft(&draft);
 }
 
 sb_binding sb_bind_axis(const char *name, const sb_axis *axis, sb_value value)

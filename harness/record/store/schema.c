@@ -1,6 +1,6 @@
 /*
  * Every upgrade is the same: the old tables are set aside, today's are made, and the columns that
- * both have are copied. So a new column, such as an axis's, needs only a constant default. Only a
+ * both have are copied. So a new column, such as an axis's, needs only a default. Only a
  * change of meaning needs a new format, and a statement of its own.
  */
 #include "store/schema.h"
@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "input/offsets.h"
+#include "store/axis_columns.h"
 
 #include <stdlib.h>
 
@@ -61,15 +62,31 @@ static bool reject_unknown_column(sqlite3_stmt *row, void *store, sb_error *erro
 static bool run_for_each(sb_store *store, const char *writer, const sb_strings *names,
                          sb_error *error)
 {
-    sb_strings statements = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < names->count; i++)
-        ok = sb_store_each(store, writer, SB_BINDINGS(SB_TEXT(":name", names->items[i])),
-                           sb_collect_text, &statements, error);
-    for (size_t i = 0; ok && i < statements.count; i++)
-        ok = sb_store_script(store, statements.items[i], error);
-    free((void *)statements.items);
+        ok = sb_store_generated(store, writer, SB_BINDINGS(SB_TEXT(":name", names->items[i])),
+                                error);
     return ok;
+}
+
+/* A column's own default cannot depend on the rest of the case. */
+static bool fill_in_defaults(sqlite3_stmt *row, void *store, sb_error *error)
+{
+    enum { ID, ITEMS, FIRST_AXIS };
+    sb_case subject = sb_column_case(row, FIRST_AXIS);
+    subject.items = (uint64_t)sqlite3_column_int64(row, ITEMS);
+    SB_FOR_EACH_AXIS (axis) {
+        if (axis->usual_for && sb_axis_applies(axis, subject.op) &&
+            sb_column_is_null(row, FIRST_AXIS + (int)(axis - sb_axis_table)) &&
+            !sb_store_execute(
+                store,
+                sb_intern_format("UPDATE cases SET \"%s\" = :usual WHERE id = :id", axis->column),
+                SB_BINDINGS(sb_bind_axis(":usual", axis, sb_usual_value(&subject, axis)),
+                            SB_INTEGER(":id", sqlite3_column_int64(row, ID))),
+                error))
+            return false;
+    }
+    return true;
 }
 
 static const char *path_from(const char *folder, sqlite3_stmt *row, int column)
@@ -148,6 +165,8 @@ bool sb_update_schema(sb_store *store, sb_error *error)
                     sb_store_each(store, sb_sql_list_unknown_columns, NULL, reject_unknown_column,
                                   store, error) &&
                     run_for_each(store, sb_sql_copy_table_back, &today.names, error) &&
+                    sb_store_each(store, "SELECT id, items {{all: , $column}} FROM cases", NULL,
+                                  fill_in_defaults, store, error) &&
                     (format > 1 || upgrade_from_format_1(store, error));
     free_schema(&today);
     return ok;

@@ -5,6 +5,7 @@
 #include "store/axis_columns.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 bool sb_raise_store(const sb_store *store, sb_error *error)
 {
@@ -96,6 +97,17 @@ bool sb_store_script(sb_store *store, const char *sql, sb_error *error)
 {
     return sqlite3_exec(store->database, sb_expand_axes(sql), NULL, NULL, NULL) == SQLITE_OK ||
            sb_raise_store(store, error);
+}
+
+bool sb_store_generated(sb_store *store, const char *writer, const sb_binding *bindings,
+                        sb_error *error)
+{
+    sb_strings scripts = {0};
+    bool ok = sb_store_each(store, writer, bindings, sb_collect_text, &scripts, error);
+    for (size_t i = 0; ok && i < scripts.count; i++)
+        ok = sb_store_script(store, scripts.items[i], error);
+    free((void *)scripts.items);
+    return ok;
 }
 
 bool sb_store_begin(sb_store *store, sb_error *error)

@@ -66,6 +66,9 @@ bool sb_store_integer(sb_store *store, const char *sql, const sb_binding *bindin
                       sb_error *error);
 /* Several statements, with no values. */
 bool sb_store_script(sb_store *store, const char *sql, sb_error *error);
+/* Runs the scripts that the rows of `writer` hold. */
+bool sb_store_generated(sb_store *store, const char *writer, const sb_binding *bindings,
+                        sb_error *error);
 
 bool sb_store_begin(sb_store *store, sb_error *error);
 /* Commits if `ok`, and otherwise rolls back and keeps the error. */

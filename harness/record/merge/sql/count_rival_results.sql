@@ -1,1 +1,1 @@
-SELECT (SELECT count(*) FROM input.measurements) - (SELECT count(*) FROM measurement_ids);
+SELECT (SELECT count(*) FROM input.measurements) - count(*) FROM new_ids WHERE owner = 'measurements';
