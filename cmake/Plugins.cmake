@@ -17,7 +17,7 @@ function(sortbench_add_plugin name)
     PREFIX ""
     LINK_DEPENDS ${exports}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sortbench)
-  if(NOT name MATCHES "^(kernels-cuda|peer-cub|cuda-limited)$")
+  if(NOT name MATCHES "^(kernels-cuda|peer-cub|rival-.*|cuda-limited)$")
     add_dependencies(without-cuda-kernels ${name})
   endif()
 endfunction()
