@@ -12,8 +12,18 @@ sweeps:
 """
 UNSORTED = {("0", "indices"), ("index", "indices")}
 EVERY_FORM = {(order, what) for order in ["0", "1", "index"] for what in ["both", "indices"]}
-WITH_VALUES = """sglang/v2 deepselect/topk flashinfer/filtered flashinfer/radix flashinfer/clusters
-cub/batched trtllm/warp trtllm/prefilter raft/select-k raft/radix""".split()
+WITH_VALUES = [
+    "sglang/v2",
+    "deepselect/topk",
+    "flashinfer/filtered",
+    "flashinfer/radix",
+    "flashinfer/clusters",
+    "cub/batched",
+    "trtllm/warp",
+    "trtllm/prefilter",
+    "raft/select-k",
+    "raft/radix",
+]
 
 
 @pytest.mark.parametrize("kernel", [*WITH_VALUES, "sglang/ragged", "sglang/bf16-small"])
