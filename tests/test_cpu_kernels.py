@@ -22,6 +22,9 @@ DISTRIBUTIONS = [
     "masked",
     "relu",
     "special",
+    "morton",
+    "graph-edges",
+    "prices",
 ]
 
 
@@ -121,6 +124,31 @@ def test_bare_keys_are_right_on_each_side_of_the_quicksort(sortbench, kernel):
         {"op": "sort", "dtype": ["i16", "bf16"], "n": [900, 23000], "dist": ["zipf", "equal"]},
     ]
     assert_all_ok(run_sweeps(sortbench, kernel, sweeps))
+
+
+@pytest.mark.parametrize("op", ["sort", "argsort"])
+def test_one_fall_anywhere_is_not_taken_for_sorted_input(sortbench, op):
+    def with_falls(n, places):
+        keys = np.tile(np.arange(n, dtype=np.int32), (len(places), 1))
+        keys[range(len(places)), places] += 2
+        return keys
+
+    # Each of three threads takes a third of the long rows.
+    for keys in with_falls(600, range(600)), with_falls(90001, [29999, 30000, 89999, 90000]):
+        values, indices = sortbench.apply("cpu/auto", op, keys, "--threads", 3)
+        assert np.array_equal(values, np.sort(keys))
+        assert op == "sort" or np.array_equal(indices, np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize("kernel", VECTOR_PATHS)
+@pytest.mark.parametrize("dtype", [np.int32, np.float64])
+def test_a_common_key_may_fall_anywhere_in_the_order(sortbench, kernel, dtype):
+    require_kernel(kernel)
+    chance = np.random.default_rng(3)
+    keys = chance.integers(-1000, 1000, (60, 1003)).astype(dtype)
+    common = chance.integers(-1200, 1200, (60, 1)).astype(dtype)
+    keys = np.where(chance.random(keys.shape) < np.linspace(0.4, 1, 60)[:, None], common, keys)
+    assert np.array_equal(sortbench.apply(kernel, "sort", keys)[0], np.sort(keys))
 
 
 @pytest.mark.parametrize("kernel", VECTOR_PATHS)

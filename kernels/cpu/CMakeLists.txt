@@ -1,5 +1,5 @@
 sortbench_add_plugin(kernels-cpu
-  auto.c bit_range.c count.c leaf.c order_row.c plugin.c quicksort.c reference.c scatter.c select.c
+  auto.c bit_range.c count.c leaf.c order_row.c plugin.c presorted.c quicksort.c reference.c scatter.c select.c
   short_keys.c sort.c ties.c transpose.c vector/scalar.c)
 target_link_libraries(kernels-cpu PRIVATE OpenMP::OpenMP_C)
 

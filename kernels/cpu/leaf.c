@@ -42,6 +42,35 @@ static void sort_words(const vector_code *code, uint32_t *restrict words, uint32
     code->settle(spare, count, words);
 }
 
+static void count_again(const vector_code *code, uint32_t *words, uint32_t *spare, size_t count)
+{
+    const ordinal_range range = passes_for(code, WORD_BYTES)->find_range(&word_order, words, count);
+    sort_words(code, words, spare, count, (uint32_t)range.low, (uint32_t)range.high, 0);
+}
+
+/* Words that crowded once are likely to again, which no quicksort minds. `at` is `home` or `spare`.
+ */
+static void quicksort_words(const vector_code *code, const uint32_t *at, uint32_t *home,
+                            uint32_t *spare, size_t count, unsigned splits_left)
+{
+    const pivot_passes *pivots = pivots_for(code, WORD_BYTES);
+    for (; count > code->most_few && splits_left > 0; at = home) {
+        const uint64_t pivot = pivots->choose_pivot(&word_order, at, count);
+        const sides counts = pivots->split(&word_order, at, count, pivot, home, spare);
+        const size_t after_start = count - counts.after;
+        quicksort_words(code, spare, home + after_start, spare, counts.after, --splits_left);
+        passes_for(code, WORD_BYTES)
+            ->fill(home + counts.before, after_start - counts.before, pivot);
+        count = counts.before;
+    }
+    if (count > code->most_few) {
+        memmove(home, at, count * sizeof *home);
+        count_again(code, home, spare, count);
+    } else if (count > 0) {
+        pivots->sort_few(&word_order, at, count, home);
+    }
+}
+
 /* Words that share their top bits are often equal keys, which are in order already. */
 static void sort_crowd(const vector_code *code, uint32_t *words, uint32_t *spare, size_t count)
 {
@@ -60,42 +89,79 @@ static void sort_crowd(const vector_code *code, uint32_t *words, uint32_t *spare
         in_order++;
     if (in_order == count)
         return;
-    const ordinal_range range =
-        passes_for(code, sizeof *words)->find_range(&word_order, words, count);
-    sort_words(code, words, spare, count, (uint32_t)range.low, (uint32_t)range.high, 0);
+    if (pivots_for(code, WORD_BYTES))
+        quicksort_words(code, words, words, spare, count, 2 * bit_width(count));
+    else
+        count_again(code, words, spare, count);
 }
 
-/* Orders each run of words whose ordinals differ only in the bits that `format` shifted out. */
-static void break_ties(const sorter *self, const char *keys, word_format format, uint32_t *words,
-                       size_t count)
+SPECIALISED void insert_each(size_t key_bytes, size_t value_bytes, key_order order, items run,
+                             size_t count)
 {
-    const unsigned index_bits = format.index_bits;
-    const uint32_t index_mask = (UINT32_C(1) << index_bits) - 1;
-    const uint64_t unseen = (UINT64_C(1) << format.shift) - 1;
-    format.shift = shift_to_fit(unseen, WORD_BITS - index_bits);
+    order.bytes = key_bytes;
+    for (size_t next = 1; next < count; next++) {
+        const uint64_t key = load_element(run.keys, next, key_bytes);
+        const uint64_t value = value_bytes ? load_element(run.values, next, value_bytes) : 0;
+        size_t place = next;
+        for (; place > 0; place--) {
+            const uint64_t before = load_element(run.keys, place - 1, key_bytes);
+            if (ordinal_of(&order, before) <= ordinal_of(&order, key))
+                break;
+            store_element(run.keys, place, key_bytes, before);
+            if (value_bytes)
+                store_element(run.values, place, value_bytes,
+                              load_element(run.values, place - 1, value_bytes));
+        }
+        store_element(run.keys, place, key_bytes, key);
+        if (value_bytes)
+            store_element(run.values, place, value_bytes, value);
+    }
+}
 
-    size_t start = 0;
-    while ((start = self->code->find_tie(words, start, count, index_bits)) + 1 < count) {
+/* A run that is sorted as a leaf of its own takes its own part of the words. */
+static void sort_run(const sorter *self, items all, size_t start, size_t count)
+{
+    enum { MOST_INSERTED = 4 };
+    const pivot_passes *pivots = pivots_for(self->code, self->order.bytes);
+    const items run = items_from(self, all, start);
+    if (count <= MOST_INSERTED) {
+        FOR_WIDTHS(insert_each, self, self->order, run, count);
+    } else if (pivots && !self->value_bytes && count <= pivots->most_few) {
+        pivots->sort_few(&self->order, run.keys, count, run.keys);
+    } else {
+        workspace space = *self->spaces;
+        space.words += start;
+        space.spare_words += start;
+        const sorter of_run = {self->code, self->order, self->value_bytes, 1, &space};
+        sort_leaf(&of_run, run, count, run);
+    }
+}
+
+/*
+ * Items whose words share their key bits are still in input order, so each such run is sorted.
+ * Where ties are common they are mostly equal keys, and only the runs in which keys fall are.
+ * Going backwards overwrites no flag or word that is yet to be read.
+ */
+static void break_ties(const sorter *self, items sorted, size_t count, unsigned index_bits)
+{
+    enum { KEYS_PER_RARE_TIE = 16 };
+    const uint32_t *words = self->spaces->words;
+    uint8_t *flags = (uint8_t *)self->spaces->spare_words;
+    const size_t ties = self->code->flag_ties(words, count - 1, index_bits, flags);
+    if (ties > count / KEYS_PER_RARE_TIE &&
+        !passes_of(self)->flag_falls(&self->order, sorted.keys, count - 1, flags))
+        return;
+    size_t unsorted = count;
+    for (const uint8_t *flag; unsorted > 1 && (flag = memrchr(flags, 1, unsorted - 1));) {
+        size_t start = (size_t)(flag - flags);
+        size_t end = start + 2;
         const uint32_t shared = words[start] >> index_bits;
-        uint64_t in_all = UINT64_MAX;
-        uint64_t in_any = 0;
-        size_t end = start;
-        for (; end < count && words[end] >> index_bits == shared; end++) {
-            const uint32_t index = words[end] & index_mask;
-            const uint64_t ordinal =
-                ordinal_of(&self->order, load_element(keys, index, self->order.bytes));
-            words[end] =
-                (uint32_t)(((ordinal - format.low) & unseen) >> format.shift) << index_bits | index;
-            in_all &= ordinal;
-            in_any |= ordinal;
-        }
-        /* Equal keys are in order already. */
-        if (in_all != in_any) {
-            sort_crowd(self->code, words + start, self->spaces->spare_words, end - start);
-            if (format.shift > 0)
-                break_ties(self, keys, format, words + start, end - start);
-        }
-        start = end;
+        while (start > 0 && words[start - 1] >> index_bits == shared)
+            start--;
+        while (end < unsorted && words[end] >> index_bits == shared)
+            end++;
+        sort_run(self, sorted, start, end - start);
+        unsorted = start;
     }
 }
 
@@ -143,14 +209,14 @@ static void sort_by_index(const sorter *self, items from, size_t count, ordinal_
         sort_words(self->code, space->words, space->spare_words, count, 0,
                    (uint32_t)(span >> format.shift) << index_bits | index_mask,
                    extra_bin_bits(self, range));
-    if (format.shift > 0)
-        break_ties(self, from.keys, format, space->words, count);
 
     if (from.keys == to.keys) {
         copy_items(self, from, count, space->copy);
         from = space->copy;
     }
     FOR_WIDTHS(gather, self, from, space->words, index_mask, count, to);
+    if (format.shift > 0)
+        break_ties(self, to, count, index_bits);
 }
 
 void sort_leaf(const sorter *self, items from, size_t count, items to)

@@ -1,15 +1,17 @@
 /*
  * A vector quicksort of bare 4- and 8-byte keys, for ranges that are short or that counting would
  * split unevenly. A split writes the keys before the pivot to the range's home and those after it
- * to the spare. The keys that equal it are only counted, so repeats cost little. Pivots come from a
- * sample or, in a bucket of the radix sort, from its bounds.
+ * to the spare. The keys that equal it are only counted, so repeats cost little. With AVX2, keys
+ * that show no repeats are bisected, which takes one shuffle for a vector and not two. Pivots come
+ * from a sample or, in a bucket of the radix sort, from its bounds.
  */
 #include "rows.h"
 #include "sort.h"
 
 enum {
     MOST_SAMPLED = 64,
-    EIGHTHS = 8,
+    MOST_BISECTED_BYTES = 5 << 18, /* bisecting touches the whole spare, and does not prefetch */
+    SIXTEENTHS = 16,
     CLOSE_PARTS = 16 /* neighbours in a leaf's sample are close within this part of an even gap */
 };
 
@@ -17,7 +19,7 @@ enum {
 typedef struct survey {
     uint64_t median;
     uint64_t span;
-    size_t crowded_eighths; /* the share of neighbours that counting would leave together */
+    size_t crowded_sixteenths; /* the share of neighbours that counting would leave together */
     bool has_repeats;
 } survey;
 
@@ -40,7 +42,8 @@ SPECIALISED survey survey_as(size_t bytes, key_order order, const pivot_passes *
 
     uint64_t previous = ordinal_of(&order, load_element(sample, 0, bytes));
     const uint64_t span = ordinal_of(&order, load_element(sample, size - 1, bytes)) - previous;
-    const uint64_t close = span / (count > LEAF_ITEMS ? MOST_BUCKETS : size * CLOSE_PARTS);
+    const uint64_t long_parts = order.infinity ? MOST_BUCKETS : MOST_BUCKETS / 4;
+    const uint64_t close = span / (count > LEAF_ITEMS ? long_parts : size * CLOSE_PARTS);
     size_t crowded = 0;
     size_t repeats = 0;
     for (size_t step = 1; step < size; step++) {
@@ -49,20 +52,24 @@ SPECIALISED survey survey_as(size_t bytes, key_order order, const pivot_passes *
         repeats += ordinal == previous;
         previous = ordinal;
     }
-    return (survey){load_element(sample, size / 2, bytes), span, crowded * EIGHTHS / size,
+    return (survey){load_element(sample, size / 2, bytes), span, crowded * SIXTEENTHS / size,
                     repeats > 0};
 }
 
-static bool is_better_split(const key_order *order, size_t count, survey found)
+static bool is_better_split(const key_order *order, const pivot_passes *pivots, size_t count,
+                            survey found)
 {
     /* A leaf's words hold too little of a wide key to tell repeats from near misses. */
     if (count <= LEAF_ITEMS)
-        return found.crowded_eighths >= 2 || (found.has_repeats && found.span > UINT32_MAX);
+        return found.crowded_sixteenths >= 3 || (found.has_repeats && found.span > UINT32_MAX);
     /* So short a span is counted and never moved, however its keys crowd. */
     if (found.span > 0 && found.span < MOST_BUCKETS / 2)
         return false;
+    /* A few bisections reach a leaf sooner than counting and scattering do. */
+    if (pivots->bisect && count * order->bytes <= MOST_BISECTED_BYTES)
+        return true;
     /* Floats crowd into a few exponents, but are even within each. */
-    return found.crowded_eighths >= (order->infinity ? 3 : 1);
+    return found.crowded_sixteenths >= (order->infinity ? 6 : 1);
 }
 
 /* Floats that lie beyond the pivot, as seen from zero, are compared faster as integers. */
@@ -81,19 +88,35 @@ static sorter for_side(const sorter *self, uint64_t pivot, bool is_after)
 
 static void sort_side(const sorter *self, const pivot_passes *pivots, const item_range *side);
 
+/* Whether over half of a few keys equal the pivot. */
+static bool is_common(const sorter *self, const item_range *whole, uint64_t pivot)
+{
+    enum { FEWEST_SIFTED = 512, SAMPLED = 8 };
+    size_t equal = 0;
+    for (size_t step = 0; whole->count >= FEWEST_SIFTED && step < SAMPLED; step++)
+        equal += load_element(whole->at.keys, sample_place(step, whole->count),
+                              self->order.bytes) == pivot;
+    return equal > SAMPLED / 2;
+}
+
 static void split_at(const sorter *self, const pivot_passes *pivots, const item_range *whole,
                      uint64_t pivot)
 {
     const size_t bytes = self->order.bytes;
     char *home = whole->home.keys;
-    if (load_element(whole->at.keys, 0, bytes) == pivot &&
-        holds_one_key(self, whole->at.keys, whole->count)) {
+    const char *keys = whole->at.keys;
+    size_t count = whole->count;
+    if (load_element(keys, 0, bytes) == pivot && holds_one_key(self, keys, count)) {
         if (!is_home(whole))
-            passes_of(self)->fill(home, whole->count, pivot);
+            passes_of(self)->fill(home, count, pivot);
         return;
     }
-    const sides counts =
-        pivots->split(&self->order, whole->at.keys, whole->count, pivot, home, whole->spare.keys);
+    /* A common pivot is written in the same pass that sifts it out, and only the rest is split. */
+    if (is_common(self, whole, pivot)) {
+        count = pivots->sift(keys, count, pivot, home, whole->spare.keys);
+        keys = whole->spare.keys;
+    }
+    const sides counts = pivots->split(&self->order, keys, count, pivot, home, whole->spare.keys);
     const size_t after_start = whole->count - counts.after;
 
     /* The later side goes first, which frees the spare. */
@@ -106,12 +129,47 @@ static void split_at(const sorter *self, const pivot_passes *pivots, const item_
     const sorter after = for_side(self, pivot, true);
     sort_side(&after, pivots, &side);
 
-    passes_of(self)->fill(home + counts.before * bytes, after_start - counts.before, pivot);
+    passes_of(self)->fill(home + counts.before * bytes, smaller(after_start, count) - counts.before,
+                          pivot);
 
     side.at = side.home = whole->home;
     side.count = counts.before;
     const sorter before = for_side(self, pivot, false);
     sort_side(&before, pivots, &side);
+}
+
+/* Keys that equal the pivot go after it. Both sides lie in whichever array the range did not. */
+static void bisect_at(const sorter *self, const pivot_passes *pivots, const item_range *whole,
+                      uint64_t pivot)
+{
+    const items target = is_home(whole) ? whole->spare : whole->home;
+    const size_t before =
+        pivots->bisect(&self->order, whole->at.keys, whole->count, pivot, target.keys);
+    item_range side = *whole;
+    side.splits_left--;
+    side.is_bucket = false;
+    side.at = target;
+    side.count = before;
+    const sorter of_before = for_side(self, pivot, false);
+    sort_side(&of_before, pivots, &side);
+
+    side.at = items_from(self, target, before);
+    side.home = items_from(self, whole->home, before);
+    side.spare = is_home(whole) ? side.at : whole->spare;
+    side.count = whole->count - before;
+    side.has_repeats = before == 0;
+    const sorter of_after = for_side(self, pivot, true);
+    sort_side(&of_after, pivots, &side);
+}
+
+static void partition(const sorter *self, const pivot_passes *pivots, const item_range *whole,
+                      uint64_t pivot)
+{
+    if (pivots->bisect && !whole->has_repeats &&
+        whole->count * self->order.bytes <= MOST_BISECTED_BYTES)
+        bisect_at(self, pivots, whole, pivot);
+    else
+        split_at(self, pivots, whole, pivot);
 }
 
 /* A network leaves the memory idle, so it first asks for its part of the next bucket. */
@@ -132,8 +190,8 @@ static void sort_side(const sorter *self, const pivot_passes *pivots, const item
     else if (side->count > larger(pivots->most_unsampled, LEAF_GOAL) || side->splits_left == 0)
         sort_range(self, *side);
     else
-        split_at(self, pivots, side,
-                 pivots->choose_pivot(&self->order, side->at.keys, side->count));
+        partition(self, pivots, side,
+                  pivots->choose_pivot(&self->order, side->at.keys, side->count));
 }
 
 /* Aims for sides that are a whole number of networks, nearly full, or of half networks. */
@@ -204,8 +262,10 @@ bool sort_by_pivots(const sorter *self, const item_range *whole)
         self->order.bytes == WORD_BYTES
             ? survey_as(WORD_BYTES, self->order, pivots, whole->at.keys, whole->count)
             : survey_as(sizeof(uint64_t), self->order, pivots, whole->at.keys, whole->count);
-    if (!is_better_split(&self->order, whole->count, found))
+    if (!is_better_split(&self->order, pivots, whole->count, found))
         return false;
-    split_at(self, pivots, whole, found.median);
+    item_range surveyed = *whole;
+    surveyed.has_repeats = found.has_repeats;
+    partition(self, pivots, &surveyed, found.median);
     return true;
 }

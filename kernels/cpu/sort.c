@@ -142,7 +142,7 @@ void sort_range(const sorter *self, item_range whole)
 
 void sort_items(const sorter *self, items from, size_t count, items to, items spare)
 {
-    if (count == 0)
+    if (count == 0 || copy_if_sorted(self, from, count, to))
         return;
     if (self->order.bytes == sizeof(uint16_t) && !self->value_bytes && count <= UINT32_MAX)
         sort_short_keys(self, from.keys, count, to.keys);

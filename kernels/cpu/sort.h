@@ -60,6 +60,7 @@ typedef struct item_range {
     unsigned splits_left; /* after so many pivots it is counted, which no input can slow down */
     size_t next_bucket;   /* bytes to keys that are worth fetching meanwhile, or 0 */
     bool is_bucket;       /* so narrow a slice of the keys is usually even */
+    bool has_repeats;     /* as far as a sample has shown */
 } item_range;
 
 static inline item_range whole_range(items from, size_t count, items to, items spare)
@@ -136,6 +137,9 @@ void sort_range(const sorter *self, item_range whole);
 
 /* quicksort.c, on one thread. Where counting is faster, it does nothing and returns false. */
 bool sort_by_pivots(const sorter *self, const item_range *whole);
+
+/* presorted.c. If the items are not in order, it gives false, having perhaps copied some. */
+bool copy_if_sorted(const sorter *self, items from, size_t count, items to);
 
 /* short_keys.c. For up to UINT32_MAX bare 2-byte keys. */
 void sort_short_keys(const sorter *self, const char *from, size_t count, char *to);

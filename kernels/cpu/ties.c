@@ -45,15 +45,19 @@ static bool has_nan(const sorter *self, const char *sorted, size_t count)
     return (largest & last_ordinal(order->bytes) / 2) > order->infinity;
 }
 
-SPECIALISED void copy_block(size_t bytes, uint64_t infinity, const char *from, size_t count,
-                            size_t *places, char *to)
+/* Copies the keys whose magnitude is one of the `span` from `least` on, without a branch. */
+SPECIALISED void copy_block(size_t bytes, uint64_t least, uint64_t span, const char *from,
+                            size_t count, char *to)
 {
+    _Alignas(uint64_t) char kept[BLOCK_KEYS * sizeof(uint64_t)];
+    size_t end = 0;
+#pragma GCC unroll 4
     for (size_t index = 0; index < count; index++) {
         const uint64_t key = load_element(from, index, bytes);
-        const uint64_t magnitude = key & last_ordinal(bytes) / 2;
-        if (magnitude - 1 >= infinity)
-            store_element(to, places[magnitude ? NANS : ZEROS]++, bytes, key);
+        store_element(kept, end, bytes, key);
+        end += (key & last_ordinal(bytes) / 2) - least < span;
     }
+    memcpy(to, kept, end * bytes);
 }
 
 static void copy_ties(const sorter *self, const char *from, share own, size_t *places, char *to)
@@ -64,14 +68,13 @@ static void copy_ties(const sorter *self, const char *from, share own, size_t *p
         const char *block = from + first * bytes;
         prefetch_ahead(block, length * bytes);
         const float_ties found = passes_of(self)->count_ties(self->order.infinity, block, length);
-        if (found.zeros + found.nans == 0)
-            continue;
-        if (to) {
-            FOR_WIDTH(copy_block, bytes, self->order.infinity, block, length, places, to);
-        } else {
-            places[ZEROS] += found.zeros;
-            places[NANS] += found.nans;
-        }
+        if (to && found.zeros)
+            FOR_WIDTH(copy_block, bytes, 0, 1, block, length, to + places[ZEROS] * bytes);
+        if (to && found.nans)
+            FOR_WIDTH(copy_block, bytes, self->order.infinity + 1, last_ordinal(bytes) / 2, block,
+                      length, to + places[NANS] * bytes);
+        places[ZEROS] += found.zeros;
+        places[NANS] += found.nans;
     }
 }
 

@@ -8,6 +8,7 @@
 
 enum { LANES = 8, MOST_ROWS = 16 };
 enum { MOST_UNSAMPLED_4 = 512, MOST_UNSAMPLED_8 = 128 };
+enum { PACKS_BOTH_SIDES = true }; /* pack_below leaves the other keys at the back */
 typedef __m256i vector;
 
 SPECIALISED vector lane_numbers(void)
@@ -130,9 +131,12 @@ SPECIALISED void interleave(size_t bytes, vector even, vector odd, vector *to)
     to[1] = _mm256_permute2x128_si256(low, high, 0x31);
 }
 
-/* For each set of lanes, their numbers in order, at four bits each. */
+/* For each set of lanes, their numbers in order and then the other lanes', at four bits each. */
+#define COUNT_BELOW(set, lane) __builtin_popcount((set) % (1 << (lane)))
 #define PLACED(set, lane)                                                                          \
-    (((set) >> (lane)&1U) * (lane) << 4 * __builtin_popcount((set) % (1 << (lane))))
+    ((uint32_t)(lane) << 4 * ((set) >> (lane)&1                                                    \
+                                  ? COUNT_BELOW(set, lane)                                         \
+                                  : COUNT_BELOW(set, LANES) + (lane)-COUNT_BELOW(set, lane)))
 #define PACKING(set)                                                                               \
     (PLACED(set, 1) | PLACED(set, 2) | PLACED(set, 3) | PLACED(set, 4) | PLACED(set, 5) |          \
      PLACED(set, 6) | PLACED(set, 7))
@@ -158,15 +162,6 @@ SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector ri
                                              _mm256_slli_epi32(lane_numbers(), 2));
     *keys = _mm256_permutevar8x32_epi32(*keys, sources);
     return (size_t)__builtin_popcount(set);
-}
-
-/* A bit for each lane whose two words differ only in the low bits. */
-SPECIALISED unsigned lanes_tied(vector left, vector right, unsigned low_bits)
-{
-    const vector difference =
-        _mm256_srlv_epi32(_mm256_xor_si256(left, right), _mm256_set1_epi32((int)low_bits));
-    const vector tied = _mm256_cmpeq_epi32(difference, _mm256_setzero_si256());
-    return (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(tied));
 }
 
 #include "networks.h"

@@ -8,6 +8,7 @@
 
 enum { LANES = 16, MOST_ROWS = 16 };
 enum { MOST_UNSAMPLED_4 = 1 << 20, MOST_UNSAMPLED_8 = 1 << 12 };
+enum { PACKS_BOTH_SIDES = false };
 typedef __m512i vector;
 
 /* Intel runs 512-bit minima on one port, so the other key of a pair is found by XOR. */
@@ -137,13 +138,6 @@ SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector ri
     *keys = _mm512_mask_compress_epi64(*keys, wanted ? below : _knot_mask8(below), *keys);
     const size_t words = 2 * (size_t)__builtin_popcountll(below);
     return wanted ? words : LANES - words;
-}
-
-/* A bit for each lane whose two words differ only in the low bits. */
-SPECIALISED unsigned lanes_tied(vector left, vector right, unsigned low_bits)
-{
-    return _mm512_testn_epi32_mask(_mm512_xor_si512(left, right),
-                                   _mm512_set1_epi32((int)(UINT32_MAX << low_bits)));
 }
 
 #include "networks.h"

@@ -40,6 +40,9 @@ typedef struct key_passes {
     /* Sets a flag to 1 where the ordinal is at most `bound`, and to 0 elsewhere. */
     void (*flag_within)(const key_order *order, const void *keys, size_t count, uint64_t bound,
                         uint8_t *flags);
+    /* Sets a flag to 1 where the next key's ordinal is lower, and to 0 elsewhere. Gives their OR.
+     * Reads `count` + 1 keys. */
+    bool (*flag_falls)(const key_order *order, const void *keys, size_t count, uint8_t *flags);
     /* Among up to 255 floats. */
     float_ties (*count_ties)(uint64_t infinity, const void *keys, size_t count);
     void (*fill)(void *keys, size_t count, uint64_t key);
@@ -65,6 +68,12 @@ typedef struct pivot_passes {
     uint64_t (*choose_pivot)(const key_order *order, const void *keys, size_t count);
     split_function *split; /* drops the keys that equal the pivot */
     split_function *halve; /* is faster, and puts most of those after it */
+    /* Keeps and counts the keys that are not `common`, and fills `filled` with `count` that are. */
+    size_t (*sift)(const void *keys, size_t count, uint64_t common, void *filled, void *others);
+    /* Or NULL. The fastest: it fills `to`, which lies apart, from both ends. Gives how many of the
+     * over `most_few` keys come before the pivot. */
+    size_t (*bisect)(const key_order *order, const void *keys, size_t count, uint64_t pivot,
+                     void *to);
 } pivot_passes;
 
 typedef struct vector_code {
@@ -81,9 +90,9 @@ typedef struct vector_code {
                    uint32_t *to);
     /* The first bin from `bin` on with over `reach` + 1 words, or `bins`. Reads ends[-1]. */
     size_t (*find_crowded)(const uint16_t *ends, size_t bin, size_t bins);
-    /* The first place from `place` on whose word and the next differ only in the low bits, or at
-     * least count - 1. */
-    size_t (*find_tie)(const uint32_t *words, size_t place, size_t count, unsigned low_bits);
+    /* Flags and counts the words that differ from the next only in the low bits. Reads `count` + 1.
+     */
+    size_t (*flag_ties)(const uint32_t *words, size_t count, unsigned low_bits, uint8_t *flags);
 } vector_code;
 
 extern const vector_code scalar_code;
@@ -98,14 +107,6 @@ static inline const key_passes *passes_for(const vector_code *code, size_t key_b
 static inline const pivot_passes *pivots_for(const vector_code *code, size_t key_bytes)
 {
     return code->pivots[bit_width(key_bytes) - 1];
-}
-
-static inline size_t find_tie_one_by_one(const uint32_t *words, size_t place, size_t count,
-                                         unsigned low_bits)
-{
-    while (place + 1 < count && (words[place] ^ words[place + 1]) >> low_bits)
-        place++;
-    return place;
 }
 
 /* Into L2, which can wait for more lines at once than L1. */

@@ -103,6 +103,24 @@ static void NAMED(flag_within_)(const key_order *order, const void *keys, size_t
     FOR_KIND(NAMED(flag_loop_), order, keys, count, (KEY)bound, flags);
 }
 
+SPECIALISED bool NAMED(falls_loop_)(key_order order, bool is_float, const KEY *restrict keys,
+                                    size_t count, uint8_t *restrict flags)
+{
+    uint8_t any = 0;
+    for (size_t index = 0; index < count; index++) {
+        flags[index] = NAMED(ordinal_)(order, is_float, keys[index + 1]) <
+                       NAMED(ordinal_)(order, is_float, keys[index]);
+        any |= flags[index];
+    }
+    return any;
+}
+
+static bool NAMED(flag_falls_)(const key_order *order, const void *keys, size_t count,
+                               uint8_t *flags)
+{
+    return FOR_KIND(NAMED(falls_loop_), order, keys, count, flags);
+}
+
 static float_ties NAMED(count_ties_)(uint64_t infinity, const void *keys, size_t count)
 {
     KEY zeros = 0;

@@ -3,7 +3,8 @@
  * and their ordinals exist only in registers.
  *
  * Follows networks.h. The including file also defines INTRINSIC, the loads and stores, broadcast,
- * spread_sign, comparison_flip, pack_below and MOST_UNSAMPLED for each width.
+ * spread_sign, comparison_flip, pack_below, PACKS_BOTH_SIDES and MOST_UNSAMPLED for each
+ * width.
  */
 #include "code.h"
 #include "kernels/cpu/rows.h"
@@ -190,6 +191,95 @@ SPECIALISED sides split_as(size_t bytes, const key_order *order, const void *key
                    (size_t)(ends.after - starts.after) / words_in(bytes)};
 }
 
+enum { BISECT_BATCH = 8 };
+
+/*
+ * One shuffle serves both ends, whose garbage falls in the gap between them. All the loads come
+ * first, since a load may have to wait for the addresses of earlier stores.
+ */
+SPECIALISED size_t bisect_batch(size_t bytes, const vector_order *order, const uint32_t *from,
+                                size_t vectors, vector pivot_ordinal, uint32_t *to,
+                                uint32_t *gap_end, size_t before)
+{
+    vector keys[BISECT_BATCH];
+    size_t counts[BISECT_BATCH];
+#pragma GCC unroll 8
+    for (size_t step = 0; step < vectors; step++) {
+        keys[step] = load_whole(from + step * LANES);
+        counts[step] = pack_below(bytes, &keys[step], ordinals_of(bytes, order, keys[step]),
+                                  pivot_ordinal, true);
+    }
+#pragma GCC unroll 8
+    for (size_t step = 0; step < vectors; step++) {
+        store_whole(to + before, keys[step]);
+        store_whole(gap_end + before - (step + 1) * LANES, keys[step]);
+        before += counts[step];
+    }
+    return before;
+}
+
+SPECIALISED size_t bisect_words(size_t bytes, vector_order order, const uint32_t *from,
+                                size_t words, vector pivot, uint32_t *to)
+{
+    const vector pivot_ordinal = ordinals_of(bytes, &order, pivot);
+    /* The odd keys go first, so that the gap is always whole vectors. Padding packs behind them. */
+    const size_t odd = words % LANES;
+    vector keys = load_part(from, odd, pivot);
+    size_t before = pack_below(bytes, &keys, ordinals_of(bytes, &order, keys), pivot_ordinal, true);
+    store_whole(to, keys);
+    store_part(to + words - odd, keys, odd);
+
+    uint32_t *gap_end = to + words - odd; /* had every key so far gone after the pivot */
+    size_t word = odd;
+    for (; word + BISECT_BATCH * LANES <= words;
+         word += BISECT_BATCH * LANES, gap_end -= BISECT_BATCH * LANES)
+        before = bisect_batch(bytes, &order, from + word, BISECT_BATCH, pivot_ordinal, to, gap_end,
+                              before);
+    for (; word < words; word += LANES, gap_end -= LANES)
+        before = bisect_batch(bytes, &order, from + word, 1, pivot_ordinal, to, gap_end, before);
+    return before;
+}
+
+SPECIALISED size_t bisect_as(size_t bytes, const key_order *order, const void *keys, size_t count,
+                             uint64_t pivot, void *to)
+{
+    const vector_order wide = widen(bytes, order);
+    const vector_order of_floats = {wide.flip, wide.ordinal_of_zero, true};
+    const vector_order of_integers = {wide.flip, wide.ordinal_of_zero, false};
+    const size_t words = count * words_in(bytes);
+    const vector pivots = broadcast(bytes, pivot);
+    return (wide.is_float ? bisect_words(bytes, of_floats, keys, words, pivots, to)
+                          : bisect_words(bytes, of_integers, keys, words, pivots, to)) /
+           words_in(bytes);
+}
+
+SPECIALISED uint32_t *sift_vector(size_t bytes, vector keys, vector common, uint32_t *end,
+                                  bool is_whole)
+{
+    const vector zero = broadcast(bytes, comparison_flip(bytes));
+    const size_t words = pack_below(bytes, &keys, zero, keys ^ common ^ zero, true);
+    return append(end, keys, words, is_whole);
+}
+
+SPECIALISED size_t sift_as(size_t bytes, const uint32_t *from, size_t count, uint64_t common,
+                           uint32_t *filled, uint32_t *others)
+{
+    const vector commons = broadcast(bytes, common);
+    const size_t words = count * words_in(bytes);
+    uint32_t *end = others;
+    size_t word = 0;
+#pragma GCC unroll 2
+    for (; word + LANES <= words; word += LANES) {
+        __builtin_prefetch((const char *)(from + word) + READ_AHEAD_BYTES);
+        __builtin_prefetch((const char *)(filled + word) + READ_AHEAD_BYTES);
+        end = sift_vector(bytes, load_whole(from + word), commons, end, true);
+        store_whole(filled + word, commons);
+    }
+    end = sift_vector(bytes, load_part(from + word, words - word, commons), commons, end, false);
+    store_part(filled + word, commons, words - word);
+    return (size_t)(end - others) / words_in(bytes);
+}
+
 #define DEFINE_PIVOTS(bytes)                                                                       \
     static void sort_few_##bytes(const key_order *order, const void *keys, size_t count, void *to) \
     {                                                                                              \
@@ -209,12 +299,24 @@ SPECIALISED sides split_as(size_t bytes, const key_order *order, const void *key
     {                                                                                              \
         return split_as(bytes, order, keys, count, pivot, (split_ends){before, after}, false);     \
     }                                                                                              \
+    static size_t sift_##bytes(const void *keys, size_t count, uint64_t common, void *filled,      \
+                               void *others)                                                       \
+    {                                                                                              \
+        return sift_as(bytes, keys, count, common, filled, others);                                \
+    }                                                                                              \
+    static size_t bisect_##bytes(const key_order *order, const void *keys, size_t count,           \
+                                 uint64_t pivot, void *to)                                         \
+    {                                                                                              \
+        return bisect_as(bytes, order, keys, count, pivot, to);                                    \
+    }                                                                                              \
     static const pivot_passes pivots_##bytes = {MOST_ROWS * sizeof(vector) / (bytes),              \
                                                 MOST_UNSAMPLED_##bytes,                            \
                                                 sort_few_##bytes,                                  \
                                                 choose_pivot_##bytes,                              \
                                                 split_##bytes,                                     \
-                                                halve_##bytes}
+                                                halve_##bytes,                                     \
+                                                sift_##bytes,                                      \
+                                                PACKS_BOTH_SIDES ? bisect_##bytes : NULL}
 
 DEFINE_PIVOTS(4);
 DEFINE_PIVOTS(8);

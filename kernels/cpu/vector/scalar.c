@@ -35,9 +35,4 @@ static void scan_counts(uint16_t *counts, size_t bins)
     }
 }
 
-static size_t find_tie(const uint32_t *words, size_t place, size_t count, unsigned low_bits)
-{
-    return find_tie_one_by_one(words, place, count, low_bits);
-}
-
 #include "table.h"

@@ -122,14 +122,3 @@ static void scan_counts(uint16_t *counts, size_t bins)
         total = _mm_add_epi16(total, _mm_shuffle_epi8(sums, last_lane));
     }
 }
-
-static size_t find_tie(const uint32_t *words, size_t place, size_t count, unsigned low_bits)
-{
-    for (; place + LANES < count; place += LANES) {
-        const unsigned ties =
-            lanes_tied(load_whole(words + place), load_whole(words + place + 1), low_bits);
-        if (ties)
-            return place + (size_t)__builtin_ctz(ties);
-    }
-    return find_tie_one_by_one(words, place, count, low_bits);
-}

@@ -1,6 +1,6 @@
 /*
  * Defines the vector_code named CODE. The including file, which is compiled for one instruction
- * set, first defines PIVOTS, REACH, MOST_FEW, sort_few, settle, scan_counts and find_tie.
+ * set, first defines PIVOTS, REACH, MOST_FEW, sort_few, settle and scan_counts.
  */
 #include "code.h"
 
@@ -69,10 +69,22 @@ static size_t find_crowded(const uint16_t *ends, size_t bin, size_t bins)
     return bins;
 }
 
+static size_t flag_ties(const uint32_t *restrict words, size_t count, unsigned low_bits,
+                        uint8_t *restrict flags)
+{
+    uint32_t ties = 0;
+    for (size_t index = 0; index < count; index++) {
+        const uint32_t is_tied = (words[index] ^ words[index + 1]) >> low_bits == 0;
+        flags[index] = (uint8_t)is_tied;
+        ties += is_tied;
+    }
+    return ties;
+}
+
 #define PASSES(bits)                                                                               \
     {                                                                                              \
         find_range_##bits, encode_##bits, decode_##bits, ordinal_groups_##bits,                    \
-            flag_within_##bits, count_ties_##bits, fill_##bits                                     \
+            flag_within_##bits, flag_falls_##bits, count_ties_##bits, fill_##bits                  \
     }
 
 const vector_code CODE = {
@@ -84,5 +96,5 @@ const vector_code CODE = {
     .settle = settle,
     .spread = spread,
     .find_crowded = find_crowded,
-    .find_tie = find_tie,
+    .flag_ties = flag_ties,
 };
