@@ -100,7 +100,10 @@ static void add_large_extents(sb_suite *suite)
     }
 }
 
-/* Each block of values by itself, on rows past 2^16 keys, where counters and buffers fill up. */
+/*
+ * Each block of values by itself, on rows past 2^16 keys, where counters and buffers fill up. Each
+ * op meets it as floats and as integers, since floats have paths of their own for zeros and NaNs.
+ */
 static void add_long_rows(sb_suite *suite)
 {
     uint64_t state = first_state(suite, SB_COMPOSED);
@@ -110,7 +113,13 @@ static void add_long_rows(sb_suite *suite)
         const sb_recipe recipe = {SB_COMPOSED, SB_ANY_OP, SB_4_BYTES, SB_EACH_OP, sb_name_mix(mix)};
         const uint64_t rows = SB_MAX(sb_value_blocks[values].turns, 3);
         const uint64_t n = vary(suite->depth == SB_QUICK ? 66000 : 270000, &state);
+        const size_t first = suite->count;
         add_with_leeway(suite, &recipe, (sb_extents){rows, n, sb_draw_size(2048, &state)}, 0);
+        for (size_t i = first, end = suite->count; i < end; i++) {
+            sb_test other = suite->tests[i];
+            other.subject.dtype = other.subject.dtype == SB_F32 ? SB_I32 : SB_F32;
+            SB_APPEND(suite->tests, suite->count, other);
+        }
     }
 }
 
