@@ -69,7 +69,7 @@ static bool is_better_split(const key_order *order, const pivot_passes *pivots, 
     if (pivots->bisect && count * order->bytes <= MOST_BISECTED_BYTES)
         return true;
     /* Floats crowd into a few exponents, but are even within each. */
-    return found.crowded_sixteenths >= (order->infinity ? 6 : 1);
+    return found.crowded_sixteenths >= (order->infinity ? 6 : 2);
 }
 
 /* Floats that lie beyond the pivot, as seen from zero, are compared faster as integers. */
