@@ -14,7 +14,7 @@ SPECIALISED void number_items(size_t bytes, share block, char *values)
         store_element(values, index, bytes, index);
 }
 
-/* From the first key to the last. Nearly all input that is out of order is found out here. */
+/* Of evenly spaced keys, from the first to the last. */
 SPECIALISED bool sample_rises(size_t bytes, key_order order, const char *keys, size_t count)
 {
     order.bytes = bytes;
@@ -60,10 +60,16 @@ static bool copy_share(const sorter *self, items from, share own, items to)
     return true;
 }
 
+/* The leading keys rule out most input, and cost no wait for other cache lines. */
+static bool may_be_sorted(const sorter *self, const char *keys, size_t count)
+{
+    return FOR_WIDTH(sample_rises, self->order.bytes, self->order, keys, SAMPLED_GAPS + 1) &&
+           FOR_WIDTH(sample_rises, self->order.bytes, self->order, keys, count);
+}
+
 bool copy_if_sorted(const sorter *self, items from, size_t count, items to)
 {
-    if (count < FEWEST_CHECKED_ITEMS ||
-        !FOR_WIDTH(sample_rises, self->order.bytes, self->order, from.keys, count))
+    if (count < FEWEST_CHECKED_ITEMS || !may_be_sorted(self, from.keys, count))
         return false;
     copy_block(self, from, (share){count - 1, count}, to);
     if (self->threads == 1 || count < FEWEST_PARALLEL_ITEMS)

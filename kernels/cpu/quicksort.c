@@ -91,11 +91,15 @@ static void sort_side(const sorter *self, const pivot_passes *pivots, const item
 /* Whether over half of a few keys equal the pivot. */
 static bool is_common(const sorter *self, const item_range *whole, uint64_t pivot)
 {
-    enum { FEWEST_SIFTED = 512, SAMPLED = 8 };
+    enum { FEWEST_SIFTED = 512, LEADING = 4, SAMPLED = 8 };
+    const size_t bytes = self->order.bytes;
+    /* The leading keys are about to be read anyway, and rule out most ranges. */
+    bool leads = false;
+    for (size_t place = 0; whole->count >= FEWEST_SIFTED && place < LEADING; place++)
+        leads |= load_element(whole->at.keys, place, bytes) == pivot;
     size_t equal = 0;
-    for (size_t step = 0; whole->count >= FEWEST_SIFTED && step < SAMPLED; step++)
-        equal += load_element(whole->at.keys, sample_place(step, whole->count),
-                              self->order.bytes) == pivot;
+    for (size_t step = 0; leads && step < SAMPLED; step++)
+        equal += load_element(whole->at.keys, sample_place(step, whole->count), bytes) == pivot;
     return equal > SAMPLED / 2;
 }
 
