@@ -16,10 +16,19 @@ const char *refuse_filtered(const Selection &selection)
                                                            : nullptr;
 }
 
-const char *refuse_radix(const Selection &selection)
+const char *refuse_values_of_windows(const Selection &selection)
 {
     return selection.has_windows && selection.writes_values ? "it writes no values for windows"
                                                             : nullptr;
+}
+
+// A row's blocks wait for each other, and FlashInfer does not check that they can all run at once.
+const char *refuse_radix(const Selection &selection)
+{
+    constexpr int64_t kRowBytesInBlock = 220 * 1024;
+    if (int64_t(selection.n) * key_bytes(selection) > selection.multiprocessors * kRowBytesInBlock)
+        return "it hangs on a row that does not fit in the device's shared memory";
+    return refuse_values_of_windows(selection);
 }
 
 size_t spill_bytes(const Selection &selection)
@@ -34,7 +43,9 @@ const char *refuse_clusters(const Selection &selection)
         return "its k winners must fit in shared memory";
     if (spill_bytes(selection) / 4 > INT32_MAX)
         return "its offsets into scratch have 32 bits";
-    return refuse_radix(selection);
+    if (selection.rows > 1 && selection.stride % 4 != 0)
+        return "it crashes on rows that are not a multiple of 4 keys apart";
+    return refuse_values_of_windows(selection);
 }
 
 const Rival kFiltered{
