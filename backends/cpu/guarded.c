@@ -7,8 +7,9 @@
 
 /* It costs only address space, and a stray index may be off by far more than a page. */
 enum { MARGIN_BYTES = 64 << 20 };
-/* Small buffers take turns in ranges of one size, whose pages then need not be faulted in again. */
-enum { SHARED_RANGE_BYTES = 4 << 20 };
+/* Buffers too small for huge pages take turns in ranges of one size, which saves the page faults.
+ */
+enum { SHARED_RANGE_BYTES = (8 << 20) - (64 << 10) };
 
 static size_t range_bytes(size_t bytes)
 {

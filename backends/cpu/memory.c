@@ -8,13 +8,14 @@
 
 enum {
     ALIGNMENT = 256,
-    SMALLEST_MAPPING = 1 << 20, /* below it, malloc's reuse saves the page faults */
-    SMALLEST_HUGE_MAPPING = 8 << 20
+    PAGE_BYTES = 4096,
+    SMALLEST_PAGE_ALIGNED = 1 << 20,
+    SMALLEST_MAPPING = 8 << 20 /* below it, malloc's reuse saves more faults than huge pages do */
 };
 
 void cpu_advise_huge_pages(void *data, size_t bytes)
 {
-    if (bytes >= SMALLEST_HUGE_MAPPING)
+    if (bytes >= SMALLEST_MAPPING)
         (void)madvise(data, bytes, MADV_HUGEPAGE);
 }
 
@@ -27,12 +28,19 @@ static char *map_pages(size_t bytes)
     return data;
 }
 
+static void *take_from_heap(size_t bytes)
+{
+    const size_t alignment = bytes < SMALLEST_PAGE_ALIGNED ? ALIGNMENT : PAGE_BYTES;
+    void *data = NULL;
+    return posix_memalign(&data, alignment, bytes) == 0 ? data : NULL;
+}
+
 sb_status cpu_allocate(sb_device *device, uint64_t bytes, sb_buffer *buffer, sb_message *message)
 {
     allocation *block = malloc(sizeof *block);
     if (block) {
         *block = (allocation){device->allocations, NULL, bytes, bytes >= SMALLEST_MAPPING};
-        block->data = block->mapped ? map_pages(bytes) : aligned_alloc(ALIGNMENT, bytes);
+        block->data = block->mapped ? map_pages(bytes) : take_from_heap(bytes);
     }
     if (!block || !block->data) {
         free(block);

@@ -152,7 +152,10 @@ static bool hunt_and_report(sb_hunt *hunt, const sb_arguments *arguments, const 
 
 static bool verify(const sb_arguments *arguments, sb_error *error)
 {
-    /* For the workers. Little is timed here, and threads that spin starve a busy machine. */
+    /* For the workers. Threads that spin for long starve a busy machine, but a wake-up takes longer
+     * than many a loop, so they spin briefly. */
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "5000", false);
     setenv("OMP_WAIT_POLICY", "passive", false);
     /* Each case frees what the next needs, and fresh pages would cost more than filling them. */
     setenv("MALLOC_MMAP_THRESHOLD_", "33554432", false);

@@ -39,14 +39,13 @@ static inline sb_order sb_order_of(const sb_problem *problem, const sb_traits *t
 static inline int64_t sb_float_as_number(const sb_order *order, uint64_t bits)
 {
     const uint64_t magnitude = bits & ~order->sign;
-    if (magnitude > order->infinity && order->nan_rule != SB_NAN_BY_BITS) {
-        const bool is_smallest = order->nan_rule == SB_NAN_SMALLEST ||
-                                 (order->nan_rule == SB_NAN_LAST && order->descending);
-        return is_smallest ? INT64_MIN : INT64_MAX;
-    }
+    const bool is_nan = (magnitude > order->infinity) & (order->nan_rule != SB_NAN_BY_BITS);
+    const bool nan_is_smallest =
+        order->nan_rule == SB_NAN_SMALLEST || (order->nan_rule == SB_NAN_LAST && order->descending);
     /* Arithmetic in place of a branch, since signs are unpredictable. */
-    const int64_t is_negative = (bits & order->sign) != 0;
-    return (int64_t)magnitude * (1 - 2 * is_negative) - (is_negative & order->zeros_differ);
+    const int64_t negation = -(int64_t)((bits & order->sign) != 0);
+    const int64_t number = ((int64_t)magnitude ^ negation) - (order->zeros_differ ? 0 : negation);
+    return !is_nan ? number : nan_is_smallest ? INT64_MIN : INT64_MAX;
 }
 
 /* Keys with a lower standing come first in the output. Equal keys have equal standing. */

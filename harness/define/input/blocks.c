@@ -72,45 +72,76 @@ static void insertion_sort(uint64_t *codes, uint64_t count)
     }
 }
 
-enum { LONGEST_LEFT_UNSORTED = 24 };
+enum { BUCKETS = 256, LONGEST_LEFT_UNSORTED = 24, FEWEST_SHARED_CODES = 1 << 14 };
 
-/* By the highest eight bits in which the codes differ, and then each long bucket likewise. */
-static void sort_into_buckets(uint64_t *codes, uint64_t *spare,
-                              uint64_t count) // NOLINT(misc-no-recursion)
+/* By the highest eight bits in which the codes differ. False if that leaves them sorted. */
+static bool distribute(uint64_t *codes, uint64_t *spare, uint64_t count,
+                       uint64_t starts[BUCKETS + 2])
 {
     uint64_t differing = 0;
     for (uint64_t i = 0; i < count; i++)
         differing |= codes[i] ^ codes[0];
     if (differing == 0)
-        return;
+        return false;
 
     const uint64_t shift = SB_MAX(sb_floor_log2(differing), 7) - 7;
-    uint64_t places[257] = {0};
+    memset(starts, 0, (BUCKETS + 2) * sizeof *starts);
     for (uint64_t i = 0; i < count; i++)
-        places[1 + (codes[i] >> shift & 255)]++;
-    for (size_t digit = 1; digit < 256; digit++)
-        places[digit] += places[digit - 1];
+        starts[2 + (codes[i] >> shift) % BUCKETS]++;
+    for (size_t digit = 2; digit <= BUCKETS; digit++)
+        starts[digit] += starts[digit - 1];
     for (uint64_t i = 0; i < count; i++)
-        spare[places[codes[i] >> shift & 255]++] = codes[i];
+        spare[starts[1 + (codes[i] >> shift) % BUCKETS]++] = codes[i];
     memcpy(codes, spare, count * sizeof *codes);
-    for (uint64_t digit = 0, start = 0; shift > 0 && digit < 256; start = places[digit++]) {
-        if (places[digit] - start > LONGEST_LEFT_UNSORTED)
-            sort_into_buckets(codes + start, spare, places[digit] - start);
+    return shift > 0;
+}
+
+/* Leaves only short buckets unsorted. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void sort_roughly(uint64_t *codes, uint64_t *spare, uint64_t count)
+{
+    uint64_t starts[BUCKETS + 2];
+    if (count <= LONGEST_LEFT_UNSORTED || !distribute(codes, spare, count, starts))
+        return;
+    for (size_t digit = 0; digit < BUCKETS; digit++) {
+        if (starts[digit + 1] - starts[digit] > LONGEST_LEFT_UNSORTED)
+            sort_roughly(codes + starts[digit], spare, starts[digit + 1] - starts[digit]);
     }
+}
+
+static void sort_alone(uint64_t *codes, uint64_t *spare, uint64_t count)
+{
+    sort_roughly(codes, spare, count);
+    insertion_sort(codes, count);
 }
 
 void sb_sort_codes(sb_codes *codes, uint64_t first, uint64_t end)
 {
-    if (end - first > LONGEST_LEFT_UNSORTED)
-        sort_into_buckets(codes->at + first, codes->spare, end - first);
-    insertion_sort(codes->at + first, end - first);
+    uint64_t *at = codes->at + first;
+    uint64_t starts[BUCKETS + 2];
+    if (end - first < FEWEST_SHARED_CODES) {
+        sort_alone(at, codes->spare, end - first);
+    } else if (distribute(at, codes->spare, end - first, starts)) {
+#pragma omp parallel for schedule(dynamic)
+        for (size_t digit = 0; digit < BUCKETS; digit++)
+            sort_alone(at + starts[digit], codes->spare + starts[digit],
+                       starts[digit + 1] - starts[digit]);
+    }
 }
 
 void sb_shuffle_codes(sb_codes *codes, uint64_t first, uint64_t end)
 {
-    /* A copy, whose state the swaps cannot alias. */
-    sb_codes own = *codes;
-    for (uint64_t last = end; last > first + 1; last--)
-        sb_swap(&own.at[last - 1], &own.at[first + sb_below(sb_noise(&own), last - first)]);
-    codes->noise = own.noise;
+    /* The places are drawn a batch ahead, so that their loads from memory overlap. */
+    enum { BATCH = 64 };
+    uint64_t *at = codes->at;
+    for (uint64_t last = end; last > first + 1;) {
+        const uint64_t count = SB_MIN(last - first - 1, BATCH);
+        uint64_t *others[BATCH];
+        for (uint64_t i = 0; i < count; i++) {
+            others[i] = &at[first + sb_below(sb_noise(codes), last - i - first)];
+            __builtin_prefetch(others[i], 1);
+        }
+        for (uint64_t i = 0; i < count; i++)
+            sb_swap(&at[--last], others[i]);
+    }
 }

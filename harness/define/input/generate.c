@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { BLOCK_ITEMS = 1 << 14 };
+enum { BLOCK_ITEMS = 1 << 13 };
 
 typedef struct generator {
     sb_draw draw;

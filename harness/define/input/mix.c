@@ -143,7 +143,7 @@ bool sb_make_mixed_keys(sb_mix_recipe recipe, const sb_problem *problem, const i
     }
 
     bool has_room = true;
-#pragma omp parallel reduction(&& : has_room) if (segments > 1 && problem->items > 1 << 16)
+#pragma omp parallel reduction(&& : has_room) if (segments > 1 && problem->items > 1 << 14)
     {
         uint64_t *room = NULL;
         uint64_t longest = 0;

@@ -9,7 +9,7 @@
 #include <omp.h>
 
 /* Below this many keys, waking the other threads costs more than they save. */
-enum { LEAST_PARALLEL_ITEMS = 1 << 15 };
+enum { LEAST_PARALLEL_ITEMS = 1 << 14, LEAST_SHARED_SEGMENT = 1 << 15 };
 
 bool sb_wrong(sb_verdict *verdict, sb_fault fault, const char *format, ...)
 {
@@ -47,7 +47,7 @@ static void check_segments(const sb_judge *judge, sb_verdict *verdict)
     const uint64_t threads = (uint64_t)omp_get_max_threads();
     /* A segment past this would leave the other threads waiting, and need too large a table. */
     const uint64_t long_segment =
-        SB_MAX(LEAST_PARALLEL_ITEMS, SB_MIN(problem->items / (32 * threads), 1 << 20));
+        SB_MAX(LEAST_SHARED_SEGMENT, SB_MIN(problem->items / (32 * threads), 1 << 20));
 
 #pragma omp parallel for schedule(                                                                 \
     dynamic,                                                                                       \

@@ -15,6 +15,13 @@
 
 #define NOWHERE UINT64_MAX
 
+/* Plain x86-64 has no vector comparison of 64-bit numbers. */
+#ifdef __x86_64__
+#define VECTORISED __attribute__((flatten, target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
 /* Keys are decoded a run at a time, so that each loop is short and has no choices left in it. */
 enum { RUN = 256, THREAD_BLOCK = 1 << 13, SMALL_BITMAP_WORDS = 64 };
 
@@ -162,7 +169,16 @@ static void survey_indices(segment_view view, const run *part, uint64_t first, s
     const bool must_rise = view.judge->answer.problem->in_index_order;
     if (has_keys)
         look_up_keys(&view, part, looked_up);
-    for (size_t i = old, count = part->count; i < count; i++) {
+
+    /* Most runs have no flaw, which a loop without branches shows soonest. */
+    const size_t count = part->count;
+    uint64_t is_suspect = view.seen || must_rise;
+    for (size_t i = old; i < count; i++)
+        is_suspect |= (part->indices[i] >= view.segment.length) |
+                      (has_keys ? looked_up[i] ^ part->keys[i] : 0);
+    for (size_t i = 1; i < count; i++)
+        is_suspect |= part->indices[i] == part->indices[i - 1];
+    for (size_t i = old; is_suspect && i < count; i++) {
         const uint64_t index = part->indices[i];
         if (index >= view.segment.length || (has_keys && looked_up[i] != part->keys[i]))
             note(found, MISSED_KEY, first + i);
@@ -174,7 +190,23 @@ static void survey_indices(segment_view view, const run *part, uint64_t first, s
     }
 }
 
-static survey survey_places(const segment_view *view, uint64_t begin, uint64_t end)
+static bool descends_at(const run *part, size_t i, bool is_stable)
+{
+    return comes_before(ranked(part, i, is_stable), ranked(part, i - 1, is_stable));
+}
+
+static void survey_order(const run *part, uint64_t first, bool is_stable, survey *found)
+{
+    uint64_t descents = 0;
+    for (size_t i = 1, count = part->count; i < count; i++)
+        descents += descends_at(part, i, is_stable);
+    for (size_t i = 1; descents > 0 && i < part->count; i++) {
+        if (descends_at(part, i, is_stable))
+            note(found, DESCENT, first + i);
+    }
+}
+
+VECTORISED static survey survey_places(const segment_view *view, uint64_t begin, uint64_t end)
 {
     const sb_judge *judge = view->judge;
     const bool is_stable = judge->must_be_stable;
@@ -188,10 +220,8 @@ static survey survey_places(const segment_view *view, uint64_t begin, uint64_t e
         load_output(view, first, count, &part);
         if (sb_has_values(judge->answer.problem->op))
             survey_indices(*view, &part, first, old, &found);
-        for (size_t i = 1; judge->must_be_sorted && i < count; i++) {
-            if (comes_before(ranked(&part, i, is_stable), ranked(&part, i - 1, is_stable)))
-                note(&found, DESCENT, first + i);
-        }
+        if (judge->must_be_sorted)
+            survey_order(&part, first, is_stable, &found);
         for (size_t i = old; !judge->must_be_sorted && i < count; i++)
             note_if_weakest(&found, ranked(&part, i, is_stable), first + i);
     }
@@ -302,31 +332,33 @@ static bool check_padding(const segment_view *view, sb_verdict *verdict)
     return true;
 }
 
-typedef void run_loader(const segment_view *view, uint64_t first, size_t count, run *part);
-
-static uint64_t count_better_in(const segment_view *view, run_loader *load, uint64_t begin,
-                                uint64_t end, ranked_key weakest)
+VECTORISED static uint64_t count_better_in(const segment_view *view, sb_side_of_call side,
+                                           uint64_t begin, uint64_t end, ranked_key weakest)
 {
     const bool is_stable = view->judge->must_be_stable;
     uint64_t better = 0;
     run part;
     for (; begin < end; begin += RUN) {
-        load(view, begin, SB_MIN(end - begin, RUN), &part);
-        for (size_t i = 0; i < part.count; i++)
+        const size_t count = SB_MIN(end - begin, RUN);
+        if (side == SB_INPUT)
+            load_input(view, begin, count, &part);
+        else
+            load_output(view, begin, count, &part);
+        for (size_t i = 0; i < count; i++)
             better += comes_before(ranked(&part, i, is_stable), weakest);
     }
     return better;
 }
 
-static uint64_t count_better(const segment_view *view, run_loader *load, uint64_t end,
+static uint64_t count_better(const segment_view *view, sb_side_of_call side, uint64_t end,
                              ranked_key weakest)
 {
     if (!view->in_parallel || end <= THREAD_BLOCK)
-        return count_better_in(view, load, 0, end, weakest);
+        return count_better_in(view, side, 0, end, weakest);
     uint64_t better = 0;
 #pragma omp parallel for reduction(+ : better)
     for (uint64_t block = 0; block < end; block += THREAD_BLOCK)
-        better += count_better_in(view, load, block, SB_MIN(block + THREAD_BLOCK, end), weakest);
+        better += count_better_in(view, side, block, SB_MIN(block + THREAD_BLOCK, end), weakest);
     return better;
 }
 
@@ -339,8 +371,8 @@ static bool check_selection(const segment_view *view, uint64_t place, sb_verdict
     run one;
     load_output(view, place, 1, &one);
     const ranked_key weakest = ranked(&one, 0, view->judge->must_be_stable);
-    const uint64_t left_out = count_better(view, load_input, view->segment.length, weakest) -
-                              count_better(view, load_output, view->filled, weakest);
+    const uint64_t left_out = count_better(view, SB_INPUT, view->segment.length, weakest) -
+                              count_better(view, SB_OUTPUT, view->filled, weakest);
     return left_out == 0 || sb_wrong(verdict, SB_FAULT_SELECTION,
                                      "%" PRIu64 " key%s left out ahead of index %" PRIu64
                                      " (value %s), which is at place %" PRIu64,

@@ -9,7 +9,7 @@
 
 /* A band is this long, plus the shift or what rounding the allocation adds. */
 enum { GUARD_BYTES = 4096, LONGEST_GUARD = GUARD_BYTES + 512 };
-enum { COMPARED_BLOCK = 1 << 18 };
+enum { COMPARED_BLOCK = 1 << 16 };
 
 static bool allocate_guarded(const sb_open_device *device, uint64_t bytes, bool is_at_end,
                              sb_array *array, sb_reply *reply)
