@@ -15,8 +15,8 @@
 
 #define NOWHERE UINT64_MAX
 
-/* Plain x86-64 has no vector comparison of 64-bit numbers. */
-#ifdef __x86_64__
+/* Plain x86-64 has no vector comparison of 64-bit numbers. Clang cannot flatten a clone. */
+#if defined(__x86_64__) && !defined(__clang__)
 #define VECTORISED __attribute__((flatten, target_clones("avx2", "default")))
 #else
 #define VECTORISED
