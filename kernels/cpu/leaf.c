@@ -123,7 +123,10 @@ static void sort_run(const sorter *self, items all, size_t start, size_t count)
 {
     enum { MOST_INSERTED = 4 };
     const pivot_passes *pivots = pivots_for(self->code, self->order.bytes);
-    const items run = items_from(self, all, start);
+    items run = all;
+    run.keys += start * self->order.bytes;
+    if (self->value_bytes)
+        run.values += start * self->value_bytes;
     if (count <= MOST_INSERTED) {
         FOR_WIDTHS(insert_each, self, self->order, run, count);
     } else if (pivots && !self->value_bytes && count <= pivots->most_few) {
