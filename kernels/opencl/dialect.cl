@@ -47,6 +47,7 @@ typedef GroupState *Group;
 #define pass (group->rows)
 #define arguments (group->own)
 #define on_chip (*group->memory)
+#define HIDDEN_ZERO (pass.key_bytes >> 4)
 #define DECLARE_ON_CHIP
 #define GROUP (pass.first_group + u32(get_group_id(0)))
 #define LAUNCHED_GROUPS u32(get_num_groups(0))

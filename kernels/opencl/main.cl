@@ -15,7 +15,8 @@ __attribute__((intel_reqd_sub_group_size(LANES)))
 #endif
 kernel void
 run_pass(Address source_keys, Address source_values, Address target_keys, Address target_values,
-         Address offsets, Address table, ByteOffsets starts, Pass rows, OWN_ARGUMENTS own)
+         Address offsets, Address window_starts, Address table, ByteOffsets starts, Pass rows,
+         OWN_ARGUMENTS own)
 {
     local OnChip memory __attribute__((aligned(16))); // which allows wide loads
     GroupState group;
@@ -24,6 +25,7 @@ run_pass(Address source_keys, Address source_values, Address target_keys, Addres
     group.addresses[TARGET_KEYS] = target_keys + starts.of[TARGET_KEYS];
     group.addresses[TARGET_VALUES] = target_values + starts.of[TARGET_VALUES];
     group.addresses[OFFSETS] = offsets + starts.of[OFFSETS];
+    group.addresses[STARTS] = window_starts + starts.of[STARTS];
     group.addresses[TABLE] = table + starts.of[TABLE];
     group.rows = rows;
     group.own = own;

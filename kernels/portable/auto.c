@@ -21,9 +21,9 @@ void plan_auto(portable_plan *plan, const portable_step *job)
     const bool drops_most = job->pass.keep <= job->pass.n / 2;
     if (argmax_takes(device, job))
         plan_argmax(plan, job);
-    else if (drops_most && subwarp_takes(device, job))
+    else if ((drops_most || job->in_index_order) && subwarp_takes(device, job))
         plan_subwarp(plan, job);
-    else if (job->pass.n <= device->tuning.bitonic.longest_row)
+    else if (job->pass.n <= device->tuning.bitonic.longest_row && !job->in_index_order)
         plan_bitonic_sort(plan, job);
     else if (job->top_k)
         plan_long_top_k(plan, job, drops_most);

@@ -10,8 +10,6 @@
  */
 #include "strategies.h"
 
-enum { MOST_BUCKETS = DIGITS * DIGITS };
-
 typedef struct partition {
     portable_step job;        /* with the state among its buffers */
     portable_constants count; /* and the other steps that move no keys */
@@ -25,6 +23,11 @@ typedef struct partition {
     sb_buffer cursors; /* DIGITS for the batches, and then the buckets' */
     sb_buffer specials;
 } partition;
+
+static bool is_stable(const portable_step *job)
+{
+    return job->pass.target_value_bytes != 0 || job_has_bit_range(job);
+}
 
 static portable_constants fit_count(const portable_device *device, const portable_step *job)
 {
@@ -57,7 +60,7 @@ static portable_constants fit_finish(const portable_device *device, const portab
                                      uint32_t threads)
 {
     const portable_tuning *tuning = &device->tuning;
-    const bool values = job->pass.target_value_bytes != 0 || tuning->few_programs;
+    const bool values = is_stable(job) || tuning->few_programs;
     portable_constants constants = fit_shape(device, job->pass.key_bytes, tuning->partition.finish);
     constants.group_size = threads;
     constants.method = values ? METHOD_VALUES : 0;
@@ -97,7 +100,8 @@ bool partition_takes(const portable_device *device, const portable_step *job)
 
 bool partition_suits(const portable_device *device, const portable_step *job)
 {
-    return job->pass.n >= device->tuning.partition.shortest_row && partition_takes(device, job);
+    return job->pass.n >= device->tuning.partition.shortest_row && job_digits(job) > 3 &&
+           partition_takes(device, job);
 }
 
 static sb_buffer after_words(sb_buffer buffer, uint64_t words)
@@ -112,7 +116,10 @@ static void plan_tables(portable_plan *plan, partition *sort)
     const uint64_t state_words = STATE_WORDS + sort->count.capacity;
     const uint64_t count_words = divide_up(sort->buckets, 2);
     const sb_buffer zeroed = plan_scratch(plan, (state_words + 2 * count_words) * sizeof(uint32_t));
-    plan_fill(plan, zeroed, 0);
+    portable_step fill = fill_step(plan->device, zeroed, 0);
+    fill.pass.flags = sort->job.pass.flags & HAS_LENGTHS;
+    fill.buffers[LENGTHS] = sort->job.buffers[LENGTHS];
+    plan_add(plan, &fill);
     sort->job.buffers[PARTITION_STATE] = zeroed;
     sort->counts[0] = after_words(zeroed, state_words);
     sort->counts[1] = after_words(sort->counts[0], count_words);
@@ -139,7 +146,7 @@ static void plan_map(portable_plan *plan, const partition *sort)
     sample.arguments.partition_sample.has_range = true;
     plan_add(plan, &sample);
     portable_step map = job_step(&sort->job, PROGRAM_partition_map, sort->count);
-    map.arguments.partition_map.buckets = sort->buckets;
+    map.arguments.partition_map = (partition_map_arguments){sort->bucket_keys, sort->batch_bits};
     map.groups = 1;
     plan_add(plan, &map);
 }
@@ -185,10 +192,7 @@ static void plan_forecast(portable_plan *plan, const partition *sort)
     portable_step count = sampling_step(plan, sort, PROGRAM_partition_count);
     count.constants.method |= METHOD_SAMPLE;
     portable_step check = plan_count(plan, sort, count, false);
-    const uint64_t sample = count.groups * tile_of(count.constants);
-    uint32_t *largest_count = &check.arguments.partition_place.largest_count;
-    *largest_count = (uint32_t)(*largest_count * sample / check.pass.n * 3 / 2);
-    check.pass.n = (uint32_t)sample;
+    check.pass.keep = (uint32_t)(count.groups * tile_of(count.constants));
     plan_add(plan, &check);
 }
 
@@ -262,7 +266,7 @@ void plan_partition(portable_plan *plan, const portable_step *job)
     plan_tables(plan, &sort);
     const uint64_t table_bytes = plan->scratch_bytes;
     plan_map(plan, &sort);
-    if (job->pass.target_value_bytes)
+    if (is_stable(job))
         plan_keys_with_values(plan, &sort);
     else
         plan_bare_keys(plan, &sort);

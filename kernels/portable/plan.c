@@ -12,11 +12,32 @@ static uint64_t key_flip(const sb_problem *problem)
     return (problem->key_kind == SB_KEY_SIGNED ? sign : 0) ^ (problem->descending ? all : 0);
 }
 
+static uint32_t flags_of(const sb_problem *problem)
+{
+    const bool top_k = problem->op == SB_OP_TOPK;
+    uint32_t flags = problem->has_lengths ? HAS_LENGTHS : 0;
+    if (problem->has_starts)
+        flags |= HAS_STARTS | (top_k ? 0 : KEEPS_START);
+    if (top_k && flags)
+        flags |= PADS;
+    if (problem->indices_only)
+        flags |= DROPS_KEYS | (top_k && !problem->sorted ? SKIPS_SHORT_ROWS : 0);
+    return flags;
+}
+
+uint64_t gap_in(const sb_problem *problem, uint64_t stride, uint64_t length)
+{
+    const uint64_t slice = length * problem->inner;
+    return problem->rows > 1 && stride > slice ? stride - slice : 0;
+}
+
 portable_step job_of_call(const sb_call *call)
 {
     const sb_problem *problem = call->problem;
     const bool top_k = problem->op == SB_OP_TOPK;
     const uint32_t inner = (uint32_t)problem->inner;
+    const uint64_t keep = top_k ? problem->k : problem->n;
+    const uint32_t end_bit = problem->end_bit ? problem->end_bit : 8 * problem->key_bytes;
     return (portable_step){
         .pass = {.key_flip = key_flip(problem),
                  .key_infinity = problem->key_infinity,
@@ -26,7 +47,12 @@ portable_step job_of_call(const sb_call *call)
                  .rows = (uint32_t)problem->rows * inner,
                  .mode = problem->ragged ? MODE_RAGGED : MODE_DENSE,
                  .n = (uint32_t)problem->n,
-                 .keep = (uint32_t)(top_k ? problem->k : problem->n),
+                 .keep = (uint32_t)keep,
+                 .source_gap = (uint32_t)gap_in(problem, problem->stride, problem->n),
+                 .target_gap = (uint32_t)gap_in(problem, problem->out_stride, keep),
+                 .flags = flags_of(problem),
+                 .begin_bit = problem->begin_bit,
+                 .key_bits = end_bit - problem->begin_bit,
                  .source_inner = problem->ragged ? BY_OFFSETS : inner,
                  .target_inner = problem->ragged && !top_k ? BY_OFFSETS : inner,
                  .span = 1,
@@ -37,10 +63,12 @@ portable_step job_of_call(const sb_call *call)
                     [TARGET_KEYS] = call->out_keys,
                     [TARGET_VALUES] =
                         problem->payload_bytes ? call->out_payload : call->out_indices,
-                    [OFFSETS] = call->offsets},
+                    [OFFSETS] = problem->ragged ? call->offsets : call->lengths,
+                    [STARTS] = call->starts},
         .input_items = problem->items,
         .top_k = top_k,
-        .sorted = problem->sorted};
+        .sorted = problem->sorted,
+        .in_index_order = problem->in_index_order};
 }
 
 portable_step job_step(const portable_step *job, portable_program program,
@@ -63,6 +91,21 @@ uint64_t job_items(const portable_step *job)
 uint32_t job_kept(const portable_step *job)
 {
     return (uint32_t)smaller(job->pass.keep, job->pass.n);
+}
+
+bool job_has_windows(const portable_step *job)
+{
+    return job->pass.flags & (HAS_LENGTHS | HAS_STARTS);
+}
+
+bool job_has_bit_range(const portable_step *job)
+{
+    return job->pass.key_bits < 8 * job->pass.key_bytes;
+}
+
+uint32_t job_digits(const portable_step *job)
+{
+    return (uint32_t)divide_up(job->pass.key_bits, DIGIT_BITS);
 }
 
 uint32_t job_entry_bytes(const portable_step *job)
@@ -153,6 +196,19 @@ void take_grid_stride(portable_step *step, const portable_device *device)
     step->groups = smaller(step->groups, larger(least, divide_up(step->groups, pieces)));
 }
 
+static uint32_t methods_needed(const portable_device *device, const portable_step *step)
+{
+    const Pass *pass = &step->pass;
+    const bool few_programs = device->tuning.few_programs;
+    const bool lists_winners = step->program == PROGRAM_filter ||
+                               step->program == PROGRAM_shortlist ||
+                               step->program == PROGRAM_subwarp;
+    return (few_programs || pass->flags || pass->source_gap || pass->target_gap ? METHOD_PADDED
+                                                                                : 0) |
+           (few_programs || job_has_bit_range(step) ? METHOD_BIT_RANGE : 0) |
+           (lists_winners && step->in_index_order ? METHOD_INDEX_ORDER : 0);
+}
+
 void plan_add(portable_plan *plan, const portable_step *step)
 {
     portable_step *steps = reallocarray(plan->steps, plan->step_count + 1, sizeof *steps);
@@ -160,7 +216,8 @@ void plan_add(portable_plan *plan, const portable_step *step)
         plan->out_of_memory = true;
         return;
     }
-    steps[plan->step_count++] = *step;
+    steps[plan->step_count] = *step;
+    steps[plan->step_count++].constants.method |= methods_needed(plan->device, step);
     plan->steps = steps;
 }
 
@@ -173,21 +230,28 @@ sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes)
     return bytes ? range : (sb_buffer){0};
 }
 
-void plan_fill(portable_plan *plan, sb_buffer range, uint8_t byte)
+portable_step fill_step(const portable_device *device, sb_buffer range, uint8_t byte)
 {
     const uint32_t element_bytes = (range.offset | range.bytes) % 4 == 0 ? 4 : 1;
+    portable_step step = {.program = PROGRAM_fill,
+                          .constants =
+                              fit_shape(device, sizeof(uint32_t), device->tuning.streaming),
+                          .pass = {.n = (uint32_t)(range.bytes / element_bytes)},
+                          .arguments.fill = {byte * 0x01010101U, element_bytes},
+                          .buffers = {[TABLE] = range}};
+    step.groups = divide_up(step.pass.n, tile_of(step.constants));
+    return step;
+}
+
+void plan_fill(portable_plan *plan, sb_buffer range, uint8_t byte)
+{
     while (range.bytes > 0) {
-        const uint32_t count = (uint32_t)smaller(range.bytes / element_bytes, 1U << 31);
-        portable_step step = {
-            .program = PROGRAM_fill,
-            .constants = fit_shape(plan->device, sizeof(uint32_t), plan->device->tuning.streaming),
-            .pass = {.n = count},
-            .arguments.fill = {byte * 0x01010101U, element_bytes},
-            .buffers = {[TABLE] = range}};
-        step.groups = divide_up(count, tile_of(step.constants));
+        sb_buffer part = range;
+        part.bytes = smaller(range.bytes, 1U << 31);
+        const portable_step step = fill_step(plan->device, part, byte);
         plan_add(plan, &step);
-        range.offset += (uint64_t)count * element_bytes;
-        range.bytes -= (uint64_t)count * element_bytes;
+        range.offset += part.bytes;
+        range.bytes -= part.bytes;
     }
 }
 
@@ -214,6 +278,8 @@ void plan_packed_rows(portable_plan *plan, portable_step step)
 
 portable_step plan_transpose(portable_plan *plan, const portable_step *job)
 {
+    if (job->pass.flags & SKIPS_SHORT_ROWS && job->pass.keep >= job->pass.n)
+        return *job;
     portable_step step =
         job_step(job, PROGRAM_transpose,
                  fit_shape(plan->device, job->pass.key_bytes, plan->device->tuning.select.shape));
@@ -225,5 +291,6 @@ portable_step plan_transpose(portable_plan *plan, const portable_step *job)
     portable_step transposed = *job;
     transposed.buffers[SOURCE_KEYS] = step.buffers[TARGET_KEYS];
     transposed.pass.source_inner = 1;
+    transposed.pass.source_gap = 0;
     return transposed;
 }

@@ -35,6 +35,7 @@ typedef enum portable_program { PORTABLE_PROGRAMS(PORTABLE_PROGRAM_NAME) } porta
 typedef union portable_arguments {
     uint64_t all;
     packed_arguments packed;
+    collect_arguments collect;
     PORTABLE_PROGRAMS(PORTABLE_ARGUMENTS)
 } portable_arguments;
 
@@ -77,6 +78,7 @@ typedef struct portable_step {
     uint64_t input_items; /* what the offsets count in */
     bool top_k;
     bool sorted;
+    bool in_index_order;
     uint64_t groups;
     void *compiled; /* the API's, from `prepare` on */
 } portable_step;
@@ -90,6 +92,8 @@ typedef struct portable_plan {
     bool out_of_memory;
 } portable_plan;
 
+/* The elements that lie between one row of the problem and the next. */
+uint64_t gap_in(const sb_problem *problem, uint64_t stride, uint64_t length);
 portable_step job_of_call(const sb_call *call);
 portable_step job_step(const portable_step *job, portable_program program,
                        portable_constants constants);
@@ -97,6 +101,10 @@ portable_step job_step(const portable_step *job, portable_program program,
 uint64_t job_items(const portable_step *job);
 /* The most places that a row's result has. */
 uint32_t job_kept(const portable_step *job);
+bool job_has_windows(const portable_step *job);
+bool job_has_bit_range(const portable_step *job);
+/* The bytes of an ordinal that can differ. */
+uint32_t job_digits(const portable_step *job);
 /* The size of an entry in memory, and of a key on chip. */
 uint32_t job_entry_bytes(const portable_step *job);
 uint64_t job_word_bytes(const portable_step *job);
@@ -123,8 +131,11 @@ void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span);
 /* Sets a step to the tiles of its one row, which fewer groups take in a grid-stride loop. */
 void take_grid_stride(portable_step *step, const portable_device *device);
 
+/* Also gives the step the methods that its pass needs. */
 void plan_add(portable_plan *plan, const portable_step *step);
 sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes);
+/* For up to 2 GiB. */
+portable_step fill_step(const portable_device *device, sb_buffer range, uint8_t byte);
 void plan_fill(portable_plan *plan, sb_buffer range, uint8_t byte);
 /* Adds `step` for the rows that fit its tile, packed several to a group. */
 void plan_packed_rows(portable_plan *plan, portable_step step);

@@ -7,13 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    ALL_CAPABILITIES = SB_TAKES_LENGTHS | SB_TAKES_STARTS | SB_TAKES_STRIDE | SB_TAKES_OUT_STRIDE |
+                       SB_TAKES_INDICES_ONLY | SB_TAKES_INDEX_ORDER | SB_TAKES_BIT_RANGE
+};
+
 static const portable_strategy strategies[] = {
     {"auto", "Picks a strategy by shape and device", plan_auto},
     {"argmax", "Top-k for k = 1, as a reduction", plan_argmax, &argmax_tunable, argmax_takes,
      "it does top-k with k = 1 only"},
     {"bitonic", "Bitonic network: sorts any n, and merges candidates for k up to 1024",
      plan_bitonic, &bitonic_tunable, bitonic_takes,
-     "k is over 1024, the most that the on-chip network merges"},
+     "k is over 1024, the most that the on-chip network merges", ALL_CAPABILITIES},
     {"filter", "Top-k in one read, by a bound guessed from a sample", plan_filter, &filter_tunable,
      filter_takes,
      "it does top-k only, where k fits its list on chip: up to 4096, by device and key width"},
@@ -21,7 +26,7 @@ static const portable_strategy strategies[] = {
      &partition_tunable, partition_takes,
      "it only sorts one dense row of 4- or 8-byte keys, which fills 16 to 65536 buckets on chip"},
     {"radix", "Stable 8-bit LSD radix sort; as top-k it sorts and keeps k", plan_radix,
-     &radix_tunable},
+     &radix_tunable, .declined = SB_TAKES_INDEX_ORDER},
     {"select", "Radix-select top-k for any k", plan_select, &select_tunable, select_takes,
      "it does top-k only"},
     {"shortlist", "Top-k of few keys, bounded by the best of strided groups", plan_shortlist,
@@ -210,6 +215,10 @@ static sb_status portable_supports(sb_call *call, sb_message *message)
         larger(larger(problem->n, problem->k), problem->rows * problem->inner) > largest_count)
         return sb_fail(message, SB_UNSUPPORTED,
                        "n, k and rows x inner are each limited to %" PRIu64, largest_count);
+    if (larger(gap_in(problem, problem->stride, problem->n),
+               gap_in(problem, problem->out_stride, problem->k)) > largest_count)
+        return sb_fail(message, SB_UNSUPPORTED, "at most %" PRIu64 " elements may lie between rows",
+                       largest_count);
     const portable_step job = job_of_call(call);
     if (strategy->takes && !strategy->takes(&state->device, &job))
         return sb_fail(message, SB_UNSUPPORTED, "%s", strategy->refusal);
@@ -316,6 +325,7 @@ const sb_plugin *sortbench_plugin(void)
                                     .enqueue = portable_enqueue,
                                     .release = portable_release,
                                     .close = portable_close,
+                                    .capabilities = ALL_CAPABILITIES & ~strategy->declined,
                                     .parameters = strategy->tunable ? shape_parameters : NULL};
         kernels[index] = &tables[index];
     }

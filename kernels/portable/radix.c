@@ -4,25 +4,36 @@
  */
 #include "strategies.h"
 
+enum { TARGET_FLAGS = KEEPS_START | DROPS_KEYS | PADS };
+
 typedef struct array {
     sb_buffer keys;
     sb_buffer values;
     uint32_t value_bytes;
     uint32_t inner;
     uint32_t pitch;
+    uint32_t gap;
+    uint32_t flags; /* of TARGET_FLAGS */
 } array;
 
 static array target_of(const portable_step *job)
 {
-    return (array){job->buffers[TARGET_KEYS], job->buffers[TARGET_VALUES],
-                   job->pass.target_value_bytes, job->pass.target_inner, job->pass.keep};
+    return (array){job->buffers[TARGET_KEYS],
+                   job->buffers[TARGET_VALUES],
+                   job->pass.target_value_bytes,
+                   job->pass.target_inner,
+                   job->pass.keep,
+                   job->pass.target_gap,
+                   job->pass.flags & TARGET_FLAGS};
 }
 
 /* Between passes a row's keys lie side by side, whatever the tensor's layout. */
 static array spare_array(portable_plan *plan, const portable_step *job)
 {
     const Pass *pass = &job->pass;
-    array spare = {.inner = pass->source_inner == BY_OFFSETS ? BY_OFFSETS : 1, .pitch = pass->n};
+    array spare = {.inner = pass->source_inner == BY_OFFSETS ? BY_OFFSETS : 1,
+                   .pitch = pass->n,
+                   .flags = pass->flags & HAS_STARTS ? KEEPS_START : 0};
     if (pass->target_value_bytes)
         spare.value_bytes = (uint32_t)larger(pass->source_value_bytes, sizeof(uint32_t));
     spare.keys = plan_scratch(plan, job_items(job) * pass->key_bytes);
@@ -34,7 +45,8 @@ static array spare_array(portable_plan *plan, const portable_step *job)
 static array second_spare_array(portable_plan *plan, const portable_step *job)
 {
     const Pass *pass = &job->pass;
-    if (pass->keep != pass->n ||
+    if (pass->keep != pass->n || pass->flags & (DROPS_KEYS | PADS) ||
+        (pass->target_inner > 1 && pass->target_gap) ||
         (pass->source_inner == BY_OFFSETS) != (pass->target_inner == BY_OFFSETS))
         return spare_array(plan, job);
     array spare = target_of(job);
@@ -49,6 +61,8 @@ static void write_to(portable_step *job, const array *target)
     job->pass.target_value_bytes = target->value_bytes;
     job->pass.target_inner = target->inner;
     job->pass.keep = target->pitch;
+    job->pass.target_gap = target->gap;
+    job->pass.flags = (job->pass.flags & (HAS_LENGTHS | HAS_STARTS)) | target->flags;
 }
 
 static void read_from(portable_step *job, const array *source)
@@ -57,6 +71,7 @@ static void read_from(portable_step *job, const array *source)
     job->buffers[SOURCE_VALUES] = source->values;
     job->pass.source_value_bytes = source->value_bytes;
     job->pass.source_inner = source->inner;
+    job->pass.source_gap = source->gap;
 }
 
 /* An upper bound on OnChip in radix_scatter.kernel. */
@@ -102,6 +117,7 @@ static void plan_scan(portable_plan *plan, const portable_step *job, uint32_t bl
 static bool is_plain(const Pass *pass)
 {
     return larger(pass->source_inner, pass->target_inner) <= 1 && pass->keep >= pass->n &&
+           !(pass->flags & PADS) &&
            larger(pass->source_value_bytes, pass->target_value_bytes) <= sizeof(uint32_t);
 }
 
@@ -145,11 +161,12 @@ static void plan_passes(portable_plan *plan, const portable_step *job, const arr
     take_pieces(&scatter, tile, 1);
     scatter.buffers[TABLE] = plan_scratch(plan, job_slots(job, tile) * DIGITS * sizeof(uint32_t));
 
+    const uint32_t lowest_digit = job->pass.key_bytes == 8 && !cells ? 8 - passes : 0;
     for (uint32_t pass = 0; pass < passes; pass++) {
         const uint32_t passes_left = passes - 1 - pass;
         const array *destination = passes_left == 0 ? target : &spares[passes_left % 2];
         write_to(&scatter, destination);
-        plan_pass(plan, scatter, pass * DIGIT_BITS);
+        plan_pass(plan, scatter, (lowest_digit + pass) * DIGIT_BITS);
         read_from(&scatter, destination);
     }
 }
@@ -161,7 +178,7 @@ void plan_radix(portable_plan *plan, const portable_step *job)
     if (job->pass.n <= tile_of(constants))
         return;
 
-    const uint32_t passes = job->pass.key_bytes;
+    const uint32_t passes = job_digits(job);
     const array target = target_of(job);
     const array spares[] = {passes > 2 ? second_spare_array(plan, job) : (array){.pitch = 0},
                             passes > 1 ? spare_array(plan, job) : (array){.pitch = 0}};
@@ -171,7 +188,7 @@ void plan_radix(portable_plan *plan, const portable_step *job)
 portable_step plan_stable_partition(portable_plan *plan, const portable_step *job, uint32_t cells)
 {
     const array spare = spare_array(plan, job);
-    const array between[] = {{.pitch = 0}, target_of(job)};
+    const array between[] = {{.pitch = 0}, second_spare_array(plan, job)};
     plan_passes(plan, job, &spare, 2, between, cells);
     portable_step in_buckets = *job;
     read_from(&in_buckets, &spare);

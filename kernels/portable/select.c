@@ -9,7 +9,7 @@ bool select_takes(const portable_device *device, const portable_step *job)
 
 static void plan_shared_rows(portable_plan *plan, portable_step collect, uint32_t piece_length)
 {
-    const uint32_t digits = collect.pass.key_bytes;
+    const uint32_t digits = job_digits(&collect);
     const uint64_t slots = job_slots(&collect, piece_length);
     take_pieces(&collect, piece_length, 1);
     collect.buffers[TABLE] = plan_scratch(plan, slots * SELECT_RECORD_WORDS * sizeof(uint32_t));
@@ -27,7 +27,7 @@ static void plan_shared_rows(portable_plan *plan, portable_step collect, uint32_
     plan_add(plan, &collect);
 }
 
-static void plan_unsorted(portable_plan *plan, const portable_step *job)
+static void plan_unsorted(portable_plan *plan, const portable_step *job, bool writes_lengths)
 {
     const portable_tuning *tuning = &plan->device->tuning;
     const portable_constants constants =
@@ -37,10 +37,13 @@ static void plan_unsorted(portable_plan *plan, const portable_step *job)
         fit_piece(plan->device, job, tile, tuning->select.fewest_tiles_a_piece * tile,
                   tuning->threads_per_unit / constants.group_size);
     portable_step rows = job_step(job, PROGRAM_select_rows, constants);
+    rows.arguments.collect.writes_lengths = writes_lengths;
+    portable_step collect = rows;
+    collect.program = PROGRAM_select_collect;
     if (take_short_rows(&rows, piece_length))
         plan_add(plan, &rows);
     if (job->pass.n > piece_length)
-        plan_shared_rows(plan, job_step(job, PROGRAM_select_collect, constants), piece_length);
+        plan_shared_rows(plan, collect, piece_length);
 }
 
 /* The winners come in input order, so a stable sort of them settles ties. */
@@ -48,7 +51,7 @@ void plan_select(portable_plan *plan, const portable_step *job)
 {
     const uint32_t k = job_kept(job);
     if (!job->sorted || k == 1) {
-        plan_unsorted(plan, job);
+        plan_unsorted(plan, job, false);
         return;
     }
     const uint64_t winners = (uint64_t)job->pass.rows * k;
@@ -61,6 +64,13 @@ void plan_select(portable_plan *plan, const portable_step *job)
     select.pass.target_value_bytes = sort.pass.source_value_bytes = sizeof(uint32_t);
     select.pass.target_inner = sort.pass.source_inner = 1;
     select.pass.keep = sort.pass.n = k;
-    plan_unsorted(plan, &select);
+    select.pass.target_gap = sort.pass.source_gap = 0;
+    select.pass.flags &= HAS_LENGTHS | HAS_STARTS;
+    if (job_has_windows(job)) {
+        select.buffers[SELECT_LENGTHS] = sort.buffers[LENGTHS] =
+            plan_scratch(plan, job->pass.rows * sizeof(uint32_t));
+        sort.pass.flags = (sort.pass.flags & ~HAS_STARTS) | HAS_LENGTHS;
+    }
+    plan_unsorted(plan, &select, job_has_windows(job));
     plan_radix(plan, &sort);
 }

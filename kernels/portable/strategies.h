@@ -31,6 +31,7 @@ typedef struct portable_strategy {
     const portable_tunable *tunable; /* NULL if it has no parameters */
     portable_test *takes;            /* NULL if it takes everything */
     const char *refusal;
+    uint64_t declined; /* capabilities */
 } portable_strategy;
 
 enum { MOST_THRESHOLDS = 255 };

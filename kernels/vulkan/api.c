@@ -4,6 +4,7 @@
 #include "apis/vulkan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char api_backend[] = "vulkan";
 
@@ -22,7 +23,9 @@ static const embedded_shader shaders[][2] = {PORTABLE_PROGRAMS(LIST_SHADERS)};
 
 typedef struct push_constants {
     VkDeviceAddress buffers[BUFFER_COUNT];
-    Pass pass;
+    unsigned char whole_members[offsetof(Pass, key_infinity)];
+    uint32_t key_infinity; /* the upper half of a double's */
+    uint32_t fields;       /* the other members of the pass, as main.glsl unpacks them */
     portable_arguments arguments;
 } push_constants;
 _Static_assert(sizeof(push_constants) <= 128, "Vulkan promises 128 bytes of push constants");
@@ -129,6 +132,17 @@ static void await_earlier_dispatches(VkCommandBuffer commands)
                           VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
+static push_constants pack_pass(const Pass *pass)
+{
+    push_constants packed = {
+        .key_infinity = (uint32_t)(pass->key_infinity >> (pass->key_bytes == 8 ? 32 : 0)),
+        .fields = pass->flags | pass->mode << 10 | log2_up(pass->key_bytes) << 12 |
+                  pass->source_value_bytes / 4 << 14 | pass->target_value_bytes / 4 << 16 |
+                  pass->begin_bit << 18 | pass->key_bits << 24};
+    memcpy(packed.whole_members, pass, sizeof packed.whole_members);
+    return packed;
+}
+
 sb_status api_launch(const void *native, const portable_step *step, bool dependent,
                      sb_message *message)
 {
@@ -136,7 +150,8 @@ sb_status api_launch(const void *native, const portable_step *step, bool depende
     const sb_vulkan_handles *handles = native;
     const vulkan_pipeline *pipeline = step->compiled;
     VkCommandBuffer commands = handles->command_buffer;
-    push_constants arguments = {.pass = step->pass, .arguments = step->arguments};
+    push_constants arguments = pack_pass(&step->pass);
+    arguments.arguments = step->arguments;
     for (size_t index = 0; index < BUFFER_COUNT; index++)
         arguments.buffers[index] = vulkan_address(handles, &step->buffers[index]);
 

@@ -39,12 +39,18 @@ layout(constant_id = 7) const bool MASKS_LOADS = false;
 
 #include "arguments.h"
 
+// See push_constants in api.c. main() unpacks the pass.
 layout(push_constant) uniform Launch
 {
     Address buffers[BUFFER_COUNT];
-    Pass pass;
+    u64 pushed_flip;
+    u32 pushed_words[12];
+    u32 pushed_infinity;
+    u32 pushed_fields;
     OWN_ARGUMENTS arguments;
 };
+Pass pass;
+#define HIDDEN_ZERO (pushed_fields >> 31)
 
 // GLSL has globals, so a group needs to carry nothing.
 #define Group u32
@@ -68,8 +74,7 @@ POINTER(Pointer64, u64, 8);
 // Newer lavapipes carry out a load whose address is the same in all lanes even in a branch that no
 // lane takes, where the address may be anything. They mask other loads, so this adds a zero that
 // seems to differ from lane to lane.
-#define masked(address)                                                                            \
-    ((address) + (MASKS_LOADS ? gl_SubgroupInvocationID & pass.key_bytes >> 4 : 0u))
+#define masked(address) ((address) + (MASKS_LOADS ? gl_SubgroupInvocationID & HIDDEN_ZERO : 0u))
 
 #define load_u8(address) u32(Pointer8(masked(address)).value)
 #define load_u16(address) u32(Pointer16(masked(address)).value)

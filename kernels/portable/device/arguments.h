@@ -4,14 +4,17 @@
 
 /* ---- For all programs --------------------------------------------------------------------- */
 
-/* A launch has six buffers. A program that needs no values or offsets renames their slots below. */
+/* A launch has seven buffers. A program that needs no values or offsets renames their slots below.
+ */
 #define SOURCE_KEYS 0u
 #define SOURCE_VALUES 1u
 #define TARGET_KEYS 2u
 #define TARGET_VALUES 3u
 #define OFFSETS 4u
-#define TABLE 5u /* in scratch: what one launch leaves for the next */
-#define BUFFER_COUNT 6u
+#define LENGTHS OFFSETS
+#define STARTS 5u
+#define TABLE 6u /* in scratch: what one launch leaves for the next */
+#define BUFFER_COUNT 7u
 
 #define MODE_DENSE 0u
 #define MODE_RAGGED 1u   /* lengths come from the offsets, and are cut to n */
@@ -33,25 +36,30 @@
 #define METHOD_TIES 128u      /* filter: candidates that tie are spread over bins by position */
 #define METHOD_CHECKED 256u   /* radix: keys are ranked without fences; see ranking.inc */
 #define METHOD_BACKWARDS 512u /* radix: its rounds go out of order, to test the check */
+#define METHOD_PADDED 1024u   /* it heeds the flags and the gaps of its pass */
+#define METHOD_BIT_RANGE 2048u   /* it heeds the bit range */
+#define METHOD_INDEX_ORDER 4096u /* top-k: winners go out by rising position */
 
-/*
- * The rows that a launch reads and writes. With the buffers' addresses and 8 bytes of a program's
- * own arguments, it fills the 128 bytes of push constants that every Vulkan device has.
- */
+/* A pass's flags. */
+#define HAS_LENGTHS 1u
+#define HAS_STARTS 2u
+#define KEEPS_START 4u       /* a window starts in the target where it does in the source */
+#define DROPS_KEYS 8u        /* the target has only values */
+#define PADS 16u             /* a short row's other places get the index -1 */
+#define SKIPS_SHORT_ROWS 32u /* a row that is kept whole gets the indices 0, 1, 2 ... unread */
+
+/* The rows that a launch reads and writes. */
 STRUCT(Pass)
 {
-    u64 key_flip;     /* the sign bit of signed integers, and every bit again if descending */
-    u64 key_infinity; /* 0 for integers */
-    u32 key_bytes;
-    u32 source_value_bytes; /* 0 makes a key's position its value */
-    u32 target_value_bytes; /* 0 for bare keys */
+    u64 key_flip; /* the sign bit of signed integers, and every bit again if descending */
 
     u32 rows; /* counting each column of a strided tensor as a row */
-    u32 mode;
     u32 n;    /* the source is (rows, n, source_inner) */
     u32 keep; /* the target is (rows, keep, target_inner); later places are dropped */
     u32 source_inner;
     u32 target_inner;
+    u32 source_gap; /* elements between one (n, inner) slice and the next */
+    u32 target_gap;
 
     /* Which work a group does: see rows.inc. */
     u32 first_group;
@@ -59,6 +67,16 @@ STRUCT(Pass)
     u32 span;
     u32 shortest;
     u32 longest;
+
+    /* Vulkan packs the rest into two words. */
+    u64 key_infinity; /* 0 for integers */
+    u32 flags;
+    u32 mode;
+    u32 key_bytes;
+    u32 source_value_bytes; /* 0 makes a key's position its value */
+    u32 target_value_bytes; /* 0 for bare keys */
+    u32 begin_bit;
+    u32 key_bits; /* that give the order, from begin_bit up */
 };
 
 /* Program NAME's own arguments have the type NAME_arguments. Neither language has empty structs. */
@@ -119,16 +137,19 @@ STRUCT(radix_scatter_arguments)
 #define PARTITION_COUNTS SOURCE_VALUES /* as partition_place reads them */
 #define SPECIALS_LIST TARGET_VALUES    /* the positions of zeros and NaNs among bare keys */
 
-#define STATE_GAVE_UP 0u /* read together with the next */
-#define STATE_GAVE_UP_LATE 1u
-#define STATE_INVERTED_LEAST 2u
-#define STATE_GREATEST 3u
-#define STATE_CROWDED 4u
-#define STATE_SPECIALS 5u
-#define STATE_NEGATIVES 6u
-#define STATE_BUCKETS 7u
+#define STATE_LENGTH 0u /* a copy of the window's, since the state takes the slot of LENGTHS */
+#define STATE_BUCKETS 1u
+#define STATE_GAVE_UP 2u /* read together with the next */
+#define STATE_GAVE_UP_LATE 3u
+#define STATE_INVERTED_LEAST 4u
+#define STATE_GREATEST 5u
+#define STATE_CROWDED 6u
+#define STATE_SPECIALS 7u
+#define STATE_NEGATIVES 8u
+#define STATE_BATCH_BITS 9u
 #define STATE_WORDS 64u
 
+#define MOST_BUCKETS 65536u
 #define MOST_SPECIALS 8192u /* more than a bucket holds */
 #define LATER_SPECIAL 0x80000000u
 /* With 512 threads, these counts and the map together fill 48 KiB on chip. */
@@ -146,7 +167,8 @@ STRUCT(partition_sample_arguments)
 
 STRUCT(partition_map_arguments)
 {
-    u32 buckets;
+    u32 bucket_keys; /* on average */
+    u32 batch_bits;
 };
 
 STRUCT(partition_count_arguments)
@@ -201,8 +223,8 @@ STRUCT(filter_arguments)
 };
 #define FILTER_ROWS 0u
 #define FILTER_LISTS 1u
-#define FILTER_MERGE 2u
-#define FILTER_GUESS 3u
+#define FILTER_GUESS 2u /* the phases up to here are a plan's first */
+#define FILTER_MERGE 3u
 #define FILTER_PIECES 4u
 #define FILTER_POOL 5u
 #define FILTER_RECORDS SOURCE_VALUES /* see stream.inc */
@@ -213,9 +235,15 @@ STRUCT(select_count_arguments)
 {
     u32 digit_number; /* from the top; one past the last only settles that */
 };
-#define select_rows_arguments no_arguments
-#define select_collect_arguments no_arguments
+
+STRUCT(collect_arguments)
+{
+    u32 writes_lengths;
+};
+#define select_rows_arguments collect_arguments
+#define select_collect_arguments collect_arguments
 #define SELECT_HISTOGRAMS SOURCE_VALUES   /* for each row and digit; zero at first */
+#define SELECT_LENGTHS SOURCE_VALUES      /* how many winners each window has, for their sort */
 #define SELECT_RECORD_WORDS (DIGITS + 8u) /* for each piece: its digit counts, then its state */
 
 #endif

@@ -65,10 +65,13 @@ FUNCTION u32 bucket_of(Group group, Range range, Word ordinal)
                          range.buckets);
 }
 
-// The sample is evenly spaced runs of SAMPLE_RUN keys, a tile of them for each group.
-FUNCTION void load_sample(Group group, OUT Word keys[ITEMS])
+// The sample is runs of SAMPLE_RUN keys, spread evenly over the row, a tile of them for each group.
+FUNCTION void load_sample(Group group, Row row, OUT Word keys[ITEMS])
 {
-    const u32 spacing = pass.n / (LAUNCHED_GROUPS * (TILE / SAMPLE_RUN));
-    const u32 first = (GROUP * TILE + THREAD) / SAMPLE_RUN * spacing + THREAD % SAMPLE_RUN;
-    load_keys(group, row_at(group, 0u), first, GROUP_SIZE / SAMPLE_RUN * spacing, pass.n, keys);
+    const u32 spacing = divide_up(row.size, ITEMS);
+    const u32 run_fraction = ~0u / (LAUNCHED_GROUPS * (GROUP_SIZE / SAMPLE_RUN));
+    const u32 run = (GROUP * GROUP_SIZE + THREAD) / SAMPLE_RUN;
+    const u32 first = upper_product(run * run_fraction + run_fraction / 2u, spacing);
+    load_keys(group, row, first - first % SAMPLE_RUN + THREAD % SAMPLE_RUN, spacing, row.size,
+              keys);
 }

@@ -107,11 +107,13 @@ FUNCTION Entry earlier_of(Entry first, Entry second)
     return first;
 }
 
-// Only a key that has specials is read again.
+// The key is read again only if its ordinal does not give it back.
 FUNCTION Word key_in(Group group, Row row, Entry entry)
 {
     const Word key = key_of(group, ordinal_in(entry));
-    return is_special(group, key) ? key_at(group, row, position_in(entry)) : key;
+    if (!has_flag(DROPS_KEYS) && (HAS_BIT_RANGE || is_special(group, key)))
+        return key_at(group, row, position_in(entry));
+    return key;
 }
 
 // Writes a winner of top-k and its index.

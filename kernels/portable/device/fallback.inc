@@ -20,5 +20,6 @@ FUNCTION void give_up_late(Group group)
 
 FUNCTION bool is_idle_fallback(Group group)
 {
-    return pass.mode == MODE_FALLBACK && load_u64(buffers[PARTITION_STATE]) == u64(0);
+    return pass.mode == MODE_FALLBACK &&
+           load_u64(word_at(buffers[PARTITION_STATE], STATE_GAVE_UP)) == u64(0);
 }

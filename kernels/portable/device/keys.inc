@@ -15,12 +15,13 @@
 #define SIGN_BIT (Word(1) << (8u * KEY_BYTES - 1u))
 #define TILE (GROUP_SIZE * ITEMS)
 #define uses(method) ((METHOD & (method)) != 0u)
+#define has_flag(flag) (uses(METHOD_PADDED) && (pass.flags & (flag)) != 0u)
 #define REPEAT(index, count) FOR_UNROLLED (u32 index = 0u; index < (count); index++)
 #define EACH_ITEM(item) REPEAT (item, ITEMS)
 
 // Compilers hold in registers all that a loop derives from a word that never changes, until few
 // groups fit. This hides from them that it does not.
-#define renew(word) word ^= pass.key_bytes >> 4
+#define renew(word) word ^= HIDDEN_ZERO
 
 FUNCTION u32 divide_up(u32 count, u32 size)
 {
@@ -60,11 +61,24 @@ FUNCTION void store_key(Group group, Address address, Word key)
 // A key's ordinal is an unsigned number that is smaller the earlier the key comes in the output.
 // The i8 keys -128, 0 and 127 have the ordinals 0, 128 and 255, or if descending 255, 127 and 0.
 // Both zeros of a float share one, and so do all NaNs. These keys are "special": their ordinals do
-// not give their bits back.
+// not give their bits back. Nor do those of a bit range, which lies at the bottom of a 4-byte word
+// and at the top of an 8-byte one.
+
+#define KEY_BITS (uses(METHOD_BIT_RANGE) ? pass.key_bits : 8u * KEY_BYTES)
+#define HAS_BIT_RANGE (KEY_BITS != 8u * KEY_BYTES)
+#define KEY_DIGITS ((KEY_BITS + DIGIT_BITS - 1u) / DIGIT_BITS)
+#define LOWEST_DIGIT (WIDE_KEYS != 0 ? 8u - KEY_DIGITS : 0u)
 
 FUNCTION Word integer_ordinal(Group group, Word key)
 {
-    return key ^ Word(pass.key_flip);
+    const Word number = key ^ Word(pass.key_flip);
+    if (!uses(METHOD_BIT_RANGE))
+        return number;
+#if WIDE_KEYS
+    return number >> pass.begin_bit << (64u - pass.key_bits);
+#else
+    return number >> pass.begin_bit & WORD_MAX >> (32u - pass.key_bits);
+#endif
 }
 
 FUNCTION Word float_ordinal(Group group, Word key)

@@ -51,3 +51,14 @@ FUNCTION u32 list_items(Group group, u32 items, Word ordinals[ITEMS], u32 positi
     }
     return items ^ listed;
 }
+
+// A winner's place in index order, given the last winner and a list that holds them all.
+FUNCTION u32 place_by_position(Group group, Entry own, Entry last, u32 begin, u32 end)
+{
+    u32 place = 0u;
+    FOR_FEW (u32 slot = begin; slot < end; slot++) {
+        const Entry other = on_chip.entries[slot];
+        place += !precedes(last, other) && position_in(other) < position_in(own) ? 1u : 0u;
+    }
+    return place;
+}

@@ -40,4 +40,5 @@ FUNCTION void emit_packed(Group group, u32 position, u32 place)
     const Row row = row_at(group, packed_row(group, place));
     if (packed_position(group, place) < min(row.size, pass.keep))
         emit(group, row, position, packed_position(group, place));
+    pad_places(group, row, packed_position(group, place), 1u, packed_position(group, place) + 1u);
 }

@@ -1,5 +1,7 @@
 // What each piece of a radix select keeps in the table between runs.
 
+#define SHORTEST_PIECE 8192u // the same for both programs, whatever their tiles
+
 #define RECORD_PREFIX DIGITS
 #define RECORD_TIES_WANTED (DIGITS + 2u)
 #define RECORD_BETTER (DIGITS + 3u)

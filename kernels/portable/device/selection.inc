@@ -43,7 +43,7 @@ FUNCTION Cut no_cut(u32 wanted)
 
 FUNCTION u32 shift_of(Group group, u32 digit_number)
 {
-    return (KEY_BYTES - 1u - digit_number) * DIGIT_BITS;
+    return (LOWEST_DIGIT + KEY_DIGITS - 1u - digit_number) * DIGIT_BITS;
 }
 
 FUNCTION void clear_digit_counts(Group group)

@@ -9,6 +9,7 @@ STRUCT(Stream)
     Row row;
     u64 pool; // the index of its first entry
     bool pooled;
+    u32 phase; // the filter's
     u32 begin;
     u32 end;
 };
