@@ -4,13 +4,16 @@ import json
 
 import numpy as np
 import pytest
-from program import ONE_SAMPLE, plugin
+from program import ONE_SAMPLE, plugin, require_kernel
 
 KERNELS = ["cpu/auto", "cpu/reference"]
+PORTABLE = ["vulkan/auto", "opencl/auto"]
+KERNELS += [pytest.param(kernel, marks=pytest.mark.unsanitized) for kernel in PORTABLE]
 
 
 def apply(sortbench, kernel, op, keys, axes):
     """Gives the values and indices, or None for those that the call lacks. Arrays go by file."""
+    require_kernel(kernel)
     np.save(sortbench.folder / "in.npy", keys)
     words = ["apply", "--kernel", kernel, "--op", op, "--input", "in.npy"]
     for axis, value in axes.items():
@@ -80,7 +83,7 @@ def order_of(window, axes):
 @pytest.mark.parametrize("seed", range(4))
 def test_seeded_calls_agree_with_numpy(sortbench, kernel, seed):
     chance = np.random.default_rng(seed)
-    for _ in range(15):
+    for _ in range(4 if kernel in PORTABLE else 15):  # their software drivers compile slowly
         op, keys, axes = draw_call(chance)
         values, indices = apply(sortbench, kernel, op, keys, axes)
         rows, n = keys.shape

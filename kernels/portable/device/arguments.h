@@ -4,8 +4,7 @@
 
 /* ---- For all programs --------------------------------------------------------------------- */
 
-/* A launch has seven buffers. A program that needs no values or offsets renames their slots below.
- */
+/* A launch's buffers. A program that needs no values or offsets renames their slots below. */
 #define SOURCE_KEYS 0u
 #define SOURCE_VALUES 1u
 #define TARGET_KEYS 2u
