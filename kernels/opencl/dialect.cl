@@ -81,6 +81,7 @@ typedef GroupState *Group;
 #if LANES == 1
 
 #define HAS_SUBGROUPS 0
+#define subgroup_sum(word) (word)
 #define subgroup_max(word) (word)
 #define subgroup_any(vote) (vote)
 

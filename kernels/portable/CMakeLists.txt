@@ -1,7 +1,7 @@
 # The kernels that Vulkan and OpenCL share. Each API adds a dialect and an api.c.
 add_library(kernels-portable OBJECT
-  argmax.c auto.c bitonic.c filter.c partition.c plan.c plugin.c radix.c select.c settings.c
-  shortlist.c subwarp.c thresholds.c tuning.c)
+  argmax.c auto.c bitonic.c filter.c partition.c plan.c plugin.c radix.c sample.c select.c
+  settings.c shortlist.c subwarp.c thresholds.c tuning.c)
 target_link_libraries(kernels-portable PUBLIC portable-host)
 
 # sortbench_assemble_kernels(DIALECT MAIN NAMES) writes the whole source of each portable kernel to

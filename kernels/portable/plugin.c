@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 
 enum {
     ALL_CAPABILITIES = SB_TAKES_LENGTHS | SB_TAKES_STARTS | SB_TAKES_STRIDE | SB_TAKES_OUT_STRIDE |
@@ -27,6 +28,10 @@ static const portable_strategy strategies[] = {
      "it only sorts one dense row of 4- or 8-byte keys, which fills 16 to 65536 buckets on chip"},
     {"radix", "Stable 8-bit LSD radix sort; as top-k it sorts and keeps k", plan_radix,
      &radix_tunable, .declined = SB_TAKES_INDEX_ORDER},
+    {"sample", "Sample sort by splitters, in 1, 3 or 7 launches; as top-k it sorts and keeps k",
+     plan_sample, &sample_tunable, sample_takes,
+     "a ragged row may be a few lists long; over about a million keys, it only sorts one row",
+     SB_TAKES_INDEX_ORDER},
     {"select", "Radix-select top-k for any k", plan_select, &select_tunable, select_takes,
      "it does top-k only"},
     {"shortlist", "Top-k of few keys, bounded by the best of strided groups", plan_shortlist,
@@ -292,6 +297,10 @@ static sb_status portable_enqueue(const sb_call *call, sb_message *message)
     const portable_plan *plan = call->case_state;
     for (size_t index = 0; index < plan->step_count; index++) {
         portable_step part = plan->steps[index];
+        /* A sample's places are random, so that no input is slow. They never change the result. */
+        if (part.program == PROGRAM_sample_sort &&
+            getentropy(&part.arguments.sample_sort.seed, sizeof(uint32_t)) != 0)
+            return sb_fail(message, SB_ERROR, "the system gave no random number for a sample");
         const uint64_t groups = part.groups;
         for (uint64_t done = 0; done < groups; done += part.groups) {
             part.pass.first_group = (uint32_t)done;

@@ -79,19 +79,35 @@ static uint64_t on_chip_bytes(const portable_step *job, portable_constants const
 {
     const uint32_t warp = constants.lanes > 1 ? constants.lanes : EMULATED_WARP;
     const uint64_t counters = larger(constants.group_size / warp * DIGITS, tile_of(constants));
-    return tile_of(constants) * job_word_bytes(job) +
+    const uint64_t for_splitters =
+        constants.method & METHOD_SPLITTERS
+            ? DIGITS * job_entry_bytes(job) + tile_of(constants) * sizeof(uint16_t)
+            : 0;
+    return tile_of(constants) * job_word_bytes(job) + for_splitters +
            (counters + DIGITS + constants.capacity) * sizeof(uint32_t) + sundry_bytes(constants);
 }
 
-/* With `cells`, the digits come from a partition sort's map of that many. */
+/* With METHOD_BUCKETS, the shape's capacity is the cells of a partition sort's map. */
 static portable_constants fit_radix(const portable_device *device, const portable_step *job,
-                                    uint32_t cells)
+                                    tile_shape shape, uint32_t method)
 {
-    portable_constants constants = fit_shape(device, job->pass.key_bytes, device->tuning.streaming);
-    constants.capacity = cells;
+    portable_constants constants = fit_shape(device, job->pass.key_bytes, shape);
+    constants.method = method;
     while (on_chip_bytes(job, constants) > device->on_chip_bytes)
         constants.group_size /= 2;
     return constants;
+}
+
+static portable_step scatter_step(const portable_device *device, const portable_step *job,
+                                  tile_shape shape, uint32_t method)
+{
+    /* Without the code for values, one more group fits a compute unit's registers. */
+    if (job->pass.target_value_bytes || device->tuning.few_programs)
+        method |= METHOD_VALUES;
+    portable_step scatter = job_step(job, PROGRAM_radix_scatter,
+                                     fit_radix(device, job, shape, method | device->ranking));
+    take_pieces(&scatter, tile_of(scatter.constants), 1);
+    return scatter;
 }
 
 static void plan_scan(portable_plan *plan, const portable_step *job, uint32_t block)
@@ -130,11 +146,13 @@ static void plan_pass(portable_plan *plan, portable_step scatter, uint32_t shift
         1U << log2_up(smaller(divide_up(tiles, blocks), tuning->radix.longest_block));
 
     portable_step count = job_step(&scatter, PROGRAM_radix_count, scatter.constants);
-    count.constants.method &= METHOD_BUCKETS;
+    count.constants.method &= METHOD_BUCKETS | METHOD_SPLITTERS;
     count.arguments.radix_count.shift = shift;
     take_pieces(&count, count.pass.piece_length, block);
-    plan_add(plan, &count);
-    plan_scan(plan, &scatter, block);
+    if (!(scatter.constants.method & METHOD_IN_TILES)) {
+        plan_add(plan, &count);
+        plan_scan(plan, &scatter, block);
+    }
 
     if (is_plain(&scatter.pass) && !tuning->few_programs)
         scatter.constants.method |= METHOD_PLAIN;
@@ -148,18 +166,14 @@ static void plan_pass(portable_plan *plan, portable_step scatter, uint32_t shift
 static void plan_passes(portable_plan *plan, const portable_step *job, const array *target,
                         uint32_t passes, const array spares[2], uint32_t cells)
 {
-    const bool few_programs = plan->device->tuning.few_programs;
-    portable_step scatter =
-        job_step(job, PROGRAM_radix_scatter, fit_radix(plan->device, job, cells));
-    scatter.constants.method = plan->device->ranking;
-    /* Without the code for values, one more group fits a compute unit's registers. */
-    if (job->pass.target_value_bytes || few_programs)
-        scatter.constants.method |= METHOD_VALUES;
-    if (cells || few_programs)
-        scatter.constants.method |= cells ? METHOD_BUCKETS : METHOD_GRID_STRIDE;
-    const uint32_t tile = tile_of(scatter.constants);
-    take_pieces(&scatter, tile, 1);
-    scatter.buffers[TABLE] = plan_scratch(plan, job_slots(job, tile) * DIGITS * sizeof(uint32_t));
+    const portable_tuning *tuning = &plan->device->tuning;
+    tile_shape shape = tuning->streaming;
+    shape.capacity = cells;
+    portable_step scatter = scatter_step(plan->device, job, shape, cells ? METHOD_BUCKETS : 0);
+    if (tuning->few_programs && !cells)
+        scatter.constants.method |= METHOD_GRID_STRIDE;
+    scatter.buffers[TABLE] =
+        plan_scratch(plan, job_slots(job, scatter.pass.piece_length) * DIGITS * sizeof(uint32_t));
 
     const uint32_t lowest_digit = job->pass.key_bytes == 8 && !cells ? 8 - passes : 0;
     for (uint32_t pass = 0; pass < passes; pass++) {
@@ -173,7 +187,8 @@ static void plan_passes(portable_plan *plan, const portable_step *job, const arr
 
 void plan_radix(portable_plan *plan, const portable_step *job)
 {
-    const portable_constants constants = fit_radix(plan->device, job, 0);
+    const portable_constants constants =
+        fit_radix(plan->device, job, plan->device->tuning.streaming, 0);
     plan_packed_rows(plan, job_step(job, PROGRAM_radix_rows, constants));
     if (job->pass.n <= tile_of(constants))
         return;
@@ -193,4 +208,29 @@ portable_step plan_stable_partition(portable_plan *plan, const portable_step *jo
     portable_step in_buckets = *job;
     read_from(&in_buckets, &spare);
     return in_buckets;
+}
+
+portable_step splitting_step(const portable_device *device, const portable_step *job,
+                             uint32_t method)
+{
+    const portable_tuning *tuning = &device->tuning;
+    const bool is_short = job_items(job) <= tuning->sample.most_keys_for_short_tiles;
+    portable_step step =
+        scatter_step(device, job, is_short ? tuning->sample.short_tile : tuning->streaming,
+                     method | METHOD_SPLITTERS);
+    if (job->pass.mode == MODE_RAGGED)
+        step.groups = job->input_items / step.pass.piece_length + job->pass.rows;
+    return step;
+}
+
+/* Batches go to the target, since their tiles are then split into scratch. */
+portable_step plan_split(portable_plan *plan, const portable_step *job, portable_step split)
+{
+    const array spare = split.constants.method & METHOD_IN_TILES ? spare_array(plan, job)
+                                                                 : second_spare_array(plan, job);
+    write_to(&split, &spare);
+    plan_pass(plan, split, 0);
+    portable_step next = *job;
+    read_from(&next, &spare);
+    return next;
 }

@@ -12,7 +12,7 @@ typedef struct portable_tunable {
 } portable_tunable;
 
 extern const portable_tunable argmax_tunable, bitonic_tunable, filter_tunable, partition_tunable,
-    radix_tunable, select_tunable, shortlist_tunable, subwarp_tunable;
+    radix_tunable, sample_tunable, select_tunable, shortlist_tunable, subwarp_tunable;
 
 extern const sb_parameter shape_parameters[];
 

@@ -12,16 +12,21 @@ typedef void portable_planner(portable_plan *plan, const portable_step *job);
 typedef bool portable_test(const portable_device *device, const portable_step *job);
 
 portable_planner plan_auto, plan_argmax, plan_bitonic, plan_bitonic_sort, plan_filter,
-    plan_partition, plan_radix, plan_select, plan_shortlist, plan_subwarp;
-portable_test argmax_takes, bitonic_takes, filter_takes, partition_takes, select_takes,
-    shortlist_takes, subwarp_takes;
-portable_test filter_suits, partition_suits, shortlist_suits;
+    plan_partition, plan_radix, plan_sample, plan_select, plan_shortlist, plan_subwarp;
+portable_test argmax_takes, bitonic_takes, filter_takes, partition_takes, sample_takes,
+    select_takes, shortlist_takes, subwarp_takes;
+portable_test filter_suits, partition_suits, sample_suits, shortlist_suits;
 
 /* The filter with a bitonic network in place of bins. False, with nothing added, if k is too large.
  */
 bool plan_network_filter(portable_plan *plan, const portable_step *job);
 /* Two radix passes by a map of this many cells. Returns the job that reads the buckets. */
 portable_step plan_stable_partition(portable_plan *plan, const portable_step *job, uint32_t cells);
+/* A radix pass that goes by splitters, with METHOD_IN_TILES or 0. Each group needs a slot. */
+portable_step splitting_step(const portable_device *device, const portable_step *job,
+                             uint32_t method);
+/* Adds that pass, and returns the job that reads what it wrote. */
+portable_step plan_split(portable_plan *plan, const portable_step *job, portable_step split);
 
 /* What tells one portable kernel from another: its table's `data`. */
 typedef struct portable_strategy {

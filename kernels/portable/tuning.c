@@ -38,6 +38,22 @@ static const portable_tuning gpu_tuning = {
         .count_groups_per_unit = 2,
         .buckets_per_crowded = 64}, /* so that crowded buckets stay a small cost */
 
+    .sample = {
+        .shape = {512, 4, 4608},
+        .alone = {1024, 4, 4096},
+        .small = {128, 4, 1024},
+        .short_tile = {256, 8},
+        .longest_unshared_row = 4096,
+        .least_part = 512,
+        .most_lists_a_row = 2,
+        .most_keys_a_unit = 65536,
+        .bucket_percent = 55,
+        .least_bucket = 1024,
+        .groups_per_unit = 2,
+        .most_groups_a_bucket = 4,
+        .most_keys_for_short_tiles = 1U << 19,
+        .buckets_a_batch = 64},
+
     .argmax = {
         .fewest_loads_a_piece = 4,
         .waves = 2,
@@ -99,7 +115,10 @@ static void shrink_tiles(portable_tuning *tuning)
     tuning->streaming = tuning->bitonic.shape = tuning->radix.scan = tuning->select.shape = small;
     tuning->partition.count = tuning->partition.scatter = tuning->partition.finish = small;
     tuning->subwarp.shape = tuning->subwarp.strided = tuning->shortlist.shape = small;
-    tuning->filter.shared = small;
+    tuning->filter.shared = tuning->sample.short_tile = small;
+    tuning->sample.shape = tuning->sample.alone = tuning->sample.small = (tile_shape){64, 4, 512};
+    tuning->sample.least_part = tuning->sample.least_bucket = 256;
+    tuning->sample.most_groups_a_bucket = 1;
     tuning->filter.choices[0] = (filter_choice){UINT32_MAX, UINT32_MAX, {64, 8, 512}};
     tuning->filter.least_network_capacity = 2048;
 }
@@ -113,6 +132,7 @@ portable_tuning tuning_for(bool software, bool small_tiles)
         tuning.longest_row_for_a_group = 1U << 22;
         /* These let small cases reach every strategy. */
         tuning.partition.shortest_row = 0;
+        tuning.sample.most_keys_a_unit = 4096;
         tuning.shortlist.most_keys_per_unit = 4096;
     }
     if (small_tiles)

@@ -40,6 +40,13 @@ typedef struct portable_tuning {
         uint32_t usual_sample, least_sample_a_bucket, count_groups_per_unit, buckets_per_crowded;
     } partition;
     struct {
+        tile_shape shape, alone, small, short_tile;
+        tile_shape chosen;
+        uint32_t longest_unshared_row, least_part, most_lists_a_row, most_keys_a_unit;
+        uint32_t bucket_percent, least_bucket, groups_per_unit, most_groups_a_bucket;
+        uint32_t most_keys_for_short_tiles, buckets_a_batch;
+    } sample;
+    struct {
         uint32_t fewest_loads_a_piece, waves, fewest_threads, most_loads, short_ragged_row;
     } argmax;
     struct {

@@ -38,6 +38,8 @@
 #define METHOD_PADDED 1024u   /* it heeds the flags and the gaps of its pass */
 #define METHOD_BIT_RANGE 2048u   /* it heeds the bit range */
 #define METHOD_INDEX_ORDER 4096u /* top-k: winners go out by rising position */
+#define METHOD_SPLITTERS 8192u   /* radix: the digits are the buckets between splitters */
+#define METHOD_IN_TILES 16384u   /* sample sort: buckets are split within each tile */
 
 /* A pass's flags. */
 #define HAS_LENGTHS 1u
@@ -128,6 +130,17 @@ STRUCT(radix_scatter_arguments)
 };
 
 #define EMULATED_WARP 16u /* without subgroups: each of its threads has a bit of half a word */
+
+/* ---- Sample sort -------------------------------------------------------------------------- */
+
+STRUCT(sample_sort_arguments)
+{
+    u32 buckets; /* the most that a row gets */
+    u32 seed;
+};
+#define SAMPLE_BINS_FOR(capacity) ((capacity) > 1024u ? 2048u : (capacity) > 512u ? 1024u : 512u)
+/* What a group that shares a stream aims to list, with room for the sample's error. */
+#define PART_OF(capacity) ((capacity)*3u / 4u)
 
     /* ---- Partition sort -----------------------------------------------------------------------
      */

@@ -1,25 +1,29 @@
-// The digit that a pass of the radix sort goes by. Needs `u32 map[MAP_WORDS]` on chip.
+// The digit that a pass of the radix sort goes by. Needs on chip `u32 map[MAP_WORDS]` and
+// `Entry tree[TREE_NODES]`.
 //
 // Usually that is the byte of the ordinal at arguments.shift. With METHOD_BUCKETS the pass is one
 // of a partition sort's two, and takes the lower half of the bucket's number if the shift is 0, or
-// else the upper half.
+// else the upper half. With METHOD_SPLITTERS it is the key's bucket in a sample sort.
 
 #include "buckets.inc"
 #include "fallback.inc"
+#include "splitters.inc"
 
 STRUCT(Digit)
 {
     Range range;
     u32 shift;
     u32 mask;
+    u32 levels;
 };
 
 // A barrier must follow.
-FUNCTION Digit digit_of_pass(Group group)
+FUNCTION Digit digit_of_pass(Group group, Piece piece)
 {
     Digit digit;
     digit.shift = arguments.shift;
     digit.mask = DIGITS - 1u;
+    digit.levels = uses(METHOD_SPLITTERS) ? load_tree(group, piece.row_index) : 0u;
     if (uses(METHOD_BUCKETS)) {
         digit.range = load_map(group);
         const u32 lower_bits = bit_length(digit.range.buckets - 1u) / 2u;
@@ -34,6 +38,23 @@ FUNCTION u32 digit_in(Group group, Digit digit, Word ordinal)
     if (uses(METHOD_BUCKETS))
         return bucket_of(group, digit.range, ordinal) >> digit.shift & digit.mask;
     return digit_of(ordinal, digit.shift);
+}
+
+// For the ordinals at first, first + spacing and so on.
+FUNCTION void find_digits(Group group, Digit digit, Word ordinals[ITEMS], u32 first, u32 spacing,
+                          OUT u32 digits[ITEMS])
+{
+    EACH_ITEM (item)
+        digits[item] = uses(METHOD_SPLITTERS) ? 1u : digit_in(group, digit, ordinals[item]);
+    FOR_FEW (u32 level = 0u; level < digit.levels; level++) {
+        EACH_ITEM (item)
+            digits[item] =
+                child_for(group, digits[item], make_entry(ordinals[item], first + item * spacing));
+    }
+    if (uses(METHOD_SPLITTERS)) {
+        EACH_ITEM (item)
+            digits[item] -= 1u << digit.levels;
+    }
 }
 
 FUNCTION bool is_not_needed(Group group)

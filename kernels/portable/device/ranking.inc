@@ -147,8 +147,7 @@ FUNCTION void place_counters(Group group)
     }
 }
 
-// Takes each key's digit and leaves its place in the ordered tile. The counters must be free on
-// entry, and are again after the next barrier.
+// Takes each key's digit and leaves its tagged rank, for place_in_tile. The counters must be free.
 FUNCTION void rank_tile(Group group, INOUT u32 digits[ITEMS])
 {
     REPEAT (turn, WARPS * DIGITS_PER_THREAD) {
@@ -165,6 +164,9 @@ FUNCTION void rank_tile(Group group, INOUT u32 digits[ITEMS])
     group_barrier();
     place_counters(group);
     group_barrier();
-    EACH_ITEM (item)
-        digits[item] += on_chip.counters[counter_of(digits[item])];
+}
+
+FUNCTION u32 place_in_tile(Group group, u32 tagged_rank)
+{
+    return tagged_rank + on_chip.counters[counter_of(tagged_rank)];
 }

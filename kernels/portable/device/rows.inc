@@ -27,6 +27,7 @@ STRUCT(Row)
 STRUCT(Piece)
 {
     Row row;
+    u32 row_index;
     u32 begin; // positions in the row; both 0 if there is nothing to do
     u32 end;
     u32 index; // among the row's pieces
@@ -109,6 +110,7 @@ FUNCTION Piece whole_row(Group group, u32 work)
 {
     Piece piece;
     piece.row = row_at(group, work);
+    piece.row_index = work;
     piece.begin = 0u;
     piece.end = piece.row.size;
     piece.index = 0u;
@@ -138,6 +140,7 @@ FUNCTION Piece share_of_row(Group group, u32 work, u32 least)
         piece.index = (strided ? work / pass.rows : work % launched) * pass.span;
     }
     piece.row = row_at(group, row);
+    piece.row_index = row;
     piece.spacing = pass.piece_length;
     if (HAS_WINDOWS && least != FIXED_PIECES && piece.row.size < pass.n) {
         const u32 even = divide_up(piece.row.size, divide_up(pass.n, pass.piece_length));

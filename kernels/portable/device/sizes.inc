@@ -15,6 +15,9 @@
 #define WARPS (GROUP_SIZE / WARP_SIZE)
 #define RANKING_COUNTERS (WARPS * DIGITS > TILE ? WARPS * DIGITS : TILE)
 
+// See digits.inc.
+#define TREE_NODES (uses(METHOD_SPLITTERS) ? DIGITS : 1u)
+
 // See buckets.inc.
 #define CELLS CAPACITY
 #define MAP_WORDS (CELLS > 0u ? CELLS : 1u)

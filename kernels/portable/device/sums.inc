@@ -8,6 +8,14 @@
             raise_on_chip(place, greatest_here);                                                   \
     }
 
+// Adds the threads' values to a word on chip, by the next barrier.
+#define add_over_group(place, value)                                                               \
+    {                                                                                              \
+        const u32 sum_here = subgroup_sum(value);                                                  \
+        if (THREAD % LANES == 0u && sum_here != 0u)                                                \
+            add_on_chip(place, sum_here);                                                          \
+    }
+
 #if HAS_SUBGROUPS
 #define SUM_RUN LANES
 #else

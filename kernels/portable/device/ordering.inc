@@ -1,0 +1,167 @@
+// A sample sort of `Entry entries[]` on chip, whose speed depends little on the keys.
+//
+// One entry in 16 to 32 becomes a splitter, and those are ranked by comparing all pairs. A search
+// puts each entry in the interval between two splitters, and interpolation in one of the interval's
+// bins. A counting sort brings each bin together, and an entry is ranked among the few in its bin.
+// At worst, a whole interval shares one bin.
+
+#define ENTRIES_PER_THREAD (CAPACITY / GROUP_SIZE)
+#define BINS_PER_THREAD (BINS / GROUP_SIZE)
+#define AT_A_TIME 4u
+#define IGNORES_POSITIONS 64u // added to an interval's shift
+
+// A bin's word holds its count, then its start, and at last its end, which is the next bin's start.
+#define BIN_WORD(bin) on_chip.bin_starts[(bin) + 1u]
+
+// While on chip, an entry has its bin's number above the bits of its position.
+STRUCT(Ordering)
+{
+    u32 position_bits;
+    u32 levels;   // of the tree
+    u32 bin_bits; // in each interval
+};
+
+// A place among `size` that follows no pattern, and changes from launch to launch.
+FUNCTION u32 draw_place(Group group, u32 draw, u32 size)
+{
+    const u32 mixed = (draw ^ arguments.seed) * 0x9e3779b9u;
+    return upper_product((mixed ^ mixed >> 15) * 0x85ebca6bu, size);
+}
+
+FUNCTION u64 distance_to(Ordering ordering, Entry low, Entry entry, u32 shift)
+{
+    const Word ordinals = ordinal_in(entry) - ordinal_in(low);
+    if (WIDE_KEYS != 0 && shift >= IGNORES_POSITIONS)
+        return u64(ordinals);
+    return (u64(ordinals) << ordering.position_bits) + position_in(entry) - position_in(low);
+}
+
+FUNCTION u32 shift_of_interval(Group group, Ordering ordering, u32 interval)
+{
+    const Entry low = on_chip.splitters[interval];
+    const Entry high = on_chip.splitters[interval + 1u];
+    const u32 kind = u64(ordinal_in(high) - ordinal_in(low)) > ~0u ? IGNORES_POSITIONS : 0u;
+    const u64 width = distance_to(ordering, low, high, kind) >> ordering.bin_bits;
+    return kind + (width > ~0u ? 32u + bit_length(u32(width >> 32)) : bit_length(u32(width)));
+}
+
+// Several threads share the comparisons of each splitter.
+FUNCTION void choose_splitters(Group group, Ordering ordering, u32 count, Entry low, Entry high)
+{
+    const u32 splitters = (1u << ordering.levels) - 1u;
+    const u32 own = THREAD & splitters;
+    const u32 share = count >> ordering.levels;
+    const Entry entry = on_chip.entries[own * share + draw_place(group, own, share)];
+    if (THREAD <= splitters) {
+        on_chip.tree[own] = entry;
+        on_chip.shifts[own] = 1u;
+    }
+    group_barrier();
+    u32 earlier = 0u;
+    FOR_FEW (u32 other = THREAD >> ordering.levels; other < splitters;
+             other += GROUP_SIZE >> ordering.levels)
+        earlier += precedes(on_chip.tree[other], entry) ? 1u : 0u;
+    add_on_chip(on_chip.shifts[own], earlier);
+    group_barrier();
+    if (THREAD < splitters) {
+        on_chip.splitters[on_chip.shifts[own]] = entry;
+        on_chip.tree[node_of(on_chip.shifts[own], ordering.levels)] = entry;
+    }
+    if (THREAD == splitters) {
+        on_chip.splitters[0] = low;
+        on_chip.splitters[splitters + 1u] = make_entry(
+            ordinal_in(high), min(position_in(high), (1u << ordering.position_bits) - 1u));
+    }
+    group_barrier();
+    if (THREAD <= splitters)
+        on_chip.shifts[own] = shift_of_interval(group, ordering, own);
+}
+
+FUNCTION void count_into_bins(Group group, Ordering ordering, u32 count)
+{
+    FOR_FEW (u32 slot = THREAD; slot < count; slot += GROUP_SIZE) {
+        const Entry entry = on_chip.entries[slot];
+        u32 node = 1u;
+        REPEAT (level, MOST_LEVELS) {
+            if (level < ordering.levels)
+                node = child_for(group, node, entry);
+        }
+        const u32 interval = node - (1u << ordering.levels);
+        const u32 shift = on_chip.shifts[interval];
+        const u64 distance = distance_to(ordering, on_chip.splitters[interval], entry, shift);
+        const u32 bin =
+            (interval << ordering.bin_bits) + u32(distance >> shift % IGNORES_POSITIONS);
+        add_on_chip(BIN_WORD(bin), 1u);
+        on_chip.entries[slot] =
+            make_entry(ordinal_in(entry), position_in(entry) | bin << ordering.position_bits);
+    }
+}
+
+FUNCTION void move_into_bins(Group group, Ordering ordering, u32 count)
+{
+    u32 counts[BINS_PER_THREAD];
+    u32 own_count = 0u;
+    REPEAT (turn, BINS_PER_THREAD) {
+        counts[turn] = BIN_WORD(THREAD * BINS_PER_THREAD + turn);
+        own_count += counts[turn];
+    }
+    u32 start = sum_of_earlier(group, own_count);
+    REPEAT (turn, BINS_PER_THREAD) {
+        BIN_WORD(THREAD * BINS_PER_THREAD + turn) = start;
+        start += counts[turn];
+    }
+    Entry own[ENTRIES_PER_THREAD];
+    REPEAT (turn, ENTRIES_PER_THREAD)
+        own[turn] = on_chip.entries[turn * GROUP_SIZE + THREAD];
+    group_barrier();
+    REPEAT (turn, ENTRIES_PER_THREAD) {
+        if (turn * GROUP_SIZE + THREAD < count) {
+            const u32 slot =
+                add_on_chip(BIN_WORD(position_in(own[turn]) >> ordering.position_bits), 1u);
+            on_chip.entries[slot] = own[turn];
+        }
+    }
+}
+
+// Takes 1 to CAPACITY entries from `low` to `high`, of a row of this size, after a barrier.
+FUNCTION Ordering order_bins(Group group, u32 count, Entry low, Entry high, u32 row_size)
+{
+    Ordering ordering;
+    ordering.position_bits = bit_length(row_size - 1u);
+    const u32 bits = min(bit_length(BINS - 1u), 32u - ordering.position_bits);
+    ordering.levels = min(bit_length(count / 32u), min(MOST_LEVELS, bits - 1u));
+    ordering.bin_bits = bits - ordering.levels;
+    REPEAT (turn, BINS_PER_THREAD)
+        BIN_WORD(turn * GROUP_SIZE + THREAD) = 0u;
+    if (THREAD == 0u)
+        on_chip.bin_starts[0] = 0u;
+    choose_splitters(group, ordering, count, low, high);
+    group_barrier();
+    count_into_bins(group, ordering, count);
+    group_barrier();
+    move_into_bins(group, ordering, count);
+    group_barrier();
+    return ordering;
+}
+
+FUNCTION Entry entry_at(Group group, Ordering ordering, u32 slot)
+{
+    const Entry entry = on_chip.entries[slot];
+    return make_entry(ordinal_in(entry),
+                      position_in(entry) & ((1u << ordering.position_bits) - 1u));
+}
+
+FUNCTION u32 place_of(Group group, Ordering ordering, u32 slot)
+{
+    const Entry own = on_chip.entries[slot];
+    const u32 bin = position_in(own) >> ordering.position_bits;
+    const u32 end = BIN_WORD(bin);
+    u32 place = on_chip.bin_starts[bin];
+    FOR_FEW (u32 others = place; others < end; others += AT_A_TIME) {
+        REPEAT (other, AT_A_TIME) {
+            const bool is_earlier = precedes(on_chip.entries[others + other], own);
+            place += is_earlier && others + other < end ? 1u : 0u;
+        }
+    }
+    return place;
+}
