@@ -11,7 +11,7 @@ enum { MOST_PARTS = DIGITS - 1 }; /* the last digit is for a tile's missing keys
 /* An upper bound on OnChip in sample_sort.kernel. */
 static uint64_t on_chip_bytes(const portable_step *job, portable_constants constants)
 {
-    const uint64_t intervals = smaller(constants.group_size, 128);
+    const uint64_t intervals = 64;
     return (constants.capacity + 2 * intervals + 8) * (job_word_bytes(job) + sizeof(uint32_t)) +
            (SAMPLE_BINS_FOR(constants.capacity) + intervals) * sizeof(uint32_t) +
            sundry_bytes(constants);

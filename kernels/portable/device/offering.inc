@@ -62,3 +62,15 @@ FUNCTION u32 place_by_position(Group group, Entry own, Entry last, u32 begin, u3
     }
     return place;
 }
+
+// Ranks an entry among the listed ones. Up to three more may be compared, which must be later.
+#define AT_A_TIME 4u
+FUNCTION u32 count_earlier(Group group, Entry own, u32 begin, u32 end)
+{
+    u32 earlier = 0u;
+    FOR_FEW (u32 others = begin; others < end; others += AT_A_TIME) {
+        REPEAT (other, AT_A_TIME)
+            earlier += precedes(on_chip.entries[others + other], own) ? 1u : 0u;
+    }
+    return earlier;
+}

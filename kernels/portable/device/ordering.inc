@@ -1,13 +1,14 @@
-// A sample sort of `Entry entries[]` on chip, whose speed depends little on the keys.
+// Sorts `Entry entries[]` on chip, at a speed that depends little on the keys.
 //
-// One entry in 16 to 32 becomes a splitter, and those are ranked by comparing all pairs. A search
-// puts each entry in the interval between two splitters, and interpolation in one of the interval's
-// bins. A counting sort brings each bin together, and an entry is ranked among the few in its bin.
-// At worst, a whole interval shares one bin.
+// Interpolation between two bounds gives each entry a bin. A counting sort brings each bin
+// together, and an entry is ranked among the few in its bin. If the bounds are unknown or a bin is
+// crowded, a sample of the entries is ranked by comparing all pairs. These splitters cut the range
+// into intervals of about equal counts, each with bins of its own. At worst, a whole interval then
+// shares one bin.
 
 #define ENTRIES_PER_THREAD (CAPACITY / GROUP_SIZE)
 #define BINS_PER_THREAD (BINS / GROUP_SIZE)
-#define AT_A_TIME 4u
+#define CROWDED 40u // about where ranking a bin costs as much as splitters
 #define IGNORES_POSITIONS 64u // added to an interval's shift
 
 // A bin's word holds its count, then its start, and at last its end, which is the next bin's start.
@@ -17,6 +18,7 @@
 STRUCT(Ordering)
 {
     u32 position_bits;
+    u32 position_mask;
     u32 levels;   // of the tree
     u32 bin_bits; // in each interval
 };
@@ -28,6 +30,12 @@ FUNCTION u32 draw_place(Group group, u32 draw, u32 size)
     return upper_product((mixed ^ mixed >> 15) * 0x85ebca6bu, size);
 }
 
+FUNCTION Entry entry_at(Group group, Ordering ordering, u32 slot)
+{
+    const Entry entry = on_chip.entries[slot];
+    return make_entry(ordinal_in(entry), position_in(entry) & ordering.position_mask);
+}
+
 FUNCTION u64 distance_to(Ordering ordering, Entry low, Entry entry, u32 shift)
 {
     const Word ordinals = ordinal_in(entry) - ordinal_in(low);
@@ -36,22 +44,13 @@ FUNCTION u64 distance_to(Ordering ordering, Entry low, Entry entry, u32 shift)
     return (u64(ordinals) << ordering.position_bits) + position_in(entry) - position_in(low);
 }
 
-FUNCTION u32 shift_of_interval(Group group, Ordering ordering, u32 interval)
-{
-    const Entry low = on_chip.splitters[interval];
-    const Entry high = on_chip.splitters[interval + 1u];
-    const u32 kind = u64(ordinal_in(high) - ordinal_in(low)) > ~0u ? IGNORES_POSITIONS : 0u;
-    const u64 width = distance_to(ordering, low, high, kind) >> ordering.bin_bits;
-    return kind + (width > ~0u ? 32u + bit_length(u32(width >> 32)) : bit_length(u32(width)));
-}
-
-// Several threads share the comparisons of each splitter.
-FUNCTION void choose_splitters(Group group, Ordering ordering, u32 count, Entry low, Entry high)
+// Several threads share the comparisons of each splitter. It ends in a barrier.
+FUNCTION void choose_splitters(Group group, Ordering ordering, u32 count)
 {
     const u32 splitters = (1u << ordering.levels) - 1u;
     const u32 own = THREAD & splitters;
     const u32 share = count >> ordering.levels;
-    const Entry entry = on_chip.entries[own * share + draw_place(group, own, share)];
+    const Entry entry = entry_at(group, ordering, own * share + draw_place(group, own, share));
     if (THREAD <= splitters) {
         on_chip.tree[own] = entry;
         on_chip.shifts[own] = 1u;
@@ -61,40 +60,56 @@ FUNCTION void choose_splitters(Group group, Ordering ordering, u32 count, Entry 
     FOR_FEW (u32 other = THREAD >> ordering.levels; other < splitters;
              other += GROUP_SIZE >> ordering.levels)
         earlier += precedes(on_chip.tree[other], entry) ? 1u : 0u;
-    add_on_chip(on_chip.shifts[own], earlier);
+    if (earlier != 0u)
+        add_on_chip(on_chip.shifts[own], earlier);
     group_barrier();
     if (THREAD < splitters) {
         on_chip.splitters[on_chip.shifts[own]] = entry;
         on_chip.tree[node_of(on_chip.shifts[own], ordering.levels)] = entry;
     }
-    if (THREAD == splitters) {
-        on_chip.splitters[0] = low;
-        on_chip.splitters[splitters + 1u] = make_entry(
-            ordinal_in(high), min(position_in(high), (1u << ordering.position_bits) - 1u));
-    }
     group_barrier();
-    if (THREAD <= splitters)
-        on_chip.shifts[own] = shift_of_interval(group, ordering, own);
 }
 
-FUNCTION void count_into_bins(Group group, Ordering ordering, u32 count)
+FUNCTION void fit_bins(Group group, Ordering ordering, Entry low, Entry high)
 {
-    FOR_FEW (u32 slot = THREAD; slot < count; slot += GROUP_SIZE) {
-        const Entry entry = on_chip.entries[slot];
+    REPEAT (turn, BINS_PER_THREAD)
+        BIN_WORD(turn * GROUP_SIZE + THREAD) = 0u;
+    if (THREAD >= 1u << ordering.levels)
+        return;
+    high = make_entry(ordinal_in(high), position_in(high) & ordering.position_mask);
+    if (THREAD + 1u < 1u << ordering.levels)
+        high = on_chip.splitters[THREAD + 1u];
+    if (THREAD == 0u) {
+        on_chip.splitters[0] = low;
+        on_chip.bin_starts[0] = 0u;
+    }
+    low = on_chip.splitters[THREAD];
+    const u32 kind = u64(ordinal_in(high) - ordinal_in(low)) > ~0u ? IGNORES_POSITIONS : 0u;
+    const u64 width = distance_to(ordering, low, high, kind) >> ordering.bin_bits;
+    on_chip.shifts[THREAD] =
+        kind + (width > ~0u ? 32u + bit_length(u32(width >> 32)) : bit_length(u32(width)));
+}
+
+// Returns false as soon as a bin holds over `most`.
+FUNCTION bool count_into_bins(Group group, Ordering ordering, u32 count, u32 most)
+{
+    u32 earlier = 0u;
+    FOR_FEW (u32 slot = THREAD; slot < count && earlier < most; slot += GROUP_SIZE) {
+        const Entry entry = entry_at(group, ordering, slot);
+        const u32 intervals = 1u << ordering.levels;
         u32 node = 1u;
-        REPEAT (level, MOST_LEVELS) {
-            if (level < ordering.levels)
-                node = child_for(group, node, entry);
-        }
-        const u32 interval = node - (1u << ordering.levels);
+        FOR_FEW (; node < intervals;)
+            node = child_for(group, node, entry);
+        const u32 interval = node - intervals;
         const u32 shift = on_chip.shifts[interval];
         const u64 distance = distance_to(ordering, on_chip.splitters[interval], entry, shift);
         const u32 bin =
             (interval << ordering.bin_bits) + u32(distance >> shift % IGNORES_POSITIONS);
-        add_on_chip(BIN_WORD(bin), 1u);
+        earlier = add_on_chip(BIN_WORD(bin), 1u);
         on_chip.entries[slot] =
             make_entry(ordinal_in(entry), position_in(entry) | bin << ordering.position_bits);
     }
+    return earlier < most;
 }
 
 FUNCTION void move_into_bins(Group group, Ordering ordering, u32 count)
@@ -123,45 +138,41 @@ FUNCTION void move_into_bins(Group group, Ordering ordering, u32 count)
     }
 }
 
-// Takes 1 to CAPACITY entries from `low` to `high`, of a row of this size, after a barrier.
+// Takes 1 to CAPACITY entries from `low` to `high`, of a row of this size. A barrier must come
+// before, with `crowded` cleared.
 FUNCTION Ordering order_bins(Group group, u32 count, Entry low, Entry high, u32 row_size)
 {
     Ordering ordering;
     ordering.position_bits = bit_length(row_size - 1u);
+    ordering.position_mask = (1u << ordering.position_bits) - 1u;
     const u32 bits = min(bit_length(BINS - 1u), 32u - ordering.position_bits);
-    ordering.levels = min(bit_length(count / 32u), min(MOST_LEVELS, bits - 1u));
-    ordering.bin_bits = bits - ordering.levels;
-    REPEAT (turn, BINS_PER_THREAD)
-        BIN_WORD(turn * GROUP_SIZE + THREAD) = 0u;
-    if (THREAD == 0u)
-        on_chip.bin_starts[0] = 0u;
-    choose_splitters(group, ordering, count, low, high);
-    group_barrier();
-    count_into_bins(group, ordering, count);
-    group_barrier();
+    if (THREAD < AT_A_TIME)
+        on_chip.entries[count + THREAD] = last_entry();
+    bool splits = ordinal_in(high) == WORD_MAX;
+    while (true) {
+        ordering.levels = splits ? min(bit_length(count / 32u), min(MOST_LEVELS, bits - 1u)) : 0u;
+        ordering.bin_bits = bits - ordering.levels;
+        if (splits)
+            choose_splitters(group, ordering, count);
+        fit_bins(group, ordering, low, high);
+        group_barrier();
+        if (!count_into_bins(group, ordering, count, splits ? CAPACITY : CROWDED))
+            raise_on_chip(on_chip.crowded, 1u);
+        group_barrier();
+        if (splits || on_chip.crowded == 0u)
+            break;
+        splits = true;
+    }
     move_into_bins(group, ordering, count);
     group_barrier();
     return ordering;
 }
 
-FUNCTION Entry entry_at(Group group, Ordering ordering, u32 slot)
-{
-    const Entry entry = on_chip.entries[slot];
-    return make_entry(ordinal_in(entry),
-                      position_in(entry) & ((1u << ordering.position_bits) - 1u));
-}
-
+// It may look past the bin's end, where all entries are later.
 FUNCTION u32 place_of(Group group, Ordering ordering, u32 slot)
 {
     const Entry own = on_chip.entries[slot];
     const u32 bin = position_in(own) >> ordering.position_bits;
-    const u32 end = BIN_WORD(bin);
-    u32 place = on_chip.bin_starts[bin];
-    FOR_FEW (u32 others = place; others < end; others += AT_A_TIME) {
-        REPEAT (other, AT_A_TIME) {
-            const bool is_earlier = precedes(on_chip.entries[others + other], own);
-            place += is_earlier && others + other < end ? 1u : 0u;
-        }
-    }
-    return place;
+    return on_chip.bin_starts[bin] +
+           count_earlier(group, own, on_chip.bin_starts[bin], BIN_WORD(bin));
 }
