@@ -74,8 +74,9 @@ def test_without_micromamba_the_script_says_so(tmp_path):
 SORT, ARGSORT, TOP_K = 0, 2, 3
 # Kernel, op, rows, n, inner and k. Between them these need every program.
 CASES = [
-    ("auto", SORT, 1, 2**22, 1, 2**22),
-    ("auto", ARGSORT, 1, 2**22, 1, 2**22),
+    ("partition", SORT, 1, 2**22, 1, 2**22),
+    ("partition", ARGSORT, 1, 2**22, 1, 2**22),
+    ("sample", ARGSORT, 1, 2**22, 1, 2**22),
     ("radix", SORT, 9, 100, 1, 100),
     ("bitonic", SORT, 9, 20, 1, 20),
     ("bitonic", SORT, 1, 9000, 1, 9000),

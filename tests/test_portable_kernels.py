@@ -29,6 +29,7 @@ KERNELS = [
     "filter",
     "partition",
     "radix",
+    "sample",
     "select",
     "shortlist",
     "subwarp",
@@ -50,6 +51,7 @@ RANKING_PATHS = [
     sort("radix", 1100, op=["sort", "pairs"], payload=8),
     top_k("select", [300, 4200], 70),
     top_k("auto", 4500, 40),
+    sort("sample", [1500, 2500], op="pairs"),
 ]
 OTHER_PATHS = [
     sort("bitonic", [20, 1100]),
@@ -62,8 +64,10 @@ OTHER_PATHS = [
     top_k("auto", 600, 7, rows=3, dist="few:3"),
     top_k("auto", [1100, 4500], 20),
     top_k("auto", 16400, 250),
-    sort("auto", 4200, op="sort", dtype="f32", dist="any-bits"),
-    sort("auto", 4200, op="pairs", dtype="i32"),
+    sort("partition", 4200, op="sort", dtype="f32", dist="any-bits"),
+    sort("partition", 4200, op="pairs", dtype="i32"),
+    top_k("auto", [90, 700], 20, rows=3, lengths="edges", starts="uniform", sorted="index"),
+    top_k("filter", 4500, 40, rows=2, lengths="uniform", sorted="index"),
 ]
 # The fast paths that software devices leave out: fixed sizes, and plain layouts.
 GPU_PATHS = [sort("radix", 4200, op="pairs"), top_k("auto", 250, 8, rows=9)]
@@ -194,7 +198,7 @@ def test_a_shape_that_cannot_run_is_refused(sortbench, setting, cause):
     assert (row["status"], cause in row["message"]) == ("unsupported", True)
 
 
-@pytest.mark.parametrize(("tiles", "largest_k"), [({}, 409), ({"SORTBENCH_GPU_TILES": "1"}, 1638)])
+@pytest.mark.parametrize(("tiles", "largest_k"), [({}, 409), ({"SORTBENCH_GPU_TILES": "1"}, 2457)])
 def test_verify_probes_the_limits_of_the_open_devices_plan(sortbench, tiles, largest_k):
     require_kernel("vulkan/auto")
     _, device = software_device(sortbench, "vulkan", "llvmpipe")
@@ -255,14 +259,45 @@ def test_the_partition_sort_is_right_whether_or_not_it_gives_up(sortbench, api):
     dtypes = ["i32", "f32", "u64"]
     with_values = dtypes if api == "vulkan" else dtypes[:2]  # PoCL takes seconds for each program
     sweeps = [
-        sort("auto", 9001, op="sort", direction=["asc", "desc"], dtype=dtypes, dist=dists),
-        sort("auto", 9001, op="pairs", direction="desc", dtype=with_values, dist=dists),
-        sort("auto", 9001, op="pairs", payload=8, dtype="i32", dist=["uniform", "few:1000"]),
-        sort("auto", 9001, index=["i32", "i64"], dtype="i32", dist="few:1000"),
+        sort("partition", 9001, op="sort", direction=["asc", "desc"], dtype=dtypes, dist=dists),
+        sort("partition", 9001, op="pairs", direction="desc", dtype=with_values, dist=dists),
+        sort("partition", 9001, op="pairs", payload=8, dtype="i32", dist=["uniform", "few:1000"]),
+        sort("partition", 9001, index=["i32", "i64"], dtype="i32", dist="few:1000"),
         # This has more buckets than are counted at once.
-        sort("auto", 620000, op="sort", dtype="i32", dist="uniform"),
+        sort("partition", 620000, op="sort", dtype="i32", dist="uniform"),
     ]
     sortbench.run(*write_sweeps(sortbench, api, sweeps))
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_the_sample_sort_is_right_in_one_three_and_seven_launches(sortbench, api):
+    """A software device's lists are so short that some of these overflow theirs."""
+    dists = ["uniform", "reversed", "equal", "few:100", "entropy:0.337", "special"]
+    dtypes = ["f32", "u64"] if api == "vulkan" else ["f32"]
+    sweeps = [
+        sort("sample", [1, 512, 1535, 5000, 72000], op="pairs", dtype=dtypes, dist=dists),
+        top_k("sample", [700, 5000], 600, rows=5, lengths="edges", starts="edges", dist="few:9"),
+        sort("sample", 72000, lengths=["uniform", "short"], starts="uniform", outputs="indices"),
+    ]
+    sortbench.run(*write_sweeps(sortbench, api, sweeps))
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_strategies_take_windows_that_make_one_piece_or_none(sortbench, api):
+    windows = {"rows": 12, "lengths": "edges", "starts": "edges", "stride": 9050}
+    sweeps = [
+        top_k(kernel, 9001, k, sorted=order, outputs=["both", "indices"], **windows)
+        for kernel, k in [("argmax", 1), ("shortlist", 30), ("filter", 300), ("select", 5000)]
+        for order in [True, False]
+    ]
+    sweeps += [
+        sort("radix", 9001, **windows),
+        sort("partition", 9001, op=["sort", "pairs"], lengths="uniform", starts="uniform"),
+        sort("partition", 9001, op="sort", **{"begin-bit": 3, "end-bit": 15}),
+    ]
+    sortbench.run(*write_sweeps(sortbench, api, sweeps, dtype="u32"))
     assert_all_ok(sortbench)
 
 
@@ -280,7 +315,7 @@ def test_the_partition_sort_keeps_zeros_and_nans_in_input_order(sortbench, api, 
     keys = chance.integers(0, 2**32, 9001, np.uint32)  # of which some 35 are NaNs
     keys[::300] = chance.choice([0, 0x80000000], keys[::300].shape)
     case = [op, keys.view(np.float32), "--direction", direction]
-    assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
+    assert bits_from(sortbench, f"{api}/partition", *case) == bits_from(
         sortbench, "cpu/reference", *case
     )
 
@@ -360,7 +395,7 @@ def test_the_partition_sort_settles_bins_of_every_size(sortbench, api, op):
     sizes = np.repeat([2, 5, 8, 9, 10, 11], [200, 200, 1500, 1500, 200, 200])
     keys = np.repeat(np.cumsum(sizes) * 1000, sizes) + chance.integers(0, 32, sizes.sum())
     case = [op, chance.permutation(keys).astype(np.int32)]
-    assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
+    assert bits_from(sortbench, f"{api}/partition", *case) == bits_from(
         sortbench, "cpu/reference", *case
     )
 

@@ -62,10 +62,12 @@ static unsigned registers_for(const portable_step *step)
     const uint32_t method = step->constants.method;
     if (step->constants.group_size >= 512)
         return 64; /* two groups to a compute unit */
+    if (step->program == PROGRAM_sample_sort)
+        return step->constants.capacity / step->constants.group_size > 12 ? 80 : 64;
     if (step->program == PROGRAM_radix_rows)
         return 80; /* three */
     if (step->program == PROGRAM_radix_scatter && method & METHOD_VALUES &&
-        !(method & METHOD_BUCKETS))
+        !(method & (METHOD_BUCKETS | METHOD_SPLITTERS)))
         return 128; /* two, since with more its many short runs take longer to write */
     return 0;
 }

@@ -1,34 +1,46 @@
 /* How `auto` chooses a strategy. */
 #include "strategies.h"
 
+void plan_sort(portable_plan *plan, const portable_step *job)
+{
+    if (job->pass.n <= plan->device->tuning.bitonic.longest_row)
+        plan_bitonic_sort(plan, job);
+    else if (partition_suits(plan->device, job))
+        plan_partition(plan, job);
+    else if (sample_suits(plan->device, job))
+        plan_sample(plan, job);
+    else
+        plan_radix(plan, job);
+}
+
 static void plan_long_top_k(portable_plan *plan, const portable_step *job, bool drops_most)
 {
+    const portable_device *device = plan->device;
     const portable_step rows =
         job->pass.source_inner >= WIDE_STRIDE ? plan_transpose(plan, job) : *job;
-    if (drops_most && shortlist_suits(plan->device, &rows))
+    if (drops_most && shortlist_suits(device, &rows))
         plan_shortlist(plan, &rows);
-    else if (drops_most && filter_suits(plan->device, &rows))
+    else if (sample_suits_top_k(device, &rows))
+        plan_sample(plan, &rows);
+    else if ((drops_most || !rows.sorted) && filter_suits(device, &rows))
         plan_filter(plan, &rows);
     else if (drops_most || !rows.sorted)
         plan_select(plan, &rows);
     else
-        plan_radix(plan, &rows);
+        plan_sort(plan, &rows);
 }
 
 void plan_auto(portable_plan *plan, const portable_step *job)
 {
     const portable_device *device = plan->device;
     const bool drops_most = job->pass.keep <= job->pass.n / 2;
+    const bool is_short = job->pass.n <= device->tuning.bitonic.longest_row;
     if (argmax_takes(device, job))
         plan_argmax(plan, job);
     else if ((drops_most || job->in_index_order) && subwarp_takes(device, job))
         plan_subwarp(plan, job);
-    else if (job->pass.n <= device->tuning.bitonic.longest_row && !job->in_index_order)
-        plan_bitonic_sort(plan, job);
-    else if (job->top_k)
+    else if (job->top_k && (!is_short || job->in_index_order))
         plan_long_top_k(plan, job, drops_most);
-    else if (partition_suits(device, job))
-        plan_partition(plan, job);
     else
-        plan_radix(plan, job);
+        plan_sort(plan, job);
 }

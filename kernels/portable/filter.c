@@ -4,6 +4,8 @@
  */
 #include "strategies.h"
 
+enum { CAPACITY_STEP = 1024 }; /* which leaves the largest group whole bins a thread */
+
 static bool is_good_choice(const portable_device *device, const portable_step *job,
                            const filter_choice *choice)
 {
@@ -56,7 +58,7 @@ static portable_constants fit_filter(const portable_device *device, const portab
         constants.method |= METHOD_TIES; /* which costs a small group more than it saves */
     constants.capacity = (uint32_t)larger(constants.capacity, 2 * (uint64_t)constants.group_size);
     while (on_chip_bytes(job, constants) > device->on_chip_bytes)
-        constants.capacity /= 2;
+        constants.capacity -= (uint32_t)smaller(constants.capacity / 2, CAPACITY_STEP);
     return constants;
 }
 
@@ -75,7 +77,7 @@ bool filter_takes(const portable_device *device, const portable_step *job)
 bool filter_suits(const portable_device *device, const portable_step *job)
 {
     const bool is_quicker_selected =
-        job_kept(job) > device->tuning.filter.long_list &&
+        job->sorted && job_kept(job) > device->tuning.filter.long_list &&
         job->pass.n / device->tuning.filter.least_keys_per_winner < job_kept(job);
     return filter_takes(device, job) && !is_quicker_selected;
 }
@@ -140,8 +142,9 @@ static void plan_shared_rows(portable_plan *plan, portable_step step, uint32_t p
 static void plan_rows(portable_plan *plan, const portable_step *job, uint32_t method)
 {
     portable_step rows = job_step(job, PROGRAM_filter, fit_filter(plan->device, job, method));
-    const portable_step pieces =
+    portable_step pieces =
         job_step(job, PROGRAM_filter, fit_filter(plan->device, job, method | METHOD_SHARING));
+    rows.arguments.filter.sorts = pieces.arguments.filter.sorts = job->sorted;
     const uint32_t piece_length = choose_piece_length(plan->device, &pieces);
     if (take_short_rows(&rows, piece_length))
         plan_add(plan, &rows);

@@ -161,7 +161,13 @@ static void plan_batches(portable_plan *plan, const portable_step *job)
 
 bool sample_suits(const portable_device *device, const portable_step *job)
 {
-    return sample_takes(device, job);
+    return device->software && sample_takes(device, job);
+}
+
+bool sample_suits_top_k(const portable_device *device, const portable_step *job)
+{
+    return device->software && job->sorted && job->pass.keep > job->pass.n / 5 &&
+           sample_takes(device, job);
 }
 
 void plan_sample(portable_plan *plan, const portable_step *job)

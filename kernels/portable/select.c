@@ -72,5 +72,5 @@ void plan_select(portable_plan *plan, const portable_step *job)
         sort.pass.flags = (sort.pass.flags & ~HAS_STARTS) | HAS_LENGTHS;
     }
     plan_unsorted(plan, &select, job_has_windows(job));
-    plan_radix(plan, &sort);
+    plan_sort(plan, &sort);
 }

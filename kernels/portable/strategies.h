@@ -13,9 +13,11 @@ typedef bool portable_test(const portable_device *device, const portable_step *j
 
 portable_planner plan_auto, plan_argmax, plan_bitonic, plan_bitonic_sort, plan_filter,
     plan_partition, plan_radix, plan_sample, plan_select, plan_shortlist, plan_subwarp;
+/* What `auto` chooses to sort every key of a job. */
+portable_planner plan_sort;
 portable_test argmax_takes, bitonic_takes, filter_takes, partition_takes, sample_takes,
     select_takes, shortlist_takes, subwarp_takes;
-portable_test filter_suits, partition_suits, sample_suits, shortlist_suits;
+portable_test filter_suits, partition_suits, sample_suits, sample_suits_top_k, shortlist_suits;
 
 /* The filter with a bitonic network in place of bins. False, with nothing added, if k is too large.
  */

@@ -232,6 +232,7 @@ STRUCT(shortlist_arguments)
 STRUCT(filter_arguments)
 {
     u32 phase; /* one of those below */
+    u32 sorts;
 };
 #define FILTER_ROWS 0u
 #define FILTER_LISTS 1u

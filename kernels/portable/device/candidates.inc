@@ -3,7 +3,8 @@
 // The plain way sorts them all with the bitonic network. METHOD_BINS first spreads them over bins
 // of equal width between the best and the worst and drops the bins after the k-th candidate's.
 // That is enough to make room. Where order is needed, each candidate is ranked among the few in its
-// bin, unless a bin is crowded, which the network then settles.
+// bin, unless a bin is crowded, which the network then settles. Where it is not, only the k-th
+// candidate's bin is ranked.
 
 #include "entries.inc"
 
@@ -43,7 +44,8 @@ STRUCT(Kept)
     u32 count;
     Entry bound; // no later entry is among the best k
     Bins bins;
-    bool in_bins; // they are in order only from bin to bin
+    bool in_bins;     // they are in order only from bin to bin
+    u32 first_ranked; // the slots before it win, and need no order
 };
 
 FUNCTION Kept all_kept(u32 count)
@@ -53,6 +55,7 @@ FUNCTION Kept all_kept(u32 count)
     kept.bound = last_entry();
     kept.bins = plain_bins(0u, 0u);
     kept.in_bins = false;
+    kept.first_ranked = 0u;
     return kept;
 }
 
@@ -81,7 +84,7 @@ FUNCTION Bins count_into_bins(Group group, u32 count, Entry bound)
 }
 
 // Turns the bins' counts into starts, and finds the bin of the k-th candidate, by the next barrier.
-FUNCTION void place_bins(Group group, u32 k)
+FUNCTION void place_bins(Group group, u32 k, bool sorts)
 {
     u32 counts[BINS_PER_THREAD];
     u32 own_count = 0u;
@@ -94,22 +97,23 @@ FUNCTION void place_bins(Group group, u32 k)
     u32 bins_wanted = 0u;
     REPEAT (turn, BINS_PER_THREAD) {
         BIN_WORD(THREAD * BINS_PER_THREAD + turn) = start;
-        fullest = start < k ? max(fullest, counts[turn]) : fullest;
+        fullest = start < k ? max(sorts ? fullest : 0u, counts[turn]) : fullest;
         bins_wanted += start < k ? 1u : 0u;
         start += counts[turn];
     }
-    if (fullest > CROWDED)
+    const bool has_last_bin = bins_wanted > 0u && start >= k;
+    if (fullest > CROWDED && (sorts || has_last_bin))
         raise_on_chip(on_chip.fullest_bin, fullest);
-    if (bins_wanted > 0u && start >= k)
+    if (has_last_bin)
         on_chip.last_bin = THREAD * BINS_PER_THREAD + bins_wanted - 1u;
     reset_range(group);
 }
 
-FUNCTION Kept keep_best_bins(Group group, u32 count, u32 k, Entry bound)
+FUNCTION Kept keep_best_bins(Group group, u32 count, u32 k, Entry bound, bool sorts)
 {
     Kept kept;
     kept.bins = count_into_bins(group, count, bound);
-    place_bins(group, k);
+    place_bins(group, k, sorts);
     Entry own[CANDIDATES_PER_THREAD];
     REPEAT (turn, CANDIDATES_PER_THREAD)
         own[turn] = on_chip.entries[turn * GROUP_SIZE + THREAD];
@@ -128,16 +132,17 @@ FUNCTION Kept keep_best_bins(Group group, u32 count, u32 k, Entry bound)
     kept.bound = last_entry_in(kept.bins, last_bin);
     kept.count = BIN_WORD(last_bin);
     kept.in_bins = true;
+    kept.first_ranked = sorts ? 0u : on_chip.bin_starts[last_bin];
     return kept;
 }
 
 // Moves the best k of `count` candidates that meet the bound, and perhaps a few more, to the front.
 // k is from 1 to count. Unless this is the `last` time, it leaves room for many more.
-FUNCTION Kept keep_best(Group group, u32 count, u32 k, Entry bound, bool last)
+FUNCTION Kept keep_best(Group group, u32 count, u32 k, Entry bound, bool last, bool sorts)
 {
     Kept kept = all_kept(count);
     if (uses(METHOD_BINS)) {
-        kept = keep_best_bins(group, count, k, bound);
+        kept = keep_best_bins(group, count, k, bound, sorts);
         kept.in_bins = last ? on_chip.fullest_bin == 0u : kept.count <= k + (CAPACITY - k) / 4u;
     }
     run_network(group, kept.count, 1u, 1u, kept.in_bins ? 0u : kept.count);
@@ -150,7 +155,7 @@ FUNCTION Kept keep_best(Group group, u32 count, u32 k, Entry bound, bool last)
 
 FUNCTION u32 place_of_kept(Group group, Kept kept, u32 slot)
 {
-    if (!kept.in_bins)
+    if (!kept.in_bins || slot < kept.first_ranked)
         return slot;
     const Entry entry = on_chip.entries[slot];
     const u32 bin = bin_of(kept.bins, entry);

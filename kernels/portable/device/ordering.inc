@@ -8,7 +8,7 @@
 
 #define ENTRIES_PER_THREAD (CAPACITY / GROUP_SIZE)
 #define BINS_PER_THREAD (BINS / GROUP_SIZE)
-#define CROWDED 40u // about where ranking a bin costs as much as splitters
+#define CROWDED 40u           // about where ranking a bin costs as much as splitters
 #define IGNORES_POSITIONS 64u // added to an interval's shift
 
 // A bin's word holds its count, then its start, and at last its end, which is the next bin's start.
