@@ -149,20 +149,20 @@ FUNCTION Ordering order_bins(Group group, u32 count, Entry low, Entry high, u32 
     if (THREAD < AT_A_TIME)
         on_chip.entries[count + THREAD] = last_entry();
     bool splits = ordinal_in(high) == WORD_MAX;
-    while (true) {
+    bool is_crowded;
+    do {
         ordering.levels = splits ? min(bit_length(count / 32u), min(MOST_LEVELS, bits - 1u)) : 0u;
         ordering.bin_bits = bits - ordering.levels;
-        if (splits)
+        if (splits || HAS_SUBGROUPS == 0) // PoCL takes minutes to compile barriers in this branch
             choose_splitters(group, ordering, count);
         fit_bins(group, ordering, low, high);
         group_barrier();
         if (!count_into_bins(group, ordering, count, splits ? CAPACITY : CROWDED))
             raise_on_chip(on_chip.crowded, 1u);
         group_barrier();
-        if (splits || on_chip.crowded == 0u)
-            break;
+        is_crowded = !splits && on_chip.crowded != 0u;
         splits = true;
-    }
+    } while (is_crowded);
     move_into_bins(group, ordering, count);
     group_barrier();
     return ordering;
