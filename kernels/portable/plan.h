@@ -24,7 +24,8 @@ typedef uint64_t u64;
     X(argmax) X(bitonic_rows) X(bitonic_step) X(bitonic_tiles) X(fill) X(filter) \
     X(partition_count) X(partition_finish) X(partition_map) X(partition_place) \
     X(partition_restore) X(partition_sample) X(partition_scatter) X(partition_search) \
-    X(radix_count) X(radix_rows) X(radix_scan) X(radix_scatter) X(sample_sort) \
+    X(radix_count) X(radix_rows) X(radix_scan) X(radix_scatter) \
+    X(sample_sort) X(sample_split) X(sample_tally) \
     X(select_collect) X(select_count) X(select_rows) X(shortlist) X(subwarp) X(transpose)
 /* clang-format on */
 
@@ -36,6 +37,7 @@ typedef union portable_arguments {
     uint64_t all;
     packed_arguments packed;
     collect_arguments collect;
+    sample_arguments sample;
     PORTABLE_PROGRAMS(PORTABLE_ARGUMENTS)
 } portable_arguments;
 

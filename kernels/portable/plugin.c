@@ -298,8 +298,8 @@ static sb_status portable_enqueue(const sb_call *call, sb_message *message)
     for (size_t index = 0; index < plan->step_count; index++) {
         portable_step part = plan->steps[index];
         /* A sample's places are random, so that no input is slow. They never change the result. */
-        if (part.program == PROGRAM_sample_sort &&
-            getentropy(&part.arguments.sample_sort.seed, sizeof(uint32_t)) != 0)
+        if ((part.program == PROGRAM_sample_sort || part.program == PROGRAM_sample_tally) &&
+            getentropy(&part.arguments.sample.seed, sizeof(uint32_t)) != 0)
             return sb_fail(message, SB_ERROR, "the system gave no random number for a sample");
         const uint64_t groups = part.groups;
         for (uint64_t done = 0; done < groups; done += part.groups) {

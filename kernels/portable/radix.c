@@ -149,10 +149,8 @@ static void plan_pass(portable_plan *plan, portable_step scatter, uint32_t shift
     count.constants.method &= METHOD_BUCKETS | METHOD_SPLITTERS;
     count.arguments.radix_count.shift = shift;
     take_pieces(&count, count.pass.piece_length, block);
-    if (!(scatter.constants.method & METHOD_IN_TILES)) {
-        plan_add(plan, &count);
-        plan_scan(plan, &scatter, block);
-    }
+    plan_add(plan, &count);
+    plan_scan(plan, &scatter, block);
 
     if (is_plain(&scatter.pass) && !tuning->few_programs)
         scatter.constants.method |= METHOD_PLAIN;
@@ -210,27 +208,17 @@ portable_step plan_stable_partition(portable_plan *plan, const portable_step *jo
     return in_buckets;
 }
 
-portable_step splitting_step(const portable_device *device, const portable_step *job,
-                             uint32_t method)
+portable_step batching_step(const portable_device *device, const portable_step *job)
 {
-    const portable_tuning *tuning = &device->tuning;
-    const bool is_short = job_items(job) <= tuning->sample.most_keys_for_short_tiles;
-    portable_step step =
-        scatter_step(device, job, is_short ? tuning->sample.short_tile : tuning->streaming,
-                     method | METHOD_SPLITTERS);
-    if (job->pass.mode == MODE_RAGGED)
-        step.groups = job->input_items / step.pass.piece_length + job->pass.rows;
-    return step;
+    return scatter_step(device, job, device->tuning.sample.batching, METHOD_SPLITTERS);
 }
 
-/* Batches go to the target, since their tiles are then split into scratch. */
-portable_step plan_split(portable_plan *plan, const portable_step *job, portable_step split)
+portable_step plan_batching(portable_plan *plan, const portable_step *job, portable_step scatter)
 {
-    const array spare = split.constants.method & METHOD_IN_TILES ? spare_array(plan, job)
-                                                                 : second_spare_array(plan, job);
-    write_to(&split, &spare);
-    plan_pass(plan, split, 0);
-    portable_step next = *job;
-    read_from(&next, &spare);
-    return next;
+    const array spare = spare_array(plan, job);
+    write_to(&scatter, &spare);
+    plan_pass(plan, scatter, 0);
+    portable_step in_batches = *job;
+    read_from(&in_batches, &spare);
+    return in_batches;
 }

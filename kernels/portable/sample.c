@@ -1,19 +1,59 @@
 /*
- * Sample sort by splitters, which no distribution slows: see sample_sort.kernel. A short row takes
- * one launch. A longer one takes three, which find splitters, split each tile by them, and sort the
- * buckets. A row too long for that is first moved into batches by a pass of the radix sort, which
- * also goes by splitters. Each batch is then sorted like a row.
+ * The sample sort, which no distribution slows. A short row takes one launch: of
+ * sample_tally.kernel, or else of sample_sort.kernel. A longer one takes three, which find
+ * splitters, split each tile by them, and sort the buckets. A row too long for that is first moved
+ * into batches by a pass of the radix sort that goes by splitters. Each batch is then a row.
  */
 #include "strategies.h"
 
-enum { MOST_PARTS = DIGITS - 1 }; /* the last digit is for a tile's missing keys */
+enum { MOST_BATCHES = DIGITS - 1 }; /* the last digit is for a tile's missing keys */
+
+static portable_step sample_step(const portable_step *job, portable_program program,
+                                 portable_constants constants)
+{
+    if (job->pass.source_inner <= 1)
+        constants.method |= METHOD_PLAIN;
+    return job_step(job, program, constants);
+}
+
+static void give_each_row(portable_step *step, uint64_t groups)
+{
+    step->pass.span = (uint32_t)groups;
+    step->groups = step->pass.rows * groups;
+}
+
+/* Places up to `draws` keys of each row, or as many as fit on chip. */
+static portable_step tally_step(const portable_device *device, const portable_step *job,
+                                uint64_t draws)
+{
+    const portable_tuning *tuning = &device->tuning;
+    const uint64_t groups = job->pass.rows * divide_up(draws, TALLIED);
+    const bool is_alone = groups <= 2 * steady_units(device);
+    portable_constants constants = fit_shape(
+        device, job->pass.key_bytes, is_alone ? tuning->sample.lone_tally : tuning->sample.tally);
+    while ((constants.capacity + TALLIED) * job_word_bytes(job) > device->on_chip_bytes)
+        constants.capacity /= 2;
+    portable_step step = sample_step(job, PROGRAM_sample_tally, constants);
+    give_each_row(&step, divide_up(smaller(draws, constants.capacity), TALLIED));
+    return step;
+}
+
+static bool suits_tally(const portable_device *device, const portable_step *job)
+{
+    const portable_tuning *tuning = &device->tuning;
+    const portable_step step = tally_step(device, job, job->pass.n);
+    return job->pass.n <= step.constants.capacity &&
+           divide_up(step.groups, steady_units(device)) *
+                   (job->pass.n + tuning->sample.keys_worth_a_group) <=
+               tuning->sample.most_tallied_a_unit;
+}
 
 /* An upper bound on OnChip in sample_sort.kernel. */
 static uint64_t on_chip_bytes(const portable_step *job, portable_constants constants)
 {
-    const uint64_t intervals = 64;
-    return (constants.capacity + 2 * intervals + 8) * (job_word_bytes(job) + sizeof(uint32_t)) +
-           (SAMPLE_BINS_FOR(constants.capacity) + intervals) * sizeof(uint32_t) +
+    return (constants.capacity + 2 * MOST_INTERVALS + 8) *
+               (job_word_bytes(job) + sizeof(uint32_t)) +
+           (SAMPLE_BINS_FOR(constants.capacity) + MOST_INTERVALS) * sizeof(uint32_t) +
            sundry_bytes(constants);
 }
 
@@ -34,56 +74,48 @@ static portable_constants fit_list(const portable_device *device, const portable
     return constants;
 }
 
-static portable_step sorting_step(const portable_step *job, portable_constants constants)
-{
-    if (job->pass.source_inner <= 1)
-        constants.method |= METHOD_PLAIN;
-    return job_step(job, PROGRAM_sample_sort, constants);
-}
-
-/* The one launch in which each group reads its whole row. */
+/* The launch in which each group reads its whole row. */
 static portable_step whole_row_step(const portable_device *device, const portable_step *job)
 {
     const portable_tuning *tuning = &device->tuning;
     const uint32_t n = job->pass.n;
     const uint64_t units = steady_units(device) / job->pass.rows;
-    const tile_shape shape = n <= tuning->sample.small.capacity && units == 0 ? tuning->sample.small
-                             : units == 0                                     ? tuning->sample.shape
-                                          : tuning->sample.alone;
-    portable_step step = sorting_step(job, fit_list(device, job, shape));
+    tile_shape shape = tuning->sample.lone_list;
+    if (units == 0)
+        shape = n <= tuning->sample.short_list.capacity ? tuning->sample.short_list
+                                                        : tuning->sample.list;
+    portable_step step = sample_step(job, PROGRAM_sample_sort, fit_list(device, job, shape));
     const uint32_t capacity = step.constants.capacity;
-    const uint64_t least = n <= capacity ? 1 : divide_up(n, PART_OF(capacity));
-    const uint64_t most =
-        n <= tuning->sample.longest_unshared_row ? 1 : n / tuning->sample.least_part;
-    step.pass.span = (uint32_t)larger(least, smaller(units, most));
-    step.groups = (uint64_t)job->pass.rows * step.pass.span;
+    const uint64_t least = n <= capacity ? 1 : divide_up(n, capacity * 3 / 4);
+    const uint64_t most = n <= capacity ? 1 : n / tuning->sample.least_part;
+    give_each_row(&step, larger(least, smaller(units, most)));
     return step;
 }
 
 static bool takes_one_launch(const portable_device *device, const portable_step *job)
 {
     const portable_step step = whole_row_step(device, job);
-    return job->pass.n <= step.constants.capacity * device->tuning.sample.most_lists_a_row ||
+    return job->pass.n <= step.constants.capacity ||
            divide_up(step.groups, steady_units(device)) * job->pass.n <=
-               device->tuning.sample.most_keys_a_unit;
+               device->tuning.sample.most_read_a_unit;
 }
 
-static portable_constants fit_buckets(const portable_device *device, const portable_step *job)
+static portable_constants fit_bucket(const portable_device *device, const portable_step *job)
 {
-    portable_constants constants = fit_list(device, job, device->tuning.sample.shape);
-    constants.method = METHOD_IN_TILES;
+    portable_constants constants = fit_list(device, job, device->tuning.sample.bucket);
+    constants.method = METHOD_RUNS;
     return constants;
 }
 
 static uint64_t usual_bucket(const portable_device *device, const portable_step *job)
 {
-    return fit_buckets(device, job).capacity * device->tuning.sample.bucket_percent / 100;
+    return fit_bucket(device, job).capacity * device->tuning.sample.bucket_percent / 100;
 }
 
-static bool takes_batches(const portable_device *device, const portable_step *job)
+/* In three launches. Its buckets fill half a list. */
+static uint64_t longest_row(const portable_device *device, const portable_step *job)
 {
-    return job->pass.n >
-           MOST_PARTS * usual_bucket(device, job) * device->tuning.sample.most_groups_a_bucket;
+    return (uint64_t)device->tuning.sample.split.capacity * fit_bucket(device, job).capacity / 2;
 }
 
 bool sample_takes(const portable_device *device, const portable_step *job)
@@ -91,26 +123,37 @@ bool sample_takes(const portable_device *device, const portable_step *job)
     const Pass *pass = &job->pass;
     if (pass->n == 0 || pass->rows == 0 || takes_one_launch(device, job))
         return true;
-    if (!takes_batches(device, job))
-        return pass->mode == MODE_DENSE;
-    return pass->mode == MODE_DENSE && pass->rows == 1 && !job->top_k &&
-           pass->n <= usual_bucket(device, job) * MOST_PARTS * MOST_PARTS * 2;
+    const bool takes_batches = pass->rows == 1 && !job->top_k;
+    return pass->mode == MODE_DENSE &&
+           pass->n <= longest_row(device, job) * (takes_batches ? MOST_BATCHES / 2 : 1);
 }
 
 /* Returns the table, which has the rows' splitters just before it. */
-static sb_buffer plan_splitters(portable_plan *plan, const portable_step *job, uint64_t tiles,
-                                uint64_t part_keys, uint64_t most_parts)
+static sb_buffer plan_splitters(portable_plan *plan, const portable_step *job, uint64_t draws,
+                                uint64_t bucket_keys, uint32_t most_buckets, uint64_t table_bytes)
 {
-    portable_step step = sorting_step(job, fit_buckets(plan->device, job));
-    plan_scratch(plan, (uint64_t)job->pass.rows * DIGITS * job_entry_bytes(job));
-    step.buffers[TABLE] = plan_scratch(plan, tiles * DIGITS * sizeof(uint32_t));
-    step.arguments.sample_sort.buckets = (uint32_t)most_parts;
-    step.pass.piece_length = (uint32_t)part_keys;
-    step.pass.span = 0;
-    step.pass.flags &= HAS_LENGTHS | HAS_STARTS;
-    step.groups = job->pass.rows;
+    portable_step step = tally_step(plan->device, job, draws);
+    plan_scratch(plan, (uint64_t)job->pass.rows * (most_buckets + 1) * job_entry_bytes(job));
+    step.buffers[TABLE] = plan_scratch(plan, table_bytes);
+    step.arguments.sample.buckets = most_buckets;
+    step.pass.piece_length = (uint32_t)bucket_keys;
+    step.pass.source_value_bytes = 0;
     plan_add(plan, &step);
     return step.buffers[TABLE];
+}
+
+static portable_step split_step(const portable_device *device, const portable_step *job)
+{
+    const portable_tuning *tuning = &device->tuning;
+    tile_shape shape = tuning->sample.split;
+    if (job_items(job) <= tuning->sample.most_keys_for_short_tiles)
+        shape.items = tuning->sample.short_tile_items;
+    portable_step step =
+        sample_step(job, PROGRAM_sample_split, fit_shape(device, job->pass.key_bytes, shape));
+    take_pieces(&step, tile_of(step.constants), 1);
+    if (job->pass.mode == MODE_RAGGED)
+        step.groups = job->input_items / step.pass.piece_length + job->pass.rows;
+    return step;
 }
 
 /* Plans for rows of up to about `length` keys. Longer ones only take more time. */
@@ -119,37 +162,39 @@ static void plan_buckets(portable_plan *plan, const portable_step *job, uint64_t
     const portable_device *device = plan->device;
     const portable_tuning *tuning = &device->tuning;
     const uint64_t groups = steady_units(device) * tuning->sample.groups_per_unit;
-    const uint64_t bucket =
-        smaller(larger(divide_up(job_items(job), groups), tuning->sample.least_bucket),
+    const uint64_t bucket_keys =
+        smaller(larger(divide_up(job_items(job), groups), tuning->sample.least_part),
                 usual_bucket(device, job));
-    const uint64_t buckets = smaller(divide_up(length, bucket), MOST_PARTS);
+    portable_step split = split_step(device, job);
+    const uint32_t buckets =
+        (uint32_t)smaller(divide_up(length, bucket_keys), split.constants.capacity - 1);
+    const uint64_t slot_bytes =
+        (RUN_STARTS_FOR(buckets) + split.pass.piece_length) * sizeof(uint16_t);
+    const uint64_t draws =
+        smaller((uint64_t)buckets * tuning->sample.draws_a_bucket, tuning->sample.most_draws);
+    split.buffers[TABLE] =
+        plan_splitters(plan, job, draws, bucket_keys, buckets, split.groups * slot_bytes);
+    split.arguments.sample.buckets = buckets;
+    plan_add(plan, &split);
 
-    portable_step split = splitting_step(device, job, METHOD_IN_TILES);
-    split.buffers[TABLE] = plan_splitters(plan, job, split.groups, bucket, buckets);
-    const portable_step in_tiles = plan_split(plan, job, split);
-
-    portable_step sort = sorting_step(&in_tiles, fit_buckets(device, job));
-    sort.buffers[TABLE] = split.buffers[TABLE];
-    sort.arguments.sample_sort.buckets = (uint32_t)buckets;
-    sort.pass.piece_length = split.pass.piece_length;
-    /* A bucket may be half as large again as the average. */
-    const uint64_t largest = length / buckets * 3 / 2;
-    const uint32_t capacity = sort.constants.capacity;
-    sort.pass.span = largest <= capacity ? 1 : (uint32_t)divide_up(largest, PART_OF(capacity));
-    sort.groups = job->pass.rows * buckets * sort.pass.span;
+    portable_step sort = sample_step(&split, PROGRAM_sample_sort, fit_bucket(device, job));
+    sort.arguments.sample.buckets = buckets;
+    give_each_row(&sort, buckets);
     plan_add(plan, &sort);
 }
 
 static void plan_batches(portable_plan *plan, const portable_step *job)
 {
-    const portable_device *device = plan->device;
-    const uint64_t batch = usual_bucket(device, job) * device->tuning.sample.buckets_a_batch;
-    const uint64_t batches = smaller(divide_up(job->pass.n, batch), MOST_PARTS);
+    const portable_tuning *tuning = &plan->device->tuning;
+    const uint64_t batch_keys = usual_bucket(plan->device, job) * tuning->sample.buckets_a_batch;
+    const uint64_t batches = smaller(divide_up(job->pass.n, batch_keys), MOST_BATCHES);
     const sb_buffer offsets = plan_scratch(plan, DIGITS * sizeof(uint64_t));
-    portable_step split = splitting_step(device, job, 0);
-    split.buffers[TABLE] = plan_splitters(plan, job, split.groups, batch, batches);
+    portable_step scatter = batching_step(plan->device, job);
+    scatter.buffers[TABLE] =
+        plan_splitters(plan, job, tuning->sample.most_draws, batch_keys, MOST_BATCHES,
+                       scatter.groups * DIGITS * sizeof(uint32_t));
 
-    portable_step rows = plan_split(plan, job, split);
+    portable_step rows = plan_batching(plan, job, scatter);
     rows.buffers[OFFSETS] = offsets;
     rows.input_items = job->pass.n;
     rows.pass.rows = (uint32_t)batches;
@@ -157,6 +202,20 @@ static void plan_batches(portable_plan *plan, const portable_step *job)
     rows.pass.source_inner = rows.pass.target_inner = BY_OFFSETS;
     rows.pass.flags &= DROPS_KEYS;
     plan_buckets(plan, &rows, job->pass.n / batches * 5 / 4);
+}
+
+void plan_sample(portable_plan *plan, const portable_step *job)
+{
+    const portable_device *device = plan->device;
+    if (takes_one_launch(device, job)) {
+        const portable_step step = suits_tally(device, job) ? tally_step(device, job, job->pass.n)
+                                                            : whole_row_step(device, job);
+        plan_add(plan, &step);
+    } else if (job->pass.n <= longest_row(device, job)) {
+        plan_buckets(plan, job, job->pass.n);
+    } else {
+        plan_batches(plan, job);
+    }
 }
 
 bool sample_suits(const portable_device *device, const portable_step *job)
@@ -168,16 +227,4 @@ bool sample_suits_top_k(const portable_device *device, const portable_step *job)
 {
     return device->software && job->sorted && job->pass.keep > job->pass.n / 5 &&
            sample_takes(device, job);
-}
-
-void plan_sample(portable_plan *plan, const portable_step *job)
-{
-    if (takes_one_launch(plan->device, job)) {
-        const portable_step step = whole_row_step(plan->device, job);
-        plan_add(plan, &step);
-    } else if (takes_batches(plan->device, job)) {
-        plan_batches(plan, job);
-    } else {
-        plan_buckets(plan, job, job->pass.n);
-    }
 }

@@ -25,7 +25,7 @@ const portable_tunable
     filter_tunable = {{SHAPE(filter.chosen)}, PROGRAM(filter), 512},
     partition_tunable = {{SHAPE(partition.scatter)}, PROGRAM(partition_scatter), 2 * DIGITS},
     radix_tunable = {{SHAPE(streaming)}, PROGRAM(radix_rows) | PROGRAM(radix_scatter), DIGITS},
-    sample_tunable = {{SHAPE(sample.chosen)}, PROGRAM(sample_sort), 1024},
+    sample_tunable = {{SHAPE(sample.chosen)}, PROGRAM(sample_sort), 512},
     select_tunable = {{SHAPE(select.shape)},
                       PROGRAM(select_rows) | PROGRAM(select_collect), DIGITS},
     shortlist_tunable = {{SHAPE(shortlist.shape)}, PROGRAM(shortlist), 1024},

@@ -24,11 +24,10 @@ portable_test filter_suits, partition_suits, sample_suits, sample_suits_top_k, s
 bool plan_network_filter(portable_plan *plan, const portable_step *job);
 /* Two radix passes by a map of this many cells. Returns the job that reads the buckets. */
 portable_step plan_stable_partition(portable_plan *plan, const portable_step *job, uint32_t cells);
-/* A radix pass that goes by splitters, with METHOD_IN_TILES or 0. Each group needs a slot. */
-portable_step splitting_step(const portable_device *device, const portable_step *job,
-                             uint32_t method);
+/* A radix pass that goes by splitters. Its table needs a slot for each group. */
+portable_step batching_step(const portable_device *device, const portable_step *job);
 /* Adds that pass, and returns the job that reads what it wrote. */
-portable_step plan_split(portable_plan *plan, const portable_step *job, portable_step split);
+portable_step plan_batching(portable_plan *plan, const portable_step *job, portable_step scatter);
 
 /* What tells one portable kernel from another: its table's `data`. */
 typedef struct portable_strategy {

@@ -39,19 +39,24 @@ static const portable_tuning gpu_tuning = {
         .buckets_per_crowded = 64}, /* so that crowded buckets stay a small cost */
 
     .sample = {
-        .shape = {512, 4, 4608},
-        .alone = {1024, 4, 4096},
-        .small = {128, 4, 1024},
-        .short_tile = {256, 8},
-        .longest_unshared_row = 4096,
+        .tally = {256, 4, 5120},
+        .lone_tally = {1024, 4, 5120},
+        .list = {512, 4, 4608},
+        .lone_list = {1024, 4, 4096},
+        .short_list = {128, 4, 1024},
+        .split = {512, 16, 1024},
+        .bucket = {256, 4, 4096},
+        .batching = {256, 8},
+        .most_tallied_a_unit = 16000,
+        .keys_worth_a_group = 512,
+        .most_read_a_unit = 49152,
         .least_part = 512,
-        .most_lists_a_row = 2,
-        .most_keys_a_unit = 65536,
-        .bucket_percent = 55,
-        .least_bucket = 1024,
+        .bucket_percent = 40,
         .groups_per_unit = 2,
-        .most_groups_a_bucket = 4,
+        .draws_a_bucket = 10,
+        .most_draws = 4096,
         .most_keys_for_short_tiles = 1U << 19,
+        .short_tile_items = 4,
         .buckets_a_batch = 64},
 
     .argmax = {
@@ -115,10 +120,13 @@ static void shrink_tiles(portable_tuning *tuning)
     tuning->streaming = tuning->bitonic.shape = tuning->radix.scan = tuning->select.shape = small;
     tuning->partition.count = tuning->partition.scatter = tuning->partition.finish = small;
     tuning->subwarp.shape = tuning->subwarp.strided = tuning->shortlist.shape = small;
-    tuning->filter.shared = tuning->sample.short_tile = small;
-    tuning->sample.shape = tuning->sample.alone = tuning->sample.small = (tile_shape){64, 4, 512};
-    tuning->sample.least_part = tuning->sample.least_bucket = 256;
-    tuning->sample.most_groups_a_bucket = 1;
+    tuning->filter.shared = tuning->sample.batching = small;
+    tuning->sample.tally = tuning->sample.lone_tally = tuning->sample.list =
+        tuning->sample.lone_list = tuning->sample.short_list = tuning->sample.bucket =
+            (tile_shape){64, 4, 512};
+    tuning->sample.split = (tile_shape){64, 8, 128};
+    tuning->sample.least_part = 256;
+    tuning->sample.most_keys_for_short_tiles = 0;
     tuning->filter.choices[0] = (filter_choice){UINT32_MAX, UINT32_MAX, {64, 8, 512}};
     tuning->filter.least_network_capacity = 2048;
 }
@@ -132,7 +140,7 @@ portable_tuning tuning_for(bool software, bool small_tiles)
         tuning.longest_row_for_a_group = 1U << 22;
         /* These let small cases reach every strategy. */
         tuning.partition.shortest_row = 0;
-        tuning.sample.most_keys_a_unit = 4096;
+        tuning.sample.most_read_a_unit = tuning.sample.most_tallied_a_unit = 4096;
         tuning.shortlist.most_keys_per_unit = 4096;
     }
     if (small_tiles)

@@ -39,7 +39,7 @@
 #define METHOD_BIT_RANGE 2048u   /* it heeds the bit range */
 #define METHOD_INDEX_ORDER 4096u /* top-k: winners go out by rising position */
 #define METHOD_SPLITTERS 8192u   /* radix: the digits are the buckets between splitters */
-#define METHOD_IN_TILES 16384u   /* sample sort: buckets are split within each tile */
+#define METHOD_RUNS 16384u       /* sample sort: it gathers a bucket from the tiles' runs */
 
 /* A pass's flags. */
 #define HAS_LENGTHS 1u
@@ -133,14 +133,21 @@ STRUCT(radix_scatter_arguments)
 
 /* ---- Sample sort -------------------------------------------------------------------------- */
 
-STRUCT(sample_sort_arguments)
+STRUCT(sample_arguments)
 {
     u32 buckets; /* the most that a row gets */
     u32 seed;
 };
-#define SAMPLE_BINS_FOR(capacity) ((capacity) > 1024u ? 2048u : (capacity) > 512u ? 1024u : 512u)
-/* What a group that shares a stream aims to list, with room for the sample's error. */
-#define PART_OF(capacity) ((capacity)*3u / 4u)
+#define sample_tally_arguments sample_arguments
+#define sample_split_arguments sample_arguments
+#define sample_sort_arguments sample_arguments
+
+#define TALLIED 32u          /* keys that a group places */
+#define MOST_INTERVALS 64u   /* between the splitters on chip */
+#define SAMPLED_PER_PART 16u /* by groups that share a row */
+#define SAMPLE_BINS_FOR(capacity) ((capacity) > 2304u ? 2048u : (capacity) > 512u ? 1024u : 512u)
+#define RUN_STARTS_FOR(buckets)                                                                    \
+    (((buckets) + 16u) / 16u * 16u) /* and their end, in whole sectors */
 
     /* ---- Partition sort -----------------------------------------------------------------------
      */

@@ -3,7 +3,7 @@
 //
 // Usually that is the byte of the ordinal at arguments.shift. With METHOD_BUCKETS the pass is one
 // of a partition sort's two, and takes the lower half of the bucket's number if the shift is 0, or
-// else the upper half. With METHOD_SPLITTERS it is the key's bucket in a sample sort.
+// else the upper half. With METHOD_SPLITTERS it is the key's batch in a sample sort.
 
 #include "buckets.inc"
 #include "fallback.inc"
@@ -18,12 +18,12 @@ STRUCT(Digit)
 };
 
 // A barrier must follow.
-FUNCTION Digit digit_of_pass(Group group, Piece piece)
+FUNCTION Digit digit_of_pass(Group group)
 {
     Digit digit;
     digit.shift = arguments.shift;
     digit.mask = DIGITS - 1u;
-    digit.levels = uses(METHOD_SPLITTERS) ? load_tree(group, piece.row_index) : 0u;
+    digit.levels = uses(METHOD_SPLITTERS) ? load_tree(group, 0u, DIGITS - 1u) : 0u;
     if (uses(METHOD_BUCKETS)) {
         digit.range = load_map(group);
         const u32 lower_bits = bit_length(digit.range.buckets - 1u) / 2u;
@@ -44,16 +44,11 @@ FUNCTION u32 digit_in(Group group, Digit digit, Word ordinal)
 FUNCTION void find_digits(Group group, Digit digit, Word ordinals[ITEMS], u32 first, u32 spacing,
                           OUT u32 digits[ITEMS])
 {
-    EACH_ITEM (item)
-        digits[item] = uses(METHOD_SPLITTERS) ? 1u : digit_in(group, digit, ordinals[item]);
-    FOR_FEW (u32 level = 0u; level < digit.levels; level++) {
-        EACH_ITEM (item)
-            digits[item] =
-                child_for(group, digits[item], make_entry(ordinals[item], first + item * spacing));
-    }
     if (uses(METHOD_SPLITTERS)) {
+        find_buckets(group, digit.levels, ordinals, first, spacing, digits);
+    } else {
         EACH_ITEM (item)
-            digits[item] -= 1u << digit.levels;
+            digits[item] = digit_in(group, digit, ordinals[item]);
     }
 }
 

@@ -23,13 +23,6 @@ STRUCT(Ordering)
     u32 bin_bits; // in each interval
 };
 
-// A place among `size` that follows no pattern, and changes from launch to launch.
-FUNCTION u32 draw_place(Group group, u32 draw, u32 size)
-{
-    const u32 mixed = (draw ^ arguments.seed) * 0x9e3779b9u;
-    return upper_product((mixed ^ mixed >> 15) * 0x85ebca6bu, size);
-}
-
 FUNCTION Entry entry_at(Group group, Ordering ordering, u32 slot)
 {
     const Entry entry = on_chip.entries[slot];
@@ -50,7 +43,8 @@ FUNCTION void choose_splitters(Group group, Ordering ordering, u32 count)
     const u32 splitters = (1u << ordering.levels) - 1u;
     const u32 own = THREAD & splitters;
     const u32 share = count >> ordering.levels;
-    const Entry entry = entry_at(group, ordering, own * share + draw_place(group, own, share));
+    const Entry entry =
+        entry_at(group, ordering, own * share + draw_place(arguments.seed, own, share));
     if (THREAD <= splitters) {
         on_chip.tree[own] = entry;
         on_chip.shifts[own] = 1u;
@@ -138,7 +132,7 @@ FUNCTION void move_into_bins(Group group, Ordering ordering, u32 count)
     }
 }
 
-// Takes 1 to CAPACITY entries from `low` to `high`, of a row of this size. A barrier must come
+// Takes up to CAPACITY entries from `low` to `high`, of a row of this size. A barrier must come
 // before, with `crowded` cleared.
 FUNCTION Ordering order_bins(Group group, u32 count, Entry low, Entry high, u32 row_size)
 {
@@ -151,7 +145,9 @@ FUNCTION Ordering order_bins(Group group, u32 count, Entry low, Entry high, u32 
     bool splits = ordinal_in(high) == WORD_MAX;
     bool is_crowded;
     do {
-        ordering.levels = splits ? min(bit_length(count / 32u), min(MOST_LEVELS, bits - 1u)) : 0u;
+        ordering.levels =
+            splits ? min(bit_length(count / 32u), min(bit_length(MOST_INTERVALS - 1u), bits - 1u))
+                   : 0u;
         ordering.bin_bits = bits - ordering.levels;
         if (splits || HAS_SUBGROUPS == 0) // PoCL takes minutes to compile barriers in this branch
             choose_splitters(group, ordering, count);
