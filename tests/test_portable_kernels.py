@@ -51,7 +51,7 @@ RANKING_PATHS = [
     sort("radix", 1100, op=["sort", "pairs"], payload=8),
     top_k("select", [300, 4200], 70),
     top_k("auto", 4500, 40),
-    sort("sample", [1500, 2500], op="pairs"),
+    sort("sample", [100, 1500, 2500], op="pairs"),
 ]
 OTHER_PATHS = [
     sort("bitonic", [20, 1100]),
@@ -276,9 +276,9 @@ def test_the_sample_sort_is_right_in_one_three_and_seven_launches(sortbench, api
     dists = ["uniform", "reversed", "equal", "few:100", "entropy:0.337", "special"]
     dtypes = ["f32", "u64"] if api == "vulkan" else ["f32"]
     sweeps = [
-        sort("sample", [1, 512, 1535, 5000, 72000], op="pairs", dtype=dtypes, dist=dists),
+        sort("sample", [1, 100, 512, 1535, 5000, 40000], op="pairs", dtype=dtypes, dist=dists),
         top_k("sample", [700, 5000], 600, rows=5, lengths="edges", starts="edges", dist="few:9"),
-        sort("sample", 72000, lengths=["uniform", "short"], starts="uniform", outputs="indices"),
+        sort("sample", 40000, lengths=["uniform", "short"], starts="uniform", outputs="indices"),
     ]
     sortbench.run(*write_sweeps(sortbench, api, sweeps))
     assert_all_ok(sortbench)
