@@ -275,6 +275,10 @@ void plan_partition(portable_plan *plan, const portable_step *job)
     const uint64_t partition_bytes = plan->scratch_bytes;
     plan->scratch_bytes = table_bytes;
     sort.job.pass.mode = MODE_FALLBACK;
-    plan_radix(plan, &sort.job);
+    if (job_digits(job) >= plan->device->tuning.sample.fewest_digits_for_batches &&
+        sample_takes(plan->device, job))
+        plan_batches(plan, &sort.job);
+    else
+        plan_radix(plan, &sort.job);
     plan->scratch_bytes = larger(plan->scratch_bytes, partition_bytes);
 }

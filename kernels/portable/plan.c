@@ -184,16 +184,21 @@ void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span)
                        : pass->rows * divide_up(divide_up(pass->n, piece_length), span);
 }
 
+void thin_out(portable_step *step, const portable_device *device, uint32_t most_turns)
+{
+    const uint64_t least =
+        (uint64_t)device->compute_units * device->tuning.grid_stride.groups_per_unit;
+    step->constants.method |= METHOD_GRID_STRIDE;
+    step->groups = smaller(step->groups, larger(least, divide_up(step->groups, most_turns)));
+}
+
 void take_grid_stride(portable_step *step, const portable_device *device)
 {
     const portable_tuning *tuning = &device->tuning;
-    const uint32_t pieces = step->pass.mode == MODE_FALLBACK
-                                ? tuning->grid_stride.most_fallback_pieces
-                                : tuning->grid_stride.most_pieces;
-    const uint64_t least = (uint64_t)device->compute_units * tuning->grid_stride.groups_per_unit;
-    step->constants.method |= METHOD_GRID_STRIDE;
     take_pieces(step, tile_of(step->constants), 1);
-    step->groups = smaller(step->groups, larger(least, divide_up(step->groups, pieces)));
+    thin_out(step, device,
+             step->pass.mode == MODE_FALLBACK ? tuning->grid_stride.most_fallback_pieces
+                                              : tuning->grid_stride.most_pieces);
 }
 
 static uint32_t methods_needed(const portable_device *device, const portable_step *step)

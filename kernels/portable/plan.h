@@ -130,6 +130,8 @@ uint32_t fit_piece(const portable_device *device, const portable_step *job, uint
 bool take_short_rows(portable_step *step, uint32_t piece_length);
 /* Sets a step to the pieces of the longer rows, `span` to a group. */
 void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span);
+/* Leaves a step fewer groups, which take its work in a grid-stride loop. */
+void thin_out(portable_step *step, const portable_device *device, uint32_t most_turns);
 /* Sets a step to the tiles of its one row, which fewer groups take in a grid-stride loop. */
 void take_grid_stride(portable_step *step, const portable_device *device);
 

@@ -22,30 +22,29 @@ static void give_each_row(portable_step *step, uint64_t groups)
     step->groups = step->pass.rows * groups;
 }
 
-/* Places up to `draws` keys of each row, or as many as fit on chip. */
+/* Places `draws` keys of each row, with as many groups as run at once. */
 static portable_step tally_step(const portable_device *device, const portable_step *job,
                                 uint64_t draws)
 {
     const portable_tuning *tuning = &device->tuning;
-    const uint64_t groups = job->pass.rows * divide_up(draws, TALLIED);
-    const bool is_alone = groups <= 2 * steady_units(device);
+    const uint64_t units = steady_units(device);
+    const bool is_alone = job->pass.rows * divide_up(draws, tuning->sample.tally.capacity) <= units;
     portable_constants constants = fit_shape(
         device, job->pass.key_bytes, is_alone ? tuning->sample.lone_tally : tuning->sample.tally);
-    while ((constants.capacity + TALLIED) * job_word_bytes(job) > device->on_chip_bytes)
-        constants.capacity /= 2;
+    constants.capacity = (uint32_t)smaller(constants.capacity, constants.group_size);
     portable_step step = sample_step(job, PROGRAM_sample_tally, constants);
-    give_each_row(&step, divide_up(smaller(draws, constants.capacity), TALLIED));
+    const uint64_t most = divide_up(draws, tuning->sample.fewest_tallied);
+    give_each_row(&step, larger(divide_up(draws, constants.capacity - 1),
+                                smaller(units / job->pass.rows, most)));
     return step;
 }
 
 static bool suits_tally(const portable_device *device, const portable_step *job)
 {
-    const portable_tuning *tuning = &device->tuning;
     const portable_step step = tally_step(device, job, job->pass.n);
-    return job->pass.n <= step.constants.capacity &&
-           divide_up(step.groups, steady_units(device)) *
-                   (job->pass.n + tuning->sample.keys_worth_a_group) <=
-               tuning->sample.most_tallied_a_unit;
+    return step.groups <= steady_units(device) * device->tuning.sample.most_tallies_a_unit &&
+           divide_up(step.groups, steady_units(device)) * job->pass.n <=
+               device->tuning.sample.most_tallied_a_unit;
 }
 
 /* An upper bound on OnChip in sample_sort.kernel. */
@@ -53,7 +52,7 @@ static uint64_t on_chip_bytes(const portable_step *job, portable_constants const
 {
     return (constants.capacity + 2 * MOST_INTERVALS + 8) *
                (job_word_bytes(job) + sizeof(uint32_t)) +
-           (SAMPLE_BINS_FOR(constants.capacity) + MOST_INTERVALS) * sizeof(uint32_t) +
+           (SAMPLE_BINS_FOR(constants.capacity) + 2 * MOST_INTERVALS) * sizeof(uint32_t) +
            sundry_bytes(constants);
 }
 
@@ -74,35 +73,29 @@ static portable_constants fit_list(const portable_device *device, const portable
     return constants;
 }
 
-/* The launch in which each group reads its whole row. */
 static portable_step whole_row_step(const portable_device *device, const portable_step *job)
 {
     const portable_tuning *tuning = &device->tuning;
-    const uint32_t n = job->pass.n;
-    const uint64_t units = steady_units(device) / job->pass.rows;
-    tile_shape shape = tuning->sample.lone_list;
-    if (units == 0)
-        shape = n <= tuning->sample.short_list.capacity ? tuning->sample.short_list
-                                                        : tuning->sample.list;
+    const bool is_short = job->pass.n <= tuning->sample.short_list.capacity &&
+                          job->pass.rows > 2 * steady_units(device);
+    const tile_shape shape = is_short ? tuning->sample.short_list : tuning->sample.list;
     portable_step step = sample_step(job, PROGRAM_sample_sort, fit_list(device, job, shape));
-    const uint32_t capacity = step.constants.capacity;
-    const uint64_t least = n <= capacity ? 1 : divide_up(n, capacity * 3 / 4);
-    const uint64_t most = n <= capacity ? 1 : n / tuning->sample.least_part;
-    give_each_row(&step, larger(least, smaller(units, most)));
+    give_each_row(&step, 1);
     return step;
 }
 
 static bool takes_one_launch(const portable_device *device, const portable_step *job)
 {
-    const portable_step step = whole_row_step(device, job);
-    return job->pass.n <= step.constants.capacity ||
-           divide_up(step.groups, steady_units(device)) * job->pass.n <=
-               device->tuning.sample.most_read_a_unit;
+    return job->pass.n <= whole_row_step(device, job).constants.capacity ||
+           suits_tally(device, job);
 }
 
 static portable_constants fit_bucket(const portable_device *device, const portable_step *job)
 {
-    portable_constants constants = fit_list(device, job, device->tuning.sample.bucket);
+    const portable_tuning *tuning = &device->tuning;
+    const bool is_few = job_items(job) <= tuning->sample.most_keys_for_large_groups;
+    portable_constants constants =
+        fit_list(device, job, is_few ? tuning->sample.list : tuning->sample.bucket);
     constants.method = METHOD_RUNS;
     return constants;
 }
@@ -124,7 +117,7 @@ bool sample_takes(const portable_device *device, const portable_step *job)
     if (pass->n == 0 || pass->rows == 0 || takes_one_launch(device, job))
         return true;
     const bool takes_batches = pass->rows == 1 && !job->top_k;
-    return pass->mode == MODE_DENSE &&
+    return pass->mode != MODE_RAGGED &&
            pass->n <= longest_row(device, job) * (takes_batches ? MOST_BATCHES / 2 : 1);
 }
 
@@ -137,7 +130,9 @@ static sb_buffer plan_splitters(portable_plan *plan, const portable_step *job, u
     step.buffers[TABLE] = plan_scratch(plan, table_bytes);
     step.arguments.sample.buckets = most_buckets;
     step.pass.piece_length = (uint32_t)bucket_keys;
+    step.pass.keep = (uint32_t)draws;
     step.pass.source_value_bytes = 0;
+    step.pass.flags &= ~SKIPS_SHORT_ROWS;
     plan_add(plan, &step);
     return step.buffers[TABLE];
 }
@@ -156,34 +151,41 @@ static portable_step split_step(const portable_device *device, const portable_st
     return step;
 }
 
+static void plan_work(portable_plan *plan, portable_step step, bool is_fallback)
+{
+    if (is_fallback)
+        thin_out(&step, plan->device, plan->device->tuning.grid_stride.most_fallback_pieces);
+    plan_add(plan, &step);
+}
+
 /* Plans for rows of up to about `length` keys. Longer ones only take more time. */
-static void plan_buckets(portable_plan *plan, const portable_step *job, uint64_t length)
+static void plan_buckets(portable_plan *plan, const portable_step *job, uint64_t length,
+                         bool is_fallback)
 {
     const portable_device *device = plan->device;
     const portable_tuning *tuning = &device->tuning;
     const uint64_t groups = steady_units(device) * tuning->sample.groups_per_unit;
     const uint64_t bucket_keys =
-        smaller(larger(divide_up(job_items(job), groups), tuning->sample.least_part),
+        smaller(larger(divide_up(job_items(job), groups), tuning->sample.least_bucket),
                 usual_bucket(device, job));
     portable_step split = split_step(device, job);
     const uint32_t buckets =
         (uint32_t)smaller(divide_up(length, bucket_keys), split.constants.capacity - 1);
     const uint64_t slot_bytes =
         (RUN_STARTS_FOR(buckets) + split.pass.piece_length) * sizeof(uint16_t);
-    const uint64_t draws =
-        smaller((uint64_t)buckets * tuning->sample.draws_a_bucket, tuning->sample.most_draws);
+    const uint64_t draws = (uint64_t)buckets * tuning->sample.draws_a_bucket;
     split.buffers[TABLE] =
         plan_splitters(plan, job, draws, bucket_keys, buckets, split.groups * slot_bytes);
     split.arguments.sample.buckets = buckets;
-    plan_add(plan, &split);
+    plan_work(plan, split, is_fallback);
 
     portable_step sort = sample_step(&split, PROGRAM_sample_sort, fit_bucket(device, job));
     sort.arguments.sample.buckets = buckets;
     give_each_row(&sort, buckets);
-    plan_add(plan, &sort);
+    plan_work(plan, sort, is_fallback);
 }
 
-static void plan_batches(portable_plan *plan, const portable_step *job)
+void plan_batches(portable_plan *plan, const portable_step *job)
 {
     const portable_tuning *tuning = &plan->device->tuning;
     const uint64_t batch_keys = usual_bucket(plan->device, job) * tuning->sample.buckets_a_batch;
@@ -191,7 +193,7 @@ static void plan_batches(portable_plan *plan, const portable_step *job)
     const sb_buffer offsets = plan_scratch(plan, DIGITS * sizeof(uint64_t));
     portable_step scatter = batching_step(plan->device, job);
     scatter.buffers[TABLE] =
-        plan_splitters(plan, job, tuning->sample.most_draws, batch_keys, MOST_BATCHES,
+        plan_splitters(plan, job, tuning->sample.draws_for_batches, batch_keys, MOST_BATCHES,
                        scatter.groups * DIGITS * sizeof(uint32_t));
 
     portable_step rows = plan_batching(plan, job, scatter);
@@ -201,7 +203,7 @@ static void plan_batches(portable_plan *plan, const portable_step *job)
     rows.pass.mode = MODE_RAGGED;
     rows.pass.source_inner = rows.pass.target_inner = BY_OFFSETS;
     rows.pass.flags &= DROPS_KEYS;
-    plan_buckets(plan, &rows, job->pass.n / batches * 5 / 4);
+    plan_buckets(plan, &rows, job->pass.n / batches * 5 / 4, job->pass.mode == MODE_FALLBACK);
 }
 
 void plan_sample(portable_plan *plan, const portable_step *job)
@@ -212,7 +214,7 @@ void plan_sample(portable_plan *plan, const portable_step *job)
                                                             : whole_row_step(device, job);
         plan_add(plan, &step);
     } else if (job->pass.n <= longest_row(device, job)) {
-        plan_buckets(plan, job, job->pass.n);
+        plan_buckets(plan, job, job->pass.n, false);
     } else {
         plan_batches(plan, job);
     }
@@ -220,11 +222,26 @@ void plan_sample(portable_plan *plan, const portable_step *job)
 
 bool sample_suits(const portable_device *device, const portable_step *job)
 {
-    return device->software && sample_takes(device, job);
+    const portable_tuning *tuning = &device->tuning;
+    const uint32_t digits = job_digits(job);
+    if (job->pass.source_inner != 1 || !sample_takes(device, job))
+        return false;
+    if (job->pass.n > longest_row(device, job))
+        return digits >= tuning->sample.fewest_digits_for_batches;
+    if (digits <= 2)
+        return job_items(job) <= tuning->sample.most_keys_by_digits[digits - 1];
+    return job->pass.n >= tuning->sample.shortest_row || suits_tally(device, job);
 }
 
 bool sample_suits_top_k(const portable_device *device, const portable_step *job)
 {
-    return device->software && job->sorted && job->pass.keep > job->pass.n / 5 &&
-           sample_takes(device, job);
+    if (job->in_index_order || !sample_suits(device, job))
+        return false;
+    if (!job->sorted)
+        return suits_tally(device, job) && job->pass.n <= device->tuning.sample.list.capacity;
+    const bool keeps_many = job_kept(job) > job->pass.n / device->tuning.sample.keys_per_winner;
+    if (filter_suits(device, job))
+        return suits_tally(device, job) &&
+               (keeps_many || job->pass.n <= device->tuning.sample.list.capacity);
+    return keeps_many || job_items(job) <= device->tuning.sample.most_keys_for_top_k;
 }

@@ -15,6 +15,8 @@ portable_planner plan_auto, plan_argmax, plan_bitonic, plan_bitonic_sort, plan_f
     plan_partition, plan_radix, plan_sample, plan_select, plan_shortlist, plan_subwarp;
 /* What `auto` chooses to sort every key of a job. */
 portable_planner plan_sort;
+/* The sample sort of one long row, which may be a predicated fallback. */
+portable_planner plan_batches;
 portable_test argmax_takes, bitonic_takes, filter_takes, partition_takes, sample_takes,
     select_takes, shortlist_takes, subwarp_takes;
 portable_test filter_suits, partition_suits, sample_suits, sample_suits_top_k, shortlist_suits;

@@ -39,25 +39,32 @@ static const portable_tuning gpu_tuning = {
         .buckets_per_crowded = 64}, /* so that crowded buckets stay a small cost */
 
     .sample = {
-        .tally = {256, 4, 5120},
-        .lone_tally = {1024, 4, 5120},
-        .list = {512, 4, 4608},
-        .lone_list = {1024, 4, 4096},
-        .short_list = {128, 4, 1024},
-        .split = {512, 16, 1024},
-        .bucket = {256, 4, 4096},
+        .tally = {256, 4, 256},
+        .lone_tally = {1024, 4, 256}, /* for groups that have a compute unit to themselves */
+        .list = {512, 4, 4608},       /* as long as fits */
+        .short_list = {128, 4, 1024}, /* a group has a fixed cost for each of its subgroups */
+        .bucket = {256, 4, 4096},     /* so small groups get through more keys */
+        .split = {512, 16, 1024},     /* long tiles make long runs */
         .batching = {256, 8},
-        .most_tallied_a_unit = 16000,
-        .keys_worth_a_group = 512,
-        .most_read_a_unit = 49152,
-        .least_part = 512,
+        .fewest_tallied = 15,
+        .most_tallies_a_unit = 2,
+        .most_tallied_a_unit = 24576, /* then three launches are quicker */
+        /* An overflow triples a bucket's time. With these, under one bucket in 10000 has one. */
         .bucket_percent = 40,
+        .draws_a_bucket = 14,
+        .least_bucket = 512, /* to fill the device with few keys */
         .groups_per_unit = 2,
-        .draws_a_bucket = 10,
-        .most_draws = 4096,
+        .most_keys_for_large_groups = 1U << 20, /* which finish the largest bucket sooner */
         .most_keys_for_short_tiles = 1U << 19,
         .short_tile_items = 4,
-        .buckets_a_batch = 64},
+        .buckets_a_batch = 64,
+        .draws_for_batches = 8192,
+        /* For auto. Radix packs shorter rows, and its time goes with the keys' bytes. */
+        .shortest_row = 129,
+        .most_keys_by_digits = {1U << 14, 1U << 17},
+        .fewest_digits_for_batches = 7,
+        .keys_per_winner = 5,
+        .most_keys_for_top_k = 1U << 21},
 
     .argmax = {
         .fewest_loads_a_piece = 4,
@@ -122,10 +129,9 @@ static void shrink_tiles(portable_tuning *tuning)
     tuning->subwarp.shape = tuning->subwarp.strided = tuning->shortlist.shape = small;
     tuning->filter.shared = tuning->sample.batching = small;
     tuning->sample.tally = tuning->sample.lone_tally = tuning->sample.list =
-        tuning->sample.lone_list = tuning->sample.short_list = tuning->sample.bucket =
-            (tile_shape){64, 4, 512};
+        tuning->sample.short_list = tuning->sample.bucket = (tile_shape){64, 4, 512};
     tuning->sample.split = (tile_shape){64, 8, 128};
-    tuning->sample.least_part = 256;
+    tuning->sample.least_bucket = 256;
     tuning->sample.most_keys_for_short_tiles = 0;
     tuning->filter.choices[0] = (filter_choice){UINT32_MAX, UINT32_MAX, {64, 8, 512}};
     tuning->filter.least_network_capacity = 2048;
@@ -139,8 +145,8 @@ portable_tuning tuning_for(bool software, bool small_tiles)
         tuning.longest_piece = 4096;
         tuning.longest_row_for_a_group = 1U << 22;
         /* These let small cases reach every strategy. */
-        tuning.partition.shortest_row = 0;
-        tuning.sample.most_read_a_unit = tuning.sample.most_tallied_a_unit = 4096;
+        tuning.partition.shortest_row = 1U << 15;
+        tuning.sample.draws_for_batches = 1024;
         tuning.shortlist.most_keys_per_unit = 4096;
     }
     if (small_tiles)

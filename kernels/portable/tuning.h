@@ -40,11 +40,14 @@ typedef struct portable_tuning {
         uint32_t usual_sample, least_sample_a_bucket, count_groups_per_unit, buckets_per_crowded;
     } partition;
     struct {
-        tile_shape tally, lone_tally, list, lone_list, short_list, split, bucket, batching;
+        tile_shape tally, lone_tally, list, short_list, bucket, split, batching;
         tile_shape chosen; /* by the user, for the lists and buckets; or zeros */
-        uint32_t most_tallied_a_unit, keys_worth_a_group, most_read_a_unit, least_part;
-        uint32_t bucket_percent, groups_per_unit, draws_a_bucket, most_draws;
-        uint32_t most_keys_for_short_tiles, short_tile_items, buckets_a_batch;
+        uint32_t fewest_tallied, most_tallies_a_unit, most_tallied_a_unit;
+        uint32_t bucket_percent, least_bucket, groups_per_unit, draws_a_bucket;
+        uint32_t most_keys_for_large_groups, most_keys_for_short_tiles, short_tile_items;
+        uint32_t buckets_a_batch, draws_for_batches;
+        uint32_t shortest_row, most_keys_by_digits[2], fewest_digits_for_batches;
+        uint32_t keys_per_winner, most_keys_for_top_k;
     } sample;
     struct {
         uint32_t fewest_loads_a_piece, waves, fewest_threads, most_loads, short_ragged_row;

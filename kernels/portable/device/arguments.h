@@ -142,9 +142,7 @@ STRUCT(sample_arguments)
 #define sample_split_arguments sample_arguments
 #define sample_sort_arguments sample_arguments
 
-#define TALLIED 32u          /* keys that a group places */
-#define MOST_INTERVALS 64u   /* between the splitters on chip */
-#define SAMPLED_PER_PART 16u /* by groups that share a row */
+#define MOST_INTERVALS 64u /* between the splitters on chip */
 #define SAMPLE_BINS_FOR(capacity) ((capacity) > 2304u ? 2048u : (capacity) > 512u ? 1024u : 512u)
 #define RUN_STARTS_FOR(buckets)                                                                    \
     (((buckets) + 16u) / 16u * 16u) /* and their end, in whole sectors */

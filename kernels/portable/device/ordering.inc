@@ -37,30 +37,16 @@ FUNCTION u64 distance_to(Ordering ordering, Entry low, Entry entry, u32 shift)
     return (u64(ordinals) << ordering.position_bits) + position_in(entry) - position_in(low);
 }
 
-// Several threads share the comparisons of each splitter. It ends in a barrier.
+// It ends in a barrier.
 FUNCTION void choose_splitters(Group group, Ordering ordering, u32 count)
 {
-    const u32 splitters = (1u << ordering.levels) - 1u;
-    const u32 own = THREAD & splitters;
+    const u32 own = OWN_SPLITTER(ordering.levels);
     const u32 share = count >> ordering.levels;
     const Entry entry =
         entry_at(group, ordering, own * share + draw_place(arguments.seed, own, share));
-    if (THREAD <= splitters) {
-        on_chip.tree[own] = entry;
-        on_chip.shifts[own] = 1u;
-    }
-    group_barrier();
-    u32 earlier = 0u;
-    FOR_FEW (u32 other = THREAD >> ordering.levels; other < splitters;
-             other += GROUP_SIZE >> ordering.levels)
-        earlier += precedes(on_chip.tree[other], entry) ? 1u : 0u;
-    if (earlier != 0u)
-        add_on_chip(on_chip.shifts[own], earlier);
-    group_barrier();
-    if (THREAD < splitters) {
-        on_chip.splitters[on_chip.shifts[own]] = entry;
-        on_chip.tree[node_of(on_chip.shifts[own], ordering.levels)] = entry;
-    }
+    const u32 rank = plant_tree(group, entry, ordering.levels);
+    if (THREAD + 1u < 1u << ordering.levels)
+        on_chip.splitters[rank] = entry;
     group_barrier();
 }
 

@@ -29,3 +29,10 @@ FUNCTION Address slot_at(Group group, u32 slot, u32 most_buckets)
 {
     return buffers[TABLE] + u64(slot) * (2u * (RUN_STARTS_FOR(most_buckets) + pass.piece_length));
 }
+
+// A predicated fallback launches fewer groups, which each take several tiles or buckets. If it is
+// idle, its batches are empty.
+FUNCTION bool has_no_batches(Group group)
+{
+    return uses(METHOD_GRID_STRIDE) && offset_of(group, DIGITS - 1u) == offset_of(group, 0u);
+}
