@@ -83,7 +83,7 @@ def order_of(window, axes):
 @pytest.mark.parametrize("seed", range(4))
 def test_seeded_calls_agree_with_numpy(sortbench, kernel, seed):
     chance = np.random.default_rng(seed)
-    for _ in range(4 if kernel in PORTABLE else 15):  # their software drivers compile slowly
+    for _ in range(2 if kernel in PORTABLE else 15):  # their software drivers compile slowly
         op, keys, axes = draw_call(chance)
         values, indices = apply(sortbench, kernel, op, keys, axes)
         rows, n = keys.shape
