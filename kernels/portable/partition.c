@@ -100,8 +100,10 @@ bool partition_takes(const portable_device *device, const portable_step *job)
 
 bool partition_suits(const portable_device *device, const portable_step *job)
 {
-    return job->pass.n >= device->tuning.partition.shortest_row && job_digits(job) > 3 &&
-           partition_takes(device, job);
+    const portable_tuning *tuning = &device->tuning;
+    const uint32_t shortest_row =
+        is_stable(job) ? tuning->partition.shortest_stable_row : tuning->partition.shortest_row;
+    return job->pass.n >= shortest_row && job_digits(job) > 3 && partition_takes(device, job);
 }
 
 static sb_buffer after_words(sb_buffer buffer, uint64_t words)

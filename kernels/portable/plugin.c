@@ -30,7 +30,7 @@ static const portable_strategy strategies[] = {
      &radix_tunable, .declined = SB_TAKES_INDEX_ORDER},
     {"sample", "Sample sort by splitters, in 1, 3 or 7 launches; as top-k it sorts and keeps k",
      plan_sample, &sample_tunable, sample_takes,
-     "a ragged row may be a few lists long; over about a million keys, it only sorts one row",
+     "a ragged row may be a few lists long; over about two million keys, it only sorts one row",
      SB_TAKES_INDEX_ORDER},
     {"select", "Radix-select top-k for any k", plan_select, &select_tunable, select_takes,
      "it does top-k only"},

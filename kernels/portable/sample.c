@@ -41,10 +41,12 @@ static portable_step tally_step(const portable_device *device, const portable_st
 
 static bool suits_tally(const portable_device *device, const portable_step *job)
 {
+    const portable_tuning *tuning = &device->tuning;
     const portable_step step = tally_step(device, job, job->pass.n);
-    return step.groups <= steady_units(device) * device->tuning.sample.most_tallies_a_unit &&
-           divide_up(step.groups, steady_units(device)) * job->pass.n <=
-               device->tuning.sample.most_tallied_a_unit;
+    const bool beats_list = job->pass.n > tuning->sample.list.capacity ||
+                            job->pass.n / step.pass.span < tuning->sample.most_tallied_of_a_list;
+    return step.groups <= steady_units(device) && job->pass.n <= tuning->sample.longest_tally &&
+           beats_list;
 }
 
 /* An upper bound on OnChip in sample_sort.kernel. */
@@ -93,9 +95,10 @@ static bool takes_one_launch(const portable_device *device, const portable_step 
 static portable_constants fit_bucket(const portable_device *device, const portable_step *job)
 {
     const portable_tuning *tuning = &device->tuning;
-    const bool is_few = job_items(job) <= tuning->sample.most_keys_for_large_groups;
+    const bool is_few =
+        job->pass.key_bytes < 8 && job_items(job) <= tuning->sample.most_keys_for_large_groups;
     portable_constants constants =
-        fit_list(device, job, is_few ? tuning->sample.list : tuning->sample.bucket);
+        fit_list(device, job, is_few ? tuning->sample.lone_bucket : tuning->sample.bucket);
     constants.method = METHOD_RUNS;
     return constants;
 }
@@ -230,18 +233,23 @@ bool sample_suits(const portable_device *device, const portable_step *job)
         return digits >= tuning->sample.fewest_digits_for_batches;
     if (digits <= 2)
         return job_items(job) <= tuning->sample.most_keys_by_digits[digits - 1];
+    if (digits <= 4 && !job->pass.target_value_bytes && !takes_one_launch(device, job))
+        return job_items(job) <= tuning->sample.most_bare_keys;
     return job->pass.n >= tuning->sample.shortest_row || suits_tally(device, job);
 }
 
 bool sample_suits_top_k(const portable_device *device, const portable_step *job)
 {
+    const portable_tuning *tuning = &device->tuning;
     if (job->in_index_order || !sample_suits(device, job))
         return false;
+    const bool is_short = job->pass.n <= tuning->sample.list.capacity;
     if (!job->sorted)
-        return suits_tally(device, job) && job->pass.n <= device->tuning.sample.list.capacity;
-    const bool keeps_many = job_kept(job) > job->pass.n / device->tuning.sample.keys_per_winner;
-    if (filter_suits(device, job))
-        return suits_tally(device, job) &&
-               (keeps_many || job->pass.n <= device->tuning.sample.list.capacity);
-    return keeps_many || job_items(job) <= device->tuning.sample.most_keys_for_top_k;
+        return is_short && suits_tally(device, job);
+    const bool keeps_many = job_kept(job) > job->pass.n / tuning->sample.keys_per_winner;
+    if (!filter_suits(device, job))
+        return keeps_many || job_items(job) <= tuning->sample.most_keys_for_top_k;
+    if (suits_tally(device, job))
+        return keeps_many || is_short;
+    return keeps_many && is_short && job->pass.rows <= steady_units(device);
 }

@@ -30,6 +30,7 @@ static const portable_tuning gpu_tuning = {
         .scatter = {256, 24},     /* as long as fits: each run written costs about 130 bytes */
         .finish = {512, 15},      /* with more items, two groups no longer fit the registers */
         .shortest_row = 1U << 22, /* for auto: below it, the fallback's idle launches cost more */
+        .shortest_stable_row = 3U << 21,
         .cells_per_thread = 5,    /* over 2048 cells give eight to each power of two of floats */
         .bins_per_thread = 7,     /* odd, so that their scan meets no bank conflicts */
         .bins_per_thread_with_values = 5,
@@ -44,25 +45,27 @@ static const portable_tuning gpu_tuning = {
         .list = {512, 4, 4608},       /* as long as fits */
         .short_list = {128, 4, 1024}, /* a group has a fixed cost for each of its subgroups */
         .bucket = {256, 4, 4096},     /* so small groups get through more keys */
+        .lone_bucket = {512, 4, 4096}, /* with a longer list or 8-byte keys, Vulkan fits only one */
         .split = {512, 16, 1024},     /* long tiles make long runs */
         .batching = {256, 8},
         .fewest_tallied = 15,
-        .most_tallies_a_unit = 2,
-        .most_tallied_a_unit = 24576, /* then three launches are quicker */
-        /* An overflow triples a bucket's time. With these, under one bucket in 10000 has one. */
-        .bucket_percent = 40,
-        .draws_a_bucket = 14,
+        .most_tallied_of_a_list = 128, /* by a group: ranking them is quadratic */
+        .longest_tally = 24576,        /* then three launches are quicker */
+        /* An overflow triples a bucket's time. With these, one bucket in 5000 has one. */
+        .bucket_percent = 50,
+        .draws_a_bucket = 20,
         .least_bucket = 512, /* to fill the device with few keys */
         .groups_per_unit = 2,
-        .most_keys_for_large_groups = 1U << 20, /* which finish the largest bucket sooner */
+        .most_keys_for_large_groups = 1U << 22, /* which finish the largest bucket sooner */
         .most_keys_for_short_tiles = 1U << 19,
         .short_tile_items = 4,
         .buckets_a_batch = 64,
         .draws_for_batches = 8192,
         /* For auto. Radix packs shorter rows, and its time goes with the keys' bytes. */
         .shortest_row = 129,
-        .most_keys_by_digits = {1U << 14, 1U << 17},
-        .fewest_digits_for_batches = 7,
+        .most_keys_by_digits = {1U << 14, 1U << 18},
+        .most_bare_keys = 1U << 21,
+        .fewest_digits_for_batches = 5,
         .keys_per_winner = 5,
         .most_keys_for_top_k = 1U << 21},
 
@@ -129,7 +132,8 @@ static void shrink_tiles(portable_tuning *tuning)
     tuning->subwarp.shape = tuning->subwarp.strided = tuning->shortlist.shape = small;
     tuning->filter.shared = tuning->sample.batching = small;
     tuning->sample.tally = tuning->sample.lone_tally = tuning->sample.list =
-        tuning->sample.short_list = tuning->sample.bucket = (tile_shape){64, 4, 512};
+        tuning->sample.short_list = tuning->sample.bucket = tuning->sample.lone_bucket =
+            (tile_shape){64, 4, 512};
     tuning->sample.split = (tile_shape){64, 8, 128};
     tuning->sample.least_bucket = 256;
     tuning->sample.most_keys_for_short_tiles = 0;
@@ -145,7 +149,7 @@ portable_tuning tuning_for(bool software, bool small_tiles)
         tuning.longest_piece = 4096;
         tuning.longest_row_for_a_group = 1U << 22;
         /* These let small cases reach every strategy. */
-        tuning.partition.shortest_row = 1U << 15;
+        tuning.partition.shortest_row = tuning.partition.shortest_stable_row = 1U << 15;
         tuning.sample.draws_for_batches = 1024;
         tuning.shortlist.most_keys_per_unit = 4096;
     }

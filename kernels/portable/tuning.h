@@ -36,17 +36,18 @@ typedef struct portable_tuning {
     } radix;
     struct {
         tile_shape count, search, scatter, finish;
-        uint32_t shortest_row, cells_per_thread, bins_per_thread, bins_per_thread_with_values;
+        uint32_t shortest_row, shortest_stable_row;
+        uint32_t cells_per_thread, bins_per_thread, bins_per_thread_with_values;
         uint32_t usual_sample, least_sample_a_bucket, count_groups_per_unit, buckets_per_crowded;
     } partition;
     struct {
-        tile_shape tally, lone_tally, list, short_list, bucket, split, batching;
+        tile_shape tally, lone_tally, list, short_list, bucket, lone_bucket, split, batching;
         tile_shape chosen; /* by the user, for the lists and buckets; or zeros */
-        uint32_t fewest_tallied, most_tallies_a_unit, most_tallied_a_unit;
+        uint32_t fewest_tallied, most_tallied_of_a_list, longest_tally;
         uint32_t bucket_percent, least_bucket, groups_per_unit, draws_a_bucket;
         uint32_t most_keys_for_large_groups, most_keys_for_short_tiles, short_tile_items;
         uint32_t buckets_a_batch, draws_for_batches;
-        uint32_t shortest_row, most_keys_by_digits[2], fewest_digits_for_batches;
+        uint32_t shortest_row, most_keys_by_digits[2], most_bare_keys, fewest_digits_for_batches;
         uint32_t keys_per_winner, most_keys_for_top_k;
     } sample;
     struct {
