@@ -93,6 +93,8 @@ static void load_output(const segment_view *view, uint64_t first, size_t count, 
     part->count = count;
     if (sb_has_values(answer->problem->op))
         load_indices(view, first, part);
+    else
+        memset(part->indices, 0, count * sizeof *part->indices);
     if (answer->out_keys)
         load_run(answer->out_keys, segment->output_start + first * segment->stride, segment->stride,
                  view->judge->order.bytes, count, part->keys);
