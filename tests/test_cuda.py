@@ -61,12 +61,15 @@ def test_every_planned_launch_fits_the_card(card):
         ("h100", "topk f32 1024 65536 1", "argmax"),
         ("h100", "topk bf16 4096 640 128", "network"),
         ("h100", "topk f32 16384 256 8", "warp"),
+        ("h100", "topk f32 64 256 8", "tournament"),
         ("h100", "topk f32 15 200000 50", "cluster"),
-        ("h100", "topk f32 16 200000 50", "sieve"),
-        ("h100", "topk f32 44 8192 50", "cluster"),
-        ("h100", "topk f32 45 8192 50", "sieve"),
-        ("a100", "topk f32 1 131072 50", "sieve"),
-        ("h100", "topk f32 64 262144 8192", "sieve"),
+        ("h100", "topk f32 16 200000 50", "filter"),
+        ("h100", "topk f32 44 16384 50", "cluster"),
+        ("h100", "topk f32 45 16384 50", "filter"),
+        ("h100", "topk f32 1 1048576 2048", "filter"),
+        ("a100", "topk f32 1 1048576 2048", "sieve"),
+        ("h100", "topk f32 1 16777216 2048", "sieve"),
+        ("h100", "topk f32 64 262144 8192", "filter"),
         ("t4", "topk f32 64 262144 8192", "select"),
         ("h100", "topk f32 64 4096 3000", "sort"),
     ],
@@ -78,7 +81,7 @@ def test_auto_plans_as_a_strategy_that_has_a_name(card, case, strategy):
 
 
 def test_thresholds_follow_the_plan_and_the_card():
-    assert {15, 44, 256, 640, 4000, 8192, 17408, 32768, 250000, 2**21} <= set(thresholds("h100"))
+    assert {15, 44, 256, 640, 8192, 17408, 32768, 250000, 2**21} <= set(thresholds("h100"))
     assert [max(thresholds(card, "block")) for card in CARDS] == [4352, 8704, 8704, 17408, 17408]
     assert max(thresholds("h100:16", "team")) * 132 == max(thresholds("h100", "team")) * 16
     assert all(len(thresholds(card)) <= 256 for card in CARDS)

@@ -151,6 +151,36 @@ def test_the_library_checks_a_job_before_it_needs_a_device(library, change, caus
     assert (status, cause in message.value.decode()) == (3 if cause else 0, True)
 
 
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"rows": 0, "stride": 12, "out_stride": 5, "lengths": 256, "indices_only": 1}, ""),
+        ({"stride": 9}, "stride is below n"),
+        ({"out_stride": 4}, "out_stride is below"),
+        ({"op": 2, "out_stride": 9}, "out_stride is below"),
+        ({"stride": 2**56}, "2^56"),
+        ({"ragged": 1, "stride": 10}, "have no stride"),
+        ({"inner": 2, "lengths": 256}, "need inner = 1"),
+        ({"ragged": 1, "starts": 256}, "not ragged"),
+        ({"op": 0, "indices_only": 1}, "indices alone"),
+        ({"op": 2, "in_index_order": 1}, "index order"),
+        ({"begin_bit": 8, "end_bit": 8}, "bit range is empty"),
+        ({"end_bit": 33}, "past the key"),
+        ({"dtype": 10, "end_bit": 8}, "needs unsigned keys"),
+    ],
+)
+def test_the_library_checks_a_padded_call(library, change, cause):
+    job = {"version": 2, "size": 200, "op": 3, "dtype": 4, "descending": 1, "unsorted": 0}
+    job |= {"ragged": 0, "payload_bytes": 0, "index_bytes": 4, "reserved": 0}
+    job |= {"rows": 2, "n": 10, "inner": 1, "k": 5, "items": 20}
+    job |= dict.fromkeys(["stride", "out_stride", "lengths", "starts"], 0)
+    job |= dict.fromkeys(["indices_only", "in_index_order", "begin_bit", "end_bit"], 0)
+    message = ctypes.create_string_buffer(4096)
+    packed = struct.pack("10I5Q72x4Q4I", *(job | change).values())
+    status = ctypes.CDLL(library).sb_cuda_enqueue(packed, None, message)
+    assert (status, cause in message.value.decode()) == (3 if cause else 0, True)
+
+
 def test_the_c_example_finds_the_best_scores(top_k):
     require_kernel("cuda/auto")
     assert re.findall(r"= (\d+)", call(top_k)) == [str(1000002 - rank) for rank in range(5)]

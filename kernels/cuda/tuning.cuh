@@ -218,6 +218,17 @@ constexpr uint64_t longest_narrow_network_segment(uint64_t k)
 
 constexpr uint64_t kLargestStridedNetworkK = 128; // beyond it, each lane writes its own sectors
 
+// Ragged rows this short and this many would each waste a block of the sieve's.
+constexpr uint64_t kLongestTypicalSplitSegment = 64;
+constexpr ByMultiprocessors kFewestSplitSegments = {16384};
+constexpr uint32_t kLongestSplitSegment = 1024; // keeps a warp of the network from waiting long
+
+// The filter beats `cluster` on shorter segments, and on all but a few long ones if it need not
+// sort.
+constexpr uint64_t kLongestUnclusteredSegment = 8192;
+constexpr uint64_t kLongestUnclusteredUnsorted = 65536;
+constexpr uint64_t kMostUnsortedClusters = 3;
+
 // Clusters must all run at once. Large blocks take a multiprocessor each, and about one cluster is
 // lost to the device's layout; the small blocks of a small job share theirs.
 constexpr uint64_t kMultiprocessorsPerCluster = 8;
@@ -300,6 +311,56 @@ constexpr double kWinnersPerThread = 6;
 constexpr double kTopVectorsPerThread = 16;
 constexpr double kStreamThreadsFactor = 1.33;
 constexpr uint64_t kResidentThreads = 1024; // on a multiprocessor, as registers allow
+
+// Rounds of 4-byte keys count twice. With more, or with more keys, `warp` is quicker.
+constexpr uint64_t kMostTournamentRounds = 16;
+constexpr uint64_t kLongestCheapTournament = 256;
+constexpr uint64_t kMostLongTournamentRounds = 4;
+constexpr ByMultiprocessors kMostTournamentBytes = {2 << 20};
+
+// The sieve's extra launches and sort take as long as one block of the filter needs for these
+// bytes.
+constexpr uint64_t kFilterLeadBytes = 200 << 10;
+constexpr uint64_t kFilterLeadBytesPerWinner = 128;
+constexpr uint64_t kMostFilterLeadWinners = 2048;
+constexpr uint64_t kUnevenFilterRatio = 4;    // of longest to typical; its blocks suit the longest
+constexpr uint64_t kIndexOrderLeadFactor = 4; // select, its rival then, reads several times
+constexpr ByMultiprocessors kSaturatingThreads = {70 *
+                                                  512}; // of the filter's, to read at full speed
+
+// ---- Windows
+
+// A kernel waits for memory twice, for a window and then for its keys, unless it asks early for the
+// rows' first keys. This many in all take about a microsecond, if they turn out to be garbage.
+constexpr uint64_t kMostPrefetchedBytes = 2 << 20;
+constexpr uint64_t kLengthsAheadBytes = 16 << 20; // of rows; about what the running blocks hold
+
+// ---- Filter
+
+// A sample's bound lets too few keys pass in about one segment of 10,000, if they are in no order.
+constexpr float kSampleDeviations = 3.5F;
+constexpr uint32_t kSampleSpares = 3;
+constexpr uint32_t kRetrySpares = 16; // more than a thread samples, in case its keys were all good
+constexpr uint32_t kSampleTolerance = 8; // a bound that lets 1/8 more pass is not worth a step
+constexpr uint32_t kBinsPerOctave = 128; // all of a bf16's; the fewest bins then cover 4 octaves
+
+// A sample costs more than it saves unless it rules out half of the keys, and the keys are many.
+constexpr uint64_t kKeysPerSampledListEntry = 2;
+constexpr uint64_t kFewestSampledThreadKeys = 8;
+constexpr uint64_t kMostWholeThreadKeys = 16;
+
+// Joining lists takes as long as one block needs for 32 KiB. Clusters above 2 leave some
+// multiprocessors out, and are slower if two blocks share one.
+constexpr uint32_t kMostUnsharedBytes = 32 << 10;
+constexpr uint64_t kFewestShareBytes = 8 << 10;
+constexpr uint64_t kFewestPairedBytes = 128 << 10;
+constexpr ByMultiprocessors kMostClusteredBlocks = {112};
+
+// Of a segment, for each thread: with 1, 2 and more segments for each multiprocessor, and in a
+// cluster.
+constexpr uint64_t kThreadBytes[] = {24, 128, 512};
+constexpr uint64_t kSharedThreadBytes = 64;
+constexpr uint64_t kBusySortedWinnersPerThread = 8;
 
 // ---- Sorting a list of candidates
 

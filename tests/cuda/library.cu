@@ -31,6 +31,8 @@ const Shape kSmallShapes[] = {
     {SB_OP_SORT, SB_I64, 2, 20000, 0, 1, false, "bitonic"},
     {SB_OP_TOPK, SB_F32, 1, 131072, 50},
     {SB_OP_TOPK, SB_F32, 8, 32000, 50},
+    {SB_OP_TOPK, SB_F32, 2, 131072, 1024},
+    {SB_OP_TOPK, SB_F32, 4, 128, 8},
     {SB_OP_TOPK, SB_F32, 3, 100'000, 1},
     {SB_OP_TOPK, SB_F32, 1000, 256, 8},
     {SB_OP_TOPK, SB_U16, 1000, 64, 8},

@@ -49,7 +49,7 @@ constexpr Sweep kSweeps[] = {
     {kN, SB_OP_TOPK, SB_BF16, 4, kManyRows, 128, 128},
     {kK, SB_OP_TOPK, SB_F32, 4, 1, 1 << 17, 1},
     {kK, SB_OP_TOPK, SB_F32, 4, kManyRows, 1024, 1},
-    {kRows, SB_OP_TOPK, SB_F32, 4, 1, 1 << 13, 50},
+    {kRows, SB_OP_TOPK, SB_F32, 4, 1, 1 << 14, 50},
     {kRows, SB_OP_TOPK, SB_F32, 4, 1, 200'000, 50},
 };
 

@@ -48,6 +48,21 @@ __host__ __device__ int log2_up(T value)
     return value <= 1 ? 0 : bit_width(T(value - 1));
 }
 
+// Within a few units in the last place, in one or two instructions.
+__host__ __device__ inline float quick_quotient(float dividend, float divisor)
+{
+#ifdef __CUDA_ARCH__
+    return __fdividef(dividend, divisor);
+#else
+    return dividend / divisor;
+#endif
+}
+
+__host__ __device__ inline float quick_root(float positive)
+{
+    return positive * rsqrtf(positive);
+}
+
 // Waits until the kernel ahead has ended and its writes can be seen, then lets the next one load.
 __device__ inline void await_earlier_kernels()
 {
@@ -75,16 +90,22 @@ __device__ T *in_global(const void *array)
     return static_cast<T *>(const_cast<void *>(array));
 }
 
+constexpr int kLineBytes = 128;
+
+__device__ inline void prefetch_line(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 // The block asks for memory that it will soon read, so that DRAM works while it computes.
 __device__ inline void block_prefetch(const void *array, uint64_t start, int count, int item_bytes)
 {
-    constexpr int kLineBytes = 128;
     if (!array)
         return;
     const char *bytes = static_cast<const char *>(array) + start * item_bytes;
 #pragma unroll 1
     for (int at = threadIdx.x * kLineBytes; at < count * item_bytes; at += blockDim.x * kLineBytes)
-        asm volatile("prefetch.global.L2 [%0];" : : "l"(bytes + at));
+        prefetch_line(bytes + at);
 }
 
 // One thread asks for items that some block will soon read to be brought into the L2.

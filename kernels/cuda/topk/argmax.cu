@@ -104,7 +104,7 @@ __device__ void write_best(const Segments<Key> &segments, const Segment &segment
 // Neighbouring groups take neighbouring segments if those are columns, and else pieces of one
 // segment.
 template <class Key>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, sizeof(Key) < 8 ? 4 : 3)
     reduce_pieces(Segments<Key> segments, ThreadGroups groups, Candidate<Key> *piece_bests)
 {
     await_earlier_kernels();
@@ -117,13 +117,13 @@ __global__ void __launch_bounds__(kThreads)
         piece_number = uint32_t(band % groups.pieces);
         segment_number = band / groups.pieces * segments.inner + group % segments.inner;
     }
-    const Segment segment = has_work ? segments[segment_number] : Segment{};
-    const Piece piece = segments.piece(segment, piece_number, groups.pieces);
+    const Piece piece = segments.piece(has_work ? segments[segment_number] : Segment{},
+                                       piece_number, groups.pieces);
     Candidate<Key> best = groups.best(best_seen_by_thread(segments, piece.keys, groups));
     if (!has_work || groups.member() != 0)
         return;
     if (groups.pieces == 1)
-        return write_best(segments, segment, best);
+        return write_best(segments, segments[segment_number], best); // again, to save registers
     if (piece.keys.length > 0)
         best.index += uint32_t(piece.first);
     piece_bests[segment_number * groups.pieces + piece_number] = best;
@@ -191,6 +191,7 @@ const char *refusal(const Job &job)
 
 } // namespace
 
-const Strategy kArgmax = {"argmax", "k = 1 as a reduction", plan_argmax, refusal};
+const Strategy kArgmax = {"argmax", "k = 1 as a reduction", plan_argmax, refusal,
+                          kSegmentCapabilities};
 
 } // namespace sortbench::topk

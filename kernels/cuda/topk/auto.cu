@@ -2,7 +2,7 @@
 // are in tuning.cuh. The strategies are listed by name at the end.
 
 #include "kernels/cuda/common/catalog.cuh"
-#include "kernels/cuda/topk/segments.cuh"
+#include "kernels/cuda/topk/filter.cuh"
 #include "kernels/cuda/topk/strategies.cuh"
 
 namespace sortbench::topk {
@@ -18,11 +18,63 @@ bool is_short_for_its_k(const sb_problem &problem, uint64_t busy_keys)
         return problem.n <= warp_lanes * (is_narrow || problem.ragged ? kNarrowNetworkKeysPerLane
                                                                       : kNetworkKeysPerLane);
     }
-    if (problem.inner > 1 && k > kLargestStridedNetworkK && problem.items >= busy_keys)
+    if (problem.inner > 1 && k > kLargestStridedNetworkK && key_count(problem) >= busy_keys)
         return false;
-    if (!is_narrow || problem.items < busy_keys / 2)
+    if (!is_narrow || key_count(problem) < busy_keys / 2)
         return problem.n <= kLongestNetworkSegment;
     return problem.n <= longest_narrow_network_segment(k);
+}
+
+// It takes a whole warp for a segment, however short.
+bool suits_tournament(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t rounds = problem.k * (problem.key_bytes <= 2 ? 1 : 2);
+    const uint64_t bytes = segment_count(problem) *
+                           std::max(problem.n, kLongestCheapTournament / 2) *
+                           std::max(problem.key_bytes, 2u);
+    return bytes <= kMostTournamentBytes.on(job.device) &&
+           rounds <= (problem.n <= kLongestCheapTournament ? kMostTournamentRounds
+                                                           : kMostLongTournamentRounds);
+}
+
+bool suits_cluster(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t multiprocessors = job.device.multiprocessors;
+    const uint64_t segments = segment_count(problem);
+    if (problem.inner > 1 || problem.ragged || problem.n <= kLongestUnclusteredSegment)
+        return false;
+    if (!problem.sorted)
+        return segments <= kMostUnsortedClusters && problem.n > kLongestUnclusteredUnsorted;
+    return segments < multiprocessors / kMultiprocessorsPerCluster ||
+           (segments <= multiprocessors / kMultiprocessorsPerSmallCluster &&
+            key_count(problem) <= kBusyKeys.on(job.device));
+}
+
+// The filter wins unless its blocks are too few to read the segments as fast as the device could.
+// The sieve has smaller blocks for short segments, and larger ones for sorting most of a segment.
+bool suits_filter(const Job &job)
+{
+    if (kFilter.refuses(job))
+        return false;
+    const sb_problem &problem = job.problem;
+    const uint64_t k = most_winners(problem);
+    const bool are_mostly_short = problem.ragged
+                                      ? problem.n > kUnevenFilterRatio * typical_length(problem)
+                                      : problem.sorted && problem.n <= kLongestShortSegment &&
+                                            key_count(problem) >= kBusyKeys.on(job.device);
+    const bool sorts_most =
+        problem.sorted && k > kLongestShortSegment && kSortedKeysPerWinner * k > problem.n;
+    if ((are_mostly_short && !problem.in_index_order) || sorts_most)
+        return false;
+    const FilterConfig config = configure_filter(job);
+    const uint64_t lead =
+        kFilterLeadBytes + kFilterLeadBytesPerWinner * std::min(k, kMostFilterLeadWinners);
+    const uint64_t even_share =
+        key_count(problem) * problem.key_bytes / kSaturatingThreads.on(job.device) * config.threads;
+    return problem.n * problem.key_bytes >> config.shares_shift <=
+           (even_share + lead) * (problem.in_index_order ? kIndexOrderLeadFactor : 1);
 }
 
 } // namespace
@@ -30,10 +82,9 @@ bool is_short_for_its_k(const sb_problem &problem, uint64_t busy_keys)
 void plan_auto(const Job &job, Plan &plan)
 {
     const sb_problem &problem = job.problem;
-    const uint64_t multiprocessors = job.device.multiprocessors;
     const uint64_t busy_keys = kBusyKeys.on(job.device);
     const uint64_t segments = segment_count(problem);
-    const uint64_t keys = problem.items;
+    const uint64_t keys = key_count(problem);
     const uint64_t n = problem.n;
     const uint64_t k = most_winners(problem);
     const bool is_strided = problem.inner > 1;
@@ -42,9 +93,6 @@ void plan_auto(const Job &job, Plan &plan)
 
     const bool suits_sub_warps =
         (problem.key_bytes <= 2 && n <= kLongestNetworkArgmax) || (is_strided && n >= kLanes);
-    const bool clusters_run_at_once =
-        segments < multiprocessors / kMultiprocessorsPerCluster ||
-        (segments <= multiprocessors / kMultiprocessorsPerSmallCluster && keys <= busy_keys);
     const bool keeps_many_strided = keys >= busy_keys / 2 && k > kLargestUntransposedK &&
                                     (kStridedKeysPerWinner * k > n || k > kLargestStridedSieveK);
     const bool keeps_most =
@@ -56,13 +104,17 @@ void plan_auto(const Job &job, Plan &plan)
                             k > kLargestUnsortedSieveK && kUnsortedKeysPerWinner * k > n;
 
     const std::pair<bool, const Strategy *> rules[] = {
+        {suits_tournament(job), &kTournament},
         {is_long ? !is_uneven : keys >= busy_keys / 2 && !suits_sub_warps, &kArgmax},
         {is_short_for_its_k(problem, busy_keys), &kNetwork},
         {true, &kWarp},
-        {clusters_run_at_once && n > kLongestPlainSegment && !is_strided && !problem.ragged,
-         &kCluster},
+        {is_uneven && typical_length(problem) <= kLongestTypicalSplitSegment &&
+             segments >= kFewestSplitSegments.on(job.device),
+         &kSplit},
+        {suits_cluster(job), &kCluster},
         {keeps_many_strided, &kTransposed},
         {problem.sorted && keeps_most, &kSortThenKeep},
+        {suits_filter(job), &kFilter},
         {!problem.sorted && keeps_many, &kSelect},
         {true, &kSieve},
         {problem.sorted && (kSortedKeysPerWinner * k >= n || keys <= busy_keys), &kSortThenKeep},
@@ -80,7 +132,7 @@ const std::vector<sortbench::Strategy> &sortbench::topk_strategies()
 {
     using namespace topk;
     static const std::vector<Strategy> strategies = {
-        {"auto", "picks a strategy by shape", plan_auto},
+        {"auto", "picks a strategy by shape", plan_auto, nullptr, kEveryCapability},
         kBitonic,
         kRadixSortThenKeep,
         kSelect,
@@ -88,8 +140,11 @@ const std::vector<sortbench::Strategy> &sortbench::topk_strategies()
         kHeap,
         kWarp,
         kCluster,
+        kFilter,
+        kTournament,
         kNetwork,
         kSieve,
+        kSplit,
         kSortThenKeep,
         kTransposed};
     return strategies;

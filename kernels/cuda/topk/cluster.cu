@@ -276,6 +276,6 @@ const char *refusal(const Job &job)
 } // namespace
 
 const Strategy kCluster = {"cluster", "a cluster of blocks for each of a few rows, k up to 64",
-                           plan_cluster, refusal};
+                           plan_cluster, refusal, kSegmentCapabilities};
 
 } // namespace sortbench::topk

@@ -15,6 +15,28 @@ namespace sortbench::topk {
 template <class Key>
 using Rank = std::conditional_t<sizeof(Key) == 8, uint64_t, uint32_t>;
 
+// The key order with a bit range. The bits outside it are set in every rank.
+template <class Key>
+struct RankOrder : KeyOrder<Key> {
+    Key ignored;
+
+    static RankOrder of(const sb_problem &problem)
+    {
+        const uint64_t width_bits = ~uint64_t(0) >> (64 - (problem.end_bit - problem.begin_bit));
+        return {KeyOrder<Key>::of(problem), Key(~(width_bits << problem.begin_bit))};
+    }
+
+    __device__ Key rank(Key bits) const
+    {
+        return KeyOrder<Key>::rank(bits) | ignored;
+    }
+
+    __device__ bool recover(Key rank, Key &bits) const
+    {
+        return KeyOrder<Key>::recover(rank, bits) && ignored == 0;
+    }
+};
+
 template <class Key>
 struct alignas(16) KeyVector {
     using Word = Rank<Key>;
@@ -137,7 +159,7 @@ __device__ Rank<Key> float_ranks(KeyOrder<Key> order, Rank<Key> word)
 }
 
 template <class Key, int kCount>
-__device__ void turn_into_ranks(KeyOrder<Key> order, KeyVector<Key> (&vectors)[kCount])
+__device__ void turn_into_ranks(RankOrder<Key> order, KeyVector<Key> (&vectors)[kCount])
 {
     const auto for_each_word = [&](auto rank_of) {
 #pragma unroll
@@ -150,9 +172,11 @@ __device__ void turn_into_ranks(KeyOrder<Key> order, KeyVector<Key> (&vectors)[k
         for_each_word([&](Rank<Key> word) { return float_ranks(known, word); });
     };
     if (sizeof(Key) == 1 || order.infinity == 0) {
-        if (order.flip != 0)
-            for_each_word(
-                [&](Rank<Key> word) { return word ^ order.flip * KeyVector<Key>::kOnes; });
+        constexpr Rank<Key> kOnes = KeyVector<Key>::kOnes;
+        if ((order.flip | order.ignored) != 0)
+            for_each_word([&](Rank<Key> word) {
+                return (word ^ order.flip * kOnes) | order.ignored * kOnes;
+            });
     } else if (sizeof(Key) != 4) {
         as_floats(order);
     } else if (order.flip == 0) { // a constant direction saves an instruction in four
@@ -164,7 +188,7 @@ __device__ void turn_into_ranks(KeyOrder<Key> order, KeyVector<Key> (&vectors)[k
 
 // A key that none comes after.
 template <class Key>
-__host__ __device__ Key last_key(KeyOrder<Key> order)
+__host__ __device__ Key last_key(RankOrder<Key> order)
 {
     if (order.infinity != 0 && order.flip != 0)
         return Key(KeyOrder<Key>::kSign | order.infinity);

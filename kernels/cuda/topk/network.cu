@@ -6,7 +6,8 @@
 // k, but a segment costs next to nothing more, and no input is slower than another.
 
 #include "kernels/cuda/primitives/network.cuh"
-#include "kernels/cuda/topk/segments.cuh"
+#include "kernels/cuda/topk/packing.cuh"
+#include "kernels/cuda/topk/split.cuh"
 #include "kernels/cuda/topk/strategies.cuh"
 
 namespace sortbench::topk {
@@ -19,38 +20,6 @@ constexpr uint64_t kLongestSegment = 1
 
 template <class Key>
 constexpr int kLaneKeys = sizeof(Key) == 1 ? 16 : 8;
-
-// A candidate in as few registers as compare correctly.
-template <class Key>
-struct Packing {
-    static constexpr int kIndexBits = sizeof(Key) == 4 ? 32 : 16;
-    using Word = std::conditional_t<sizeof(Key) == 4, uint64_t, uint32_t>;
-
-    __device__ static Word pack(Candidate<Key> candidate)
-    {
-        return Word(candidate.rank) << kIndexBits | candidate.index;
-    }
-
-    __device__ static Candidate<Key> unpack(Word word)
-    {
-        return {uint32_t(word & ((Word(1) << kIndexBits) - 1)), uint32_t(word >> kIndexBits)};
-    }
-};
-
-template <>
-struct Packing<uint64_t> {
-    using Word = Candidate<uint64_t>;
-
-    __device__ static Word pack(Word candidate)
-    {
-        return candidate;
-    }
-
-    __device__ static Word unpack(Word word)
-    {
-        return word;
-    }
-};
 
 // One lane's share of the words that a sub-warp holds.
 template <class Key>
@@ -104,13 +73,19 @@ __device__ void write_run(const Segments<Key> &segments, const Segment &segment,
 
 template <class Key>
 __global__ void __launch_bounds__(kThreads)
-    network_topk(Segments<Key> segments, int lanes_shift, bool are_aligned)
+    network_topk(Segments<Key> segments, int lanes_shift, bool are_aligned, LongSegments long_ones)
 {
     const uint32_t lanes = 1u << lanes_shift;
     const uint64_t segment_number = (uint64_t(blockIdx.x) * kThreads + threadIdx.x) >> lanes_shift;
-    const Segment segment = segment_number < segments.count ? segments[segment_number] : Segment{};
+    bool has_work = segment_number < segments.count;
+    Segment segment = has_work ? segments[segment_number] : Segment{};
+    if (long_ones.count && segment.length > long_ones.longest_short) {
+        if ((threadIdx.x & (lanes - 1)) == 0)
+            long_ones.numbers[atomicAdd(long_ones.count, 1)] = uint32_t(segment_number);
+        has_work = false;
+        segment.length = 0;
+    }
     const uint32_t length = uint32_t(segment.length);
-    __builtin_assume(!are_aligned || length % KeyVector<Key>::kKeys == 0);
     const View<Key> view = {
         segments.keys + segment.start, segments.inner, length, 0, segments.order, !are_aligned};
 
@@ -128,7 +103,7 @@ __global__ void __launch_bounds__(kThreads)
         }
     }
     write_run(segments, segment, best, lanes);
-    if (segment_number < segments.count)
+    if (has_work)
         segments.pad(segment, threadIdx.x & (lanes - 1), lanes);
 }
 
@@ -146,14 +121,7 @@ uint64_t wanted_lanes(const Job &job, uint64_t lane_keys)
 
 void plan_network(const Job &job, Plan &plan)
 {
-    with_segments(job, [&](const auto &segments, auto key) {
-        using Key = decltype(key);
-        const int lanes_shift =
-            log2_up(std::min<uint64_t>(wanted_lanes(job, kLaneKeys<Key>), kLanes));
-        const uint64_t blocks = divide_up<uint64_t>(segments.count << lanes_shift, kThreads);
-        plan.launch(network_topk<Key>, {blocks, kThreads}, segments, lanes_shift,
-                    segments_are_aligned(job));
-    });
+    network_of_short(job, plan, {});
 }
 
 const char *refusal(const Job &job)
@@ -165,8 +133,20 @@ const char *refusal(const Job &job)
 
 } // namespace
 
+void network_of_short(const Job &job, Plan &plan, LongSegments long_ones)
+{
+    with_segments(job, [&](const auto &segments, auto key) {
+        using Key = decltype(key);
+        const int lanes_shift =
+            log2_up(std::min<uint64_t>(wanted_lanes(job, kLaneKeys<Key>), kLanes));
+        const uint64_t blocks = divide_up<uint64_t>(segments.count << lanes_shift, kThreads);
+        plan.launch(network_topk<Key>, {blocks, kThreads}, segments, lanes_shift,
+                    segments_are_aligned(job), long_ones);
+    });
+}
+
 const Strategy kNetwork = {"network",
                            "sorting networks in registers for many short rows, k up to 256",
-                           plan_network, refusal};
+                           plan_network, refusal, kSegmentCapabilities};
 
 } // namespace sortbench::topk

@@ -23,11 +23,31 @@ struct Counters {
     }
 };
 
+// Lets the pass over the keys skip a tile that lies outside every window. Its entries then hold
+// garbage, which like a neighbour's keys can reach only the two ends of a segment.
+struct PaddedRows {
+    Windows windows;
+    uint64_t stride; // 0 if every key counts
+    uint64_t n;
+    uint64_t first_key; // of the pass
+
+    __device__ bool needs(uint64_t first, uint32_t length) const
+    {
+        if (stride < length || length == 0)
+            return true;
+        const uint64_t row = (first_key + first) / stride;
+        const uint64_t begin = first_key + first - row * stride;
+        const Window window = windows.of(row, n);
+        return begin + length > stride ||
+               (begin < window.start + window.length && begin + length > window.start);
+    }
+};
+
 // Entry 0 lies `lead` places into its group.
 template <class Key>
 __global__ void __launch_bounds__(kThreads)
-    summarise_level(const Key *entries, uint64_t count, uint32_t lead, KeyOrder<Key> order,
-                    int group_shift, Key *bests, Counters counters)
+    summarise_level(const Key *entries, uint64_t count, uint32_t lead, RankOrder<Key> order,
+                    int group_shift, Key *bests, Counters counters, PaddedRows rows)
 {
     constexpr uint64_t kTileKeys = kTileVectors<Key> * KeyVector<Key>::kKeys;
     __shared__ Key warp_bests[kTileVectors<Key> / kLanes];
@@ -38,6 +58,8 @@ __global__ void __launch_bounds__(kThreads)
     bests += uint64_t(blockIdx.x) * (kTileVectors<Key> >> group_shift);
     await_earlier_kernels();
     counters.zero();
+    if (!rows.needs(first, length))
+        return;
 
     const bool is_wide = group_shift >= kWarpGroupShift;
     write_group_bests(tile, min(group_shift, kWarpGroupShift), is_wide ? warp_bests : bests);
@@ -70,7 +92,7 @@ __global__ void __launch_bounds__(kThreads)
     const uint64_t column = thread - band * segments.inner;
     const uint64_t outer = band / vectors_per_segment;
     const uint32_t vector = uint32_t(band - outer * vectors_per_segment);
-    const Key *keys = segments.keys + outer * segments.n * segments.inner + column;
+    const Key *keys = segments.keys + outer * segments.stride + column;
     const uint32_t last_index = uint32_t(segments.n - 1);
 
     constexpr int kInFlight = sizeof(Key) == 8 ? 2 : sizeof(Key); // divides every group's size
@@ -148,10 +170,13 @@ void summarise(const Job &job, Plan &plan, const Pyramid<Key> &pyramid, int leve
     const uint32_t lead = from_keys ? uint32_t(pyramid.lead + segments.whole_begin) : 0;
     count = divide_up<uint64_t>(lead + length, group_keys);
     const uint64_t blocks = divide_up<uint64_t>(lead + length, kTileVectors<Key> * Vector::kKeys);
+    const PaddedRows rows = {segments.windows,
+                             from_keys && has_windows(job.problem) ? segments.stride : 0,
+                             segments.n, segments.whole_begin};
     plan.launch(summarise_level<Key>,
                 {std::max<uint64_t>(blocks, 1), kThreads, 0, from_keys ? 0u : kDependent}, entries,
-                length, lead, from_keys ? segments.order : KeyOrder<Key>{}, group_shift, bests,
-                counters);
+                length, lead, from_keys ? segments.order : RankOrder<Key>{}, group_shift, bests,
+                counters, rows);
 }
 
 } // namespace

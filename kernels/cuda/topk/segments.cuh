@@ -1,5 +1,5 @@
-// A job as top-k kernels see it. A segment is the keys that one top-k is taken of: a row, or with
-// `inner` above 1, one strided column of a row. Each has k places to write.
+// A job as top-k kernels see it. A segment is the keys that one top-k is taken of: a row, a row's
+// window, or with `inner` above 1, one strided column of a row. Each has k places to write.
 #pragma once
 
 #include "kernels/cuda/topk/view.cuh"
@@ -41,6 +41,7 @@ struct Segment {
     uint64_t start; // in the keys
     uint64_t length;
     uint64_t out_start;
+    uint32_t unread; // the length of a segment that needs no reading, whose `length` is then 0
 
     __device__ Segment without(LooseKeys loose) const
     {
@@ -61,7 +62,7 @@ inline uint64_t segment_count(const sb_problem &problem)
 
 inline uint64_t typical_length(const sb_problem &problem)
 {
-    return std::min(problem.n, problem.items / std::max<uint64_t>(segment_count(problem), 1));
+    return std::min(problem.n, key_count(problem) / std::max<uint64_t>(segment_count(problem), 1));
 }
 
 // The most winners that a segment can have, but at least 1. Only ragged rows make it differ from k.
@@ -70,13 +71,16 @@ inline uint64_t most_winners(const sb_problem &problem)
     return std::max<uint64_t>(std::min(problem.k, problem.n), 1);
 }
 
-// Whether every segment is a whole number of aligned vectors.
+// Whether every segment starts on a vector, in a row of whole vectors.
 inline bool segments_are_aligned(const Job &job)
 {
     const sb_problem &problem = job.problem;
-    return !problem.ragged && problem.inner == 1 &&
-           (uintptr_t(job.keys) | problem.n * problem.key_bytes) % 16 == 0;
+    return !problem.ragged && problem.inner == 1 && !problem.has_starts &&
+           (uintptr_t(job.keys) | (problem.n | problem.stride) * problem.key_bytes) % 16 == 0;
 }
+
+// What a strategy gets from Segments alone.
+constexpr uint64_t kSegmentCapabilities = kEveryCapability & ~SB_TAKES_INDEX_ORDER;
 
 inline const char *length_refusal(const Job &job)
 {
@@ -93,48 +97,108 @@ template <class Key>
 struct Segments {
     const Key *keys;
     const int64_t *offsets;
-    Key *out_keys;
+    Windows windows;
+    Key *out_keys; // null if only indices are wanted
     void *out_indices;
     uint64_t count;
     uint64_t n;
     uint64_t inner;
     uint64_t k;
+    uint64_t stride;
+    uint64_t out_stride;
     uint64_t whole_begin; // the keys from here to whole_end fill whole aligned vectors
     uint64_t whole_end;
-    KeyOrder<Key> order;
+    uint32_t prefetched_bytes; // of a row, while its window is being read; a power of two or 0
+    uint32_t rows_ahead;
+    RankOrder<Key> order;
     Key padding;
     bool wide_indices;
+    bool skips_short;    // a segment no longer than k has its answer in its length
+    bool are_whole_rows; // the usual case, which then takes few instructions
 
     static Segments of(const Job &job)
     {
         const sb_problem &problem = job.problem;
         const auto *keys = static_cast<const Key *>(job.keys);
         const LooseKeys loose = LooseKeys::of(keys, problem.items);
+        const bool skips_short = problem.indices_only && !problem.sorted && problem.k <= UINT32_MAX;
+        const uint64_t row_bytes =
+            uint64_t(1) << log2_up(std::max<uint64_t>(problem.n * sizeof(Key), kLineBytes));
+        const uint64_t row_budget = kMostPrefetchedBytes >> log2_up(problem.rows);
         return {keys,
                 job.offsets,
+                job.windows,
                 static_cast<Key *>(job.out_keys),
                 job.out_values,
                 segment_count(problem),
                 problem.n,
                 problem.inner,
                 problem.k,
+                problem.stride,
+                problem.out_stride,
                 loose.head,
                 problem.items - loose.tail,
-                KeyOrder<Key>::of(problem),
+                has_windows(problem) ? uint32_t(std::min(row_bytes, row_budget)) : 0,
+                uint32_t(kLengthsAheadBytes / row_bytes + 1),
+                RankOrder<Key>::of(problem),
                 Key(0),
-                problem.index_bytes == 8};
+                problem.index_bytes == 8,
+                skips_short,
+                !problem.ragged && problem.inner == 1 && !has_windows(problem) &&
+                    !(skips_short && problem.n <= problem.k)};
     }
 
-    __device__ Segment operator[](uint64_t segment) const
+    // The same, for kernels that take only contiguous segments of up to 2^31 keys. The compiler
+    // then drops what the others need.
+    __device__ Segments contiguous() const
     {
-        if (offsets)
-            return {uint64_t(offsets[segment]), uint64_t(offsets[segment + 1] - offsets[segment]),
-                    segment * k};
-        if (inner == 1)
-            return {segment * n, n, segment * k};
-        const uint64_t outer = segment / inner;
-        const uint64_t column = segment - outer * inner;
-        return {outer * n * inner + column, n, outer * k * inner + column};
+        Segments known = *this;
+        known.inner = 1;
+        known.n = uint32_t(n);
+        known.k = uint32_t(k);
+        return known;
+    }
+
+    __device__ Segment operator[](uint64_t number) const
+    {
+        return at(number, 0, 0);
+    }
+
+    // For a block that will read one of 2^shares_shift even shares of the segment.
+    __device__ Segment at(uint64_t number, uint32_t share, int shares_shift) const
+    {
+        Segment segment = {number * stride, n, number * out_stride};
+        if (are_whole_rows)
+            return segment;
+        if (offsets) {
+            segment.start = offsets[number];
+            segment.length = offsets[number + 1] - segment.start;
+        } else if (inner == 1) {
+            prefetch(number, share, shares_shift);
+            const Window window = windows.of(number, n);
+            segment.start += window.start;
+            segment.length = window.length;
+        } else {
+            const uint64_t outer = number / inner;
+            const uint64_t column = number - outer * inner;
+            segment.start = outer * stride + column;
+            segment.out_start = outer * out_stride + column;
+        }
+        if (skips_short && segment.length <= k)
+            return {segment.start, 0, segment.out_start, uint32_t(segment.length)};
+        return segment;
+    }
+
+    // Asks for the first keys of the row's share, and for a later row's length.
+    __device__ void prefetch(uint64_t number, uint32_t share, int shares_shift) const
+    {
+        const uint32_t bytes = prefetched_bytes >> shares_shift;
+        const uint32_t line = threadIdx.x * kLineBytes & (bytes - 1);
+        const uint64_t first = share * (n >> shares_shift) + line / sizeof(Key);
+        if (bytes >= kLineBytes && first < n)
+            prefetch_line(keys + number * stride + first);
+        if (windows.lengths && number + rows_ahead < count)
+            prefetch_line(windows.lengths + number + rows_ahead);
     }
 
     // Whether the aligned vectors that cover a contiguous segment reach outside the caller's
@@ -174,7 +238,8 @@ struct Segments {
     __device__ void write(const Segment &segment, uint64_t place, Key key, int64_t index) const
     {
         const uint64_t target = segment.out_start + place * inner;
-        out_keys[target] = key;
+        if (out_keys)
+            out_keys[target] = key;
         if (wide_indices)
             static_cast<int64_t *>(out_indices)[target] = index;
         else
@@ -184,10 +249,15 @@ struct Segments {
     __device__ void write_winner(const Segment &segment, uint64_t place, Rank<Key> rank,
                                  uint64_t index) const
     {
-        Key key;
-        if (!order.recover(Key(rank), key))
+        Key key = 0;
+        if (out_keys && !order.recover(Key(rank), key))
             key = keys[segment.start + index * inner];
         write(segment, place, key, int64_t(index));
+    }
+
+    __device__ void write_without_key(const Segment &segment, uint64_t place) const
+    {
+        write(segment, place, padding, place < segment.unread ? int64_t(place) : -1);
     }
 
     // Fills the places that a segment shorter than k has no key for.
@@ -195,7 +265,7 @@ struct Segments {
     {
 #pragma unroll 1
         for (uint64_t place = segment.length + thread; place < k; place += threads)
-            write(segment, place, padding, -1);
+            write_without_key(segment, place);
     }
 
     // A block writes a segment's whole output from a sorted list that starts with its winners.

@@ -203,22 +203,23 @@ void select_unsorted(const Job &job, Plan &plan, const Segments<Key> &segments)
     plan.launch(write_piece<Key>, {blocks, kSelectThreads, 0, kDependent}, work);
 }
 
-// Sorts dense (segments, k, inner) winners, with their indices as the payload, into the job's
-// output.
-Job winner_sort(const Job &job, const void *keys, const void *indices)
+// Sorts the winners that a job has staged, with their indices as the payload, into its output.
+void sort_winners(const Job &job, const Job &staged, Plan &plan)
 {
-    Job sort = job;
+    const sb_problem &problem = job.problem;
+    Job sort = {problem, job.device,   staged.out_keys, staged.out_values,
+                nullptr, job.out_keys, job.out_values};
     sort.problem.op = SB_OP_PAIRS;
-    sort.problem.payload_bytes = job.problem.index_bytes;
+    sort.problem.payload_bytes = problem.index_bytes;
     sort.problem.index_bytes = 0;
-    sort.problem.ragged = false;
-    sort.problem.n = job.problem.k;
-    sort.problem.stride = job.problem.out_stride;
-    sort.problem.items = job.problem.output_items;
-    sort.keys = keys;
-    sort.payload = indices;
-    sort.offsets = nullptr;
-    return sort;
+    sort.problem.ragged = sort.problem.has_lengths = sort.problem.has_starts = false;
+    sort.problem.indices_only = false;
+    sort.problem.n = problem.k;
+    sort.problem.stride = staged.problem.out_stride;
+    sort.problem.items = staged.problem.output_items;
+    if (problem.indices_only)
+        sort.out_keys = plan.take<char>(problem.output_items * problem.key_bytes);
+    auto_sort(sort, plan);
 }
 
 void plan_select(const Job &job, Plan &plan)
@@ -229,13 +230,16 @@ void plan_select(const Job &job, Plan &plan)
         if (!problem.sorted || problem.k == 1)
             return select_unsorted(job, plan, segments);
 
-        Segments<Key> staged = segments;
-        staged.out_keys = plan.take<Key>(problem.output_items);
-        staged.out_indices = plan.take<char>(problem.output_items * problem.index_bytes);
-        staged.padding = last_key(segments.order);
-        select_unsorted(job, plan, staged);
-        auto_sort(winner_sort(job, staged.out_keys, staged.out_indices), plan);
-        if (problem.ragged)
+        Job staged = job;
+        staged.problem.out_stride = problem.k * problem.inner;
+        staged.problem.output_items = segments.count * problem.k;
+        staged.out_keys = plan.take<Key>(staged.problem.output_items);
+        staged.out_values = plan.take<char>(staged.problem.output_items * problem.index_bytes);
+        Segments<Key> staging = Segments<Key>::of(staged);
+        staging.padding = last_key(segments.order);
+        select_unsorted(job, plan, staging);
+        sort_winners(job, staged, plan);
+        if ((problem.ragged || has_windows(problem)) && !problem.indices_only)
             plan.launch(restore_padding<Key>,
                         {std::min(segments.count, kMostBlocks), kFewestSelectThreads}, segments);
     });
@@ -243,6 +247,7 @@ void plan_select(const Job &job, Plan &plan)
 
 } // namespace
 
-const Strategy kSelect = {"select", "radix select, for any k", plan_select};
+const Strategy kSelect = {"select", "radix select, for any k", plan_select, nullptr,
+                          kEveryCapability};
 
 } // namespace sortbench::topk

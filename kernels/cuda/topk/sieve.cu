@@ -305,7 +305,10 @@ const char *refusal(const Job &job)
         return "k is above 8192";
     if (const char *refusal = block_per_segment_refusal(job))
         return refusal;
-    const size_t bytes = configure_sieve(job).shared_bytes(job.problem.key_bytes);
+    const SieveConfig config = configure_sieve(job);
+    if (config.pyramid.levels > 0 && job.problem.items > 2 * key_count(job.problem))
+        return "its pyramid would cover more gaps than rows";
+    const size_t bytes = config.shared_bytes(job.problem.key_bytes);
     const bool fits = bytes + kStaticSharedBytes <= size_t(job.device.shared_bytes_per_block);
     return fits ? nullptr : "k is too large for shared memory";
 }
@@ -314,6 +317,6 @@ const char *refusal(const Job &job)
 
 const Strategy kSieve = {"sieve",
                          "one read, then only the groups whose best keys are best, k up to 8192",
-                         plan_sieve, refusal};
+                         plan_sieve, refusal, kSegmentCapabilities};
 
 } // namespace sortbench::topk

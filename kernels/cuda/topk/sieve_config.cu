@@ -63,7 +63,7 @@ private:
     bool is_plain() const
     {
         return vectors(problem_.n) < least_groups() ||
-               (problem_.n <= kLongestPlainSegment && problem_.items <= most_plain_keys_);
+               (problem_.n <= kLongestPlainSegment && key_count(problem_) <= most_plain_keys_);
     }
 
     bool wants_pyramid() const
@@ -102,7 +102,7 @@ private:
 
     void configure_pyramid()
     {
-        const uint64_t gathered_keys = std::clamp(problem_.items / kKeysPerGatheredKey,
+        const uint64_t gathered_keys = std::clamp(key_count(problem_) / kKeysPerGatheredKey,
                                                   kFewestGatheredKeys, kMostGatheredKeys);
         const int widest =
             std::clamp(bit_width(gathered_keys / vector_keys_ / k_) - 1, 0, kWidestGroupShift);
@@ -142,7 +142,7 @@ private:
                              : std::max<uint64_t>(least_groups(), kFewestRaggedGroups / 2) << shift;
         config_.longest_top = uint32_t(longest_vectors * vector_keys_);
         // Among segments that are all long, one more pass over memory would only add time.
-        const bool longest_stands_out = problem_.n * multiprocessors_ > problem_.items / 2;
+        const bool longest_stands_out = problem_.n * multiprocessors_ > key_count(problem_) / 2;
         const uint64_t most_shared = std::max(groups, kMostTopEntries);
         if (!longest_stands_out && vectors(problem_.n) < most_shared << kWarpGroupShift) {
             const uint64_t needed = (vectors(problem_.n) >> kWarpGroupShift) + 2;

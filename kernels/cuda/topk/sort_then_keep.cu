@@ -1,5 +1,5 @@
 // cuda/sort, and cuda/radix's top-k: an argsort of every segment into scratch, and then one pass
-// that copies the first k of each. They take any job.
+// that copies the first k of each. They take any shape.
 
 #include "kernels/cuda/sort/strategies.cuh"
 #include "kernels/cuda/topk/segments.cuh"
@@ -22,7 +22,7 @@ __global__ void keep_first(Segments<Key> segments, const void *sorted_indices)
     const uint64_t place = segments.inner == 1 ? within : within / segments.inner;
     const Segment segment = segments[outer * segments.inner + (within - place * segments.inner)];
     if (place >= segment.length)
-        return segments.write(segment, place, segments.padding, -1);
+        return segments.write_without_key(segment, place);
     const uint64_t source = segment.start + place * segments.inner;
     segments.write(segment, place, segments.keys[source],
                    segments.wide_indices ? static_cast<const int64_t *>(sorted_indices)[source]
@@ -37,11 +37,12 @@ void sort_then_keep(const Job &job, Plan &plan)
     argsort.problem.op = SB_OP_ARGSORT;
     argsort.problem.sorted = true;
     argsort.problem.k = problem.n;
-    argsort.problem.out_stride = problem.stride;
-    argsort.problem.output_items = problem.items;
-    if (problem.k == problem.n && !problem.ragged)
+    if (problem.k == problem.n && !problem.ragged && !has_windows(problem))
         return sort(argsort, plan);
 
+    argsort.problem.out_stride = problem.stride;
+    argsort.problem.output_items = problem.items;
+    argsort.problem.indices_only = false;
     argsort.out_keys = plan.take<char>(problem.items * problem.key_bytes);
     argsort.out_values = plan.take<char>(problem.items * problem.index_bytes);
     if (problem.n > 0)
@@ -49,7 +50,7 @@ void sort_then_keep(const Job &job, Plan &plan)
     with_segments(job, [&](auto sorted, auto key) {
         using Key = decltype(key);
         sorted.keys = static_cast<const Key *>(argsort.out_keys);
-        const uint64_t blocks = divide_up<uint64_t>(problem.output_items, kThreads);
+        const uint64_t blocks = divide_up<uint64_t>(sorted.count * sorted.k, kThreads);
         plan.launch(keep_first<Key>, {blocks, kThreads}, sorted, argsort.out_values);
     });
 }
@@ -58,6 +59,6 @@ void sort_then_keep(const Job &job, Plan &plan)
 
 const Strategy kRadixSortThenKeep = {"radix", "sort, then keep k", sort_then_keep<radix_sort>};
 const Strategy kSortThenKeep = {"sort", "the sort that auto picks, then keep k",
-                                sort_then_keep<auto_sort>};
+                                sort_then_keep<auto_sort>, nullptr, kSegmentCapabilities};
 
 } // namespace sortbench::topk

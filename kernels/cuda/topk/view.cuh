@@ -47,10 +47,10 @@ struct View {
     uint64_t stride;
     uint32_t count;
     uint32_t lead;
-    KeyOrder<Key> order;
+    RankOrder<Key> order;
     bool is_key_by_key; // strided, or not to be read in whole vectors; then with no lead
 
-    __device__ static View at(const Key *keys, uint32_t count, KeyOrder<Key> order)
+    __device__ static View at(const Key *keys, uint32_t count, RankOrder<Key> order)
     {
         const uint32_t lead = reinterpret_cast<uintptr_t>(keys) % sizeof(Vector) / sizeof(Key);
         return {keys, 1, count, lead, order, false};

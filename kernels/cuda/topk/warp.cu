@@ -248,7 +248,7 @@ const char *refusal(const Job &job)
 
 } // namespace
 
-const Strategy kWarp = {"warp", "a warp or less for each short row, k up to 32", plan_warp,
-                        refusal};
+const Strategy kWarp = {"warp", "a warp or less for each short row, k up to 32", plan_warp, refusal,
+                        kSegmentCapabilities};
 
 } // namespace sortbench::topk
