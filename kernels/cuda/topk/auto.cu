@@ -56,8 +56,6 @@ bool suits_cluster(const Job &job)
 // The sieve has smaller blocks for short segments, and larger ones for sorting most of a segment.
 bool suits_filter(const Job &job)
 {
-    if (kFilter.refuses(job))
-        return false;
     const sb_problem &problem = job.problem;
     const uint64_t k = most_winners(problem);
     const bool are_mostly_short = problem.ragged
@@ -103,27 +101,34 @@ void plan_auto(const Job &job, Plan &plan)
                             segments >= kFewestSelectSegments.on(job.device) &&
                             k > kLargestUnsortedSieveK && kUnsortedKeysPerWinner * k > n;
 
-    const std::pair<bool, const Strategy *> rules[] = {
-        {suits_tournament(job), &kTournament},
-        {is_long ? !is_uneven : keys >= busy_keys / 2 && !suits_sub_warps, &kArgmax},
-        {is_short_for_its_k(problem, busy_keys), &kNetwork},
-        {true, &kWarp},
-        {is_uneven && typical_length(problem) <= kLongestTypicalSplitSegment &&
-             segments >= kFewestSplitSegments.on(job.device),
-         &kSplit},
-        {suits_cluster(job), &kCluster},
-        {keeps_many_strided, &kTransposed},
-        {problem.sorted && keeps_most, &kSortThenKeep},
-        {suits_filter(job), &kFilter},
-        {!problem.sorted && keeps_many, &kSelect},
-        {true, &kSieve},
-        {problem.sorted && (kSortedKeysPerWinner * k >= n || keys <= busy_keys), &kSortThenKeep},
+    const bool is_mostly_tiny = is_uneven &&
+                                typical_length(problem) <= kLongestTypicalSplitSegment &&
+                                segments >= kFewestSplitSegments.on(job.device);
+    const bool suits_argmax = is_long ? !is_uneven : keys >= busy_keys / 2 && !suits_sub_warps;
+    const bool is_quick_to_sort = kSortedKeysPerWinner * k >= n || keys <= busy_keys;
+
+    // Later rules are not even worked out, since a small job takes the host as long as the device.
+    const auto takes = [&](bool suits, const Strategy &strategy) {
+        if (!suits || strategy.refuses(job))
+            return false;
+        strategy.plan(job, plan);
+        return true;
     };
-    for (const auto &[suits, strategy] : rules) {
-        if (suits && !strategy->refuses(job))
-            return strategy->plan(job, plan);
-    }
-    kSelect.plan(job, plan);
+    // clang-format off
+    takes(suits_tournament(job), kTournament) ||
+    takes(suits_argmax, kArgmax) ||
+    takes(is_short_for_its_k(problem, busy_keys), kNetwork) ||
+    takes(true, kWarp) ||
+    takes(is_mostly_tiny, kSplit) ||
+    takes(suits_cluster(job), kCluster) ||
+    takes(keeps_many_strided, kTransposed) ||
+    takes(problem.sorted && keeps_most, kSortThenKeep) ||
+    takes(suits_filter(job), kFilter) ||
+    takes(!problem.sorted && keeps_many, kSelect) ||
+    takes(true, kSieve) ||
+    takes(problem.sorted && is_quick_to_sort, kSortThenKeep) ||
+    takes(true, kSelect);
+    // clang-format on
 }
 
 } // namespace sortbench::topk

@@ -80,25 +80,19 @@ private:
     // Sorted winners take the place of the stream's stages, and the list's memory is their spare.
     FilterConfig lay_out(uint64_t capacity) const
     {
+        constexpr uint64_t kRanksAt = sizeof(FilterShared<Key, kThreads>);
+        constexpr uint64_t kSplitterBytes = kMostSplitters * sizeof(Candidate<Key>);
         const uint64_t sorted_bytes = sorted_ ? in_grains(k_ + 1) * sizeof(Candidate<Key>) : 0;
-        const uint64_t splitter_bytes =
-            sorted_ ? splitter_count(kThreads) * sizeof(Candidate<Key>) : 0;
         const uint64_t stream_bytes = n_ > capacity ? KeyStream<Key, kThreads>::kSharedBytes : 0;
+
+        FilterConfig config = {kThreads, 0, uint32_t(capacity), uint32_t(capacity)};
+        config.chosen_at = kRanksAt + capacity * (sizeof(Rank<Key>) + sizeof(uint32_t));
         const uint64_t list_end =
-            sizeof(FilterShared<Key, kThreads>) + capacity * (sizeof(Rank<Key>) + sizeof(uint32_t));
-        const uint64_t chosen_end = list_end + k_ * sizeof(uint16_t);
-        const uint64_t stages_at =
-            divide_up<uint64_t>(
-                std::max(chosen_end, sizeof(FilterShared<Key, kThreads>) + sorted_bytes),
-                kLineBytes) *
-            kLineBytes;
-        return {kThreads,
-                0,
-                uint32_t(capacity),
-                uint32_t(capacity),
-                uint32_t(list_end),
-                uint32_t(stages_at),
-                uint32_t(stages_at + std::max(stream_bytes, splitter_bytes + sorted_bytes))};
+            std::max(config.chosen_at + k_ * sizeof(uint16_t), kRanksAt + sorted_bytes);
+        config.stages_at = divide_up<uint64_t>(list_end, kLineBytes) * kLineBytes;
+        config.shared_bytes =
+            config.stages_at + std::max(stream_bytes, sorted_ ? kSplitterBytes + sorted_bytes : 0);
+        return config;
     }
 
     const DeviceLimits &device_;
@@ -159,9 +153,8 @@ int wanted_threads(const Job &job, int shares_shift)
                                                  : k / kBusySortedWinnersPerThread;
     const uint64_t for_whole =
         kKeysPerSampledListEntry * k >= problem.n ? problem.n / kMostWholeThreadKeys : 0;
-    return 1 << log2_up(
-               std::clamp<uint64_t>(std::max({bytes / thread_bytes, for_winners, for_whole}),
-                                    waves > 1 ? 128 : 256, 512));
+    const uint64_t wanted = std::max({bytes / thread_bytes, for_winners, for_whole});
+    return 1 << log2_up(std::clamp<uint64_t>(wanted, waves > 1 ? 128 : 256, 512));
 }
 
 } // namespace
@@ -171,6 +164,7 @@ FilterConfig configure_filter(const Job &job)
     if (job.problem.k > kMostThreadEntries * kMostThreads)
         return {};
     const int shares_shift = wanted_shares_shift(job);
+    // A larger block draws a larger sample, and so needs a shorter list and can hold a longer one.
     FilterConfig unshared = {};
     for (const int threads : {wanted_threads(job, shares_shift), 256, 512}) {
         const FilterConfig config = configure_as(job, threads, shares_shift);
