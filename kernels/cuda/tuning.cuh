@@ -219,8 +219,8 @@ constexpr uint64_t longest_narrow_network_segment(uint64_t k)
 constexpr uint64_t kLargestStridedNetworkK = 128; // beyond it, each lane writes its own sectors
 
 // Ragged rows this short and this many would each waste a block of the sieve's.
-constexpr uint64_t kLongestTypicalSplitSegment = 64;
-constexpr ByMultiprocessors kFewestSplitSegments = {16384};
+constexpr uint64_t kLongestTypicalSplitSegment = 48;
+constexpr ByMultiprocessors kFewestSplitSegments = {100'000};
 constexpr uint32_t kLongestSplitSegment = 1024; // keeps a warp of the network from waiting long
 
 // The filter beats `cluster` on shorter segments, and on all but a few long ones if it need not
@@ -323,23 +323,29 @@ constexpr ByMultiprocessors kMostTournamentBytes = {2 << 20};
 constexpr uint64_t kFilterLeadBytes = 200 << 10;
 constexpr uint64_t kFilterLeadBytesPerWinner = 128;
 constexpr uint64_t kMostFilterLeadWinners = 2048;
-constexpr uint64_t kUnevenFilterRatio = 4;    // of longest to typical; its blocks suit the longest
-constexpr uint64_t kIndexOrderLeadFactor = 4; // select, its rival then, reads several times
+constexpr uint64_t kUnevenFilterRatio = 4; // of longest to typical; its blocks suit the longest
+constexpr uint64_t kLeadOverSelect = 4;    // times that, since select reads several times
 constexpr ByMultiprocessors kSaturatingThreads = {70 *
                                                   512}; // of the filter's, to read at full speed
 
+// Among this many segments, the sieve's smaller blocks win on short ones, unless k is a good part.
+constexpr ByMultiprocessors kManySegments = {1000};
+constexpr uint64_t kLongestSievedShortSegment = 3000;
+constexpr uint64_t kShortSievedKeysPerWinner = 24;
+constexpr ByMultiprocessors kMostFilteredBytes = {4 << 20}; // of 1-byte keys, which it tests singly
+
 // ---- Windows
 
-// A kernel waits for memory twice, for a window and then for its keys, unless it asks early for the
-// rows' first keys. This many in all take about a microsecond, if they turn out to be garbage.
+// A job waits for memory twice, for its windows and then for its keys, unless it asks for whole
+// rows at once. Up to this size, that wastes under a microsecond if the windows are short.
 constexpr uint64_t kMostPrefetchedBytes = 2 << 20;
-constexpr uint64_t kLengthsAheadBytes = 16 << 20; // of rows; about what the running blocks hold
 
 // ---- Filter
 
 // A sample's bound lets too few keys pass in about one segment of 10,000, if they are in no order.
 constexpr float kSampleDeviations = 3.5F;
 constexpr uint32_t kSampleSpares = 3;
+constexpr uint32_t kListSpares = 7; // a few sampled winners can stand for far more keys than usual
 constexpr uint32_t kRetrySpares = 16; // more than a thread samples, in case its keys were all good
 constexpr uint32_t kSampleTolerance = 8; // a bound that lets 1/8 more pass is not worth a step
 constexpr uint32_t kBinsPerOctave = 128; // all of a bf16's; the fewest bins then cover 4 octaves

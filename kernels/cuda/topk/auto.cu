@@ -52,27 +52,37 @@ bool suits_cluster(const Job &job)
             key_count(problem) <= kBusyKeys.on(job.device));
 }
 
-// The filter wins unless its blocks are too few to read the segments as fast as the device could.
 // The sieve has smaller blocks for short segments, and larger ones for sorting most of a segment.
-bool suits_filter(const Job &job)
+bool is_better_sieved(const Job &job)
 {
     const sb_problem &problem = job.problem;
     const uint64_t k = most_winners(problem);
-    const bool are_mostly_short = problem.ragged
-                                      ? problem.n > kUnevenFilterRatio * typical_length(problem)
-                                      : problem.sorted && problem.n <= kLongestShortSegment &&
-                                            key_count(problem) >= kBusyKeys.on(job.device);
-    const bool sorts_most =
-        problem.sorted && k > kLongestShortSegment && kSortedKeysPerWinner * k > problem.n;
-    if ((are_mostly_short && !problem.in_index_order) || sorts_most)
-        return false;
+    if (problem.ragged && problem.n > kUnevenFilterRatio * typical_length(problem))
+        return true;
+    if (problem.key_bytes == 1 && key_count(problem) > kMostFilteredBytes.on(job.device))
+        return true;
+    if (problem.sorted && k > kLongestShortSegment && kSortedKeysPerWinner * k > problem.n)
+        return true;
+    return segment_count(problem) >= kManySegments.on(job.device) &&
+           ((problem.sorted && problem.n <= kLongestShortSegment) ||
+            (problem.n <= kLongestSievedShortSegment &&
+             kShortSievedKeysPerWinner * k <= problem.n));
+}
+
+// Elsewhere the filter wins, unless its blocks are too few to read as fast as the device could.
+bool suits_filter(const Job &job)
+{
+    const sb_problem &problem = job.problem;
     const FilterConfig config = configure_filter(job);
-    const uint64_t lead =
-        kFilterLeadBytes + kFilterLeadBytesPerWinner * std::min(k, kMostFilterLeadWinners);
-    const uint64_t even_share =
-        key_count(problem) * problem.key_bytes / kSaturatingThreads.on(job.device) * config.threads;
-    return problem.n * problem.key_bytes >> config.shares_shift <=
-           (even_share + lead) * (problem.in_index_order ? kIndexOrderLeadFactor : 1);
+    const uint64_t block_bytes = problem.n * problem.key_bytes >> config.shares_shift;
+    const uint64_t affordable =
+        key_count(problem) * problem.key_bytes / kSaturatingThreads.on(job.device) *
+            config.threads +
+        kFilterLeadBytes +
+        kFilterLeadBytesPerWinner * std::min(most_winners(problem), kMostFilterLeadWinners);
+    if (block_bytes <= affordable && !is_better_sieved(job))
+        return true;
+    return block_bytes <= kLeadOverSelect * affordable && kSieve.refuses(job);
 }
 
 } // namespace

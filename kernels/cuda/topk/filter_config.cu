@@ -27,8 +27,8 @@ public:
     {
         constexpr uint32_t kSample = kThreads * kSampleKeys<Key>;
         const double passing = sample_winners(kSample, uint32_t(k_), uint32_t(n_));
-        const double most =
-            passing * (1 + 0.5 / kSampleTolerance) + kSampleDeviations * std::sqrt(passing);
+        const double most = passing * (1 + 0.5 / kSampleTolerance) +
+                            kSampleDeviations * std::sqrt(passing) + kListSpares;
         return std::max(in_grains(uint64_t(most * double(n_) / kSample)), least());
     }
 
@@ -126,7 +126,7 @@ FilterConfig configure_as(const Job &job, int threads, int shares_shift)
 
 int wanted_shares_shift(const Job &job)
 {
-    const uint64_t segments = segment_count(job.problem);
+    const uint64_t segments = std::max<uint64_t>(segment_count(job.problem), 1);
     const uint64_t bytes = job.problem.n * job.problem.key_bytes;
     const uint64_t multiprocessors = job.device.multiprocessors;
     const uint64_t most =
@@ -145,7 +145,8 @@ int wanted_threads(const Job &job, int shares_shift)
     const sb_problem &problem = job.problem;
     const uint64_t bytes = problem.n * problem.key_bytes >> shares_shift;
     const uint64_t k = most_winners(problem);
-    const uint64_t waves = divide_up<uint64_t>(segment_count(problem), job.device.multiprocessors);
+    const uint64_t waves = std::max<uint64_t>(
+        divide_up<uint64_t>(segment_count(problem), job.device.multiprocessors), 1);
     const uint64_t thread_bytes =
         shares_shift > 0 ? kSharedThreadBytes : kThreadBytes[std::min<uint64_t>(waves, 3) - 1];
     const uint64_t for_winners = !problem.sorted ? 0

@@ -108,8 +108,7 @@ struct Segments {
     uint64_t out_stride;
     uint64_t whole_begin; // the keys from here to whole_end fill whole aligned vectors
     uint64_t whole_end;
-    uint32_t prefetched_bytes; // of a row, while its window is being read; a power of two or 0
-    uint32_t rows_ahead;
+    uint32_t prefetched_bytes; // of a row, while its window is being read
     RankOrder<Key> order;
     Key padding;
     bool wide_indices;
@@ -122,9 +121,8 @@ struct Segments {
         const auto *keys = static_cast<const Key *>(job.keys);
         const LooseKeys loose = LooseKeys::of(keys, problem.items);
         const bool skips_short = problem.indices_only && !problem.sorted && problem.k <= UINT32_MAX;
-        const uint64_t row_bytes =
-            uint64_t(1) << log2_up(std::max<uint64_t>(problem.n * sizeof(Key), kLineBytes));
-        const uint64_t row_budget = kMostPrefetchedBytes >> log2_up(problem.rows);
+        const bool prefetches =
+            has_windows(problem) && key_count(problem) * sizeof(Key) <= kMostPrefetchedBytes;
         return {keys,
                 job.offsets,
                 job.windows,
@@ -138,8 +136,7 @@ struct Segments {
                 problem.out_stride,
                 loose.head,
                 problem.items - loose.tail,
-                has_windows(problem) ? uint32_t(std::min(row_bytes, row_budget)) : 0,
-                uint32_t(kLengthsAheadBytes / row_bytes + 1),
+                prefetches ? uint32_t(problem.n * sizeof(Key)) : 0,
                 RankOrder<Key>::of(problem),
                 Key(0),
                 problem.index_bytes == 8,
@@ -174,7 +171,7 @@ struct Segments {
             segment.start = offsets[number];
             segment.length = offsets[number + 1] - segment.start;
         } else if (inner == 1) {
-            prefetch(number, share, shares_shift);
+            prefetch(segment.start, share, shares_shift);
             const Window window = windows.of(number, n);
             segment.start += window.start;
             segment.length = window.length;
@@ -189,16 +186,13 @@ struct Segments {
         return segment;
     }
 
-    // Asks for the first keys of the row's share, and for a later row's length.
-    __device__ void prefetch(uint64_t number, uint32_t share, int shares_shift) const
+    // The threads ask for the first lines of the row's share.
+    __device__ void prefetch(uint64_t row_start, uint32_t share, int shares_shift) const
     {
         const uint32_t bytes = prefetched_bytes >> shares_shift;
-        const uint32_t line = threadIdx.x * kLineBytes & (bytes - 1);
-        const uint64_t first = share * (n >> shares_shift) + line / sizeof(Key);
-        if (bytes >= kLineBytes && first < n)
-            prefetch_line(keys + number * stride + first);
-        if (windows.lengths && number + rows_ahead < count)
-            prefetch_line(windows.lengths + number + rows_ahead);
+        const uint32_t line = threadIdx.x * kLineBytes & ((1u << log2_up(bytes)) - 1);
+        if (line < bytes)
+            prefetch_line(reinterpret_cast<const char *>(keys + row_start) + share * bytes + line);
     }
 
     // Whether the aligned vectors that cover a contiguous segment reach outside the caller's
