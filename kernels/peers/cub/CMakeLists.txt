@@ -7,6 +7,8 @@ set(SORTBENCH_CCCL_DIR "" CACHE PATH
 set(SORTBENCH_CUB_DTYPES all CACHE STRING "The dtypes that the CUB peer is compiled for")
 set(SORTBENCH_CUB_SEGMENTED_DTYPES "u32;f32;bf16" CACHE STRING
     "Those of them that also get CUB's segmented sorts, which compile slowly; or all")
+set(SORTBENCH_CUB_MERGE_DTYPES "u64;i64;f64" CACHE STRING
+    "Those of them that also get CUB's merge sort; or all")
 
 # Dtypes of one width share kernels, so they share a file.
 set(widths "u8 i8" "u16 i16 f16 bf16" "u32 i32 f32" "u64 i64 f64")
@@ -72,6 +74,11 @@ sortbench_read_dtypes(SORTBENCH_CUB_SEGMENTED_DTYPES segmented)
 list(REMOVE_DUPLICATES segmented)
 foreach(dtype IN LISTS segmented)
   sortbench_instantiate(segmented SegmentedFamily ${dtype})
+endforeach()
+sortbench_read_dtypes(SORTBENCH_CUB_MERGE_DTYPES merged)
+list(REMOVE_DUPLICATES merged)
+foreach(dtype IN LISTS merged)
+  sortbench_instantiate(merge MergeFamily ${dtype})
 endforeach()
 foreach(width IN LISTS widths)
   separate_arguments(width)

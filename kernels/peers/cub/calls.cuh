@@ -1,6 +1,8 @@
 // CUB's entry points behind one signature, so that each can be compiled in a file of its own.
 #pragma once
 
+#include "kernels/cuda/common/windows.cuh"
+
 #include <cuda_runtime.h>
 #include <sortbench/plugin.h>
 
@@ -12,11 +14,11 @@ namespace sortbench::cub_peer {
 // Where each row starts. It gives ints, as CUB is fastest with 32-bit offsets.
 struct RowStart {
     const int64_t *offsets; // null for dense rows
-    int n;
+    int stride;
 
     __host__ __device__ int operator()(int row) const
     {
-        return offsets ? int(offsets[row]) : row * n;
+        return offsets ? int(offsets[row]) : row * stride;
     }
 };
 
@@ -37,12 +39,16 @@ struct Arguments {
     RowStart row_start;
     sb_key_kind key_kind;
     cudaStream_t stream;
+    Windows windows;
+    int begin_bit;
+    int end_bit;
 };
 
 using Call = cudaError_t (*)(Arguments &arguments);
 
 enum Algorithm {
     kRadixSort,
+    kMergeSort,
     kSegmentedSort,
     kSegmentedRadixSort,
     kTopK,

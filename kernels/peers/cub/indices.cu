@@ -60,7 +60,9 @@ __global__ void number_items_kernel(const Arguments call, void *indices)
             row = find_row(call, row, int(item));
             store_index(indices, item, int(item) - call.row_start(row), call.value_bytes);
         } else {
-            store_index(indices, item, uint32_t(item) % call.n, call.value_bytes);
+            const uint32_t stride = call.row_start.stride;
+            const int64_t start = call.windows.of(uint32_t(item) / stride, call.n).start;
+            store_index(indices, item, uint32_t(item) % stride - start, call.value_bytes);
         }
     }
 }

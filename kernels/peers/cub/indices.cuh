@@ -8,7 +8,7 @@ namespace sortbench::cub_peer {
 // Fails where the plugin holds no code for the current device.
 cudaError_t load_index_kernels();
 
-// Writes each item's place in its row.
+// Writes each item's place in its row, from the window's start.
 cudaError_t number_items(const Arguments &call, void *indices);
 
 // Copies the first k of each row of `call`'s outputs.

@@ -1,4 +1,4 @@
-// The peers cuda/cub, cuda/cub-segmented and cuda/cub-segmented-radix.
+// The peers cuda/cub, cuda/cub-merge, cuda/cub-segmented and cuda/cub-segmented-radix.
 #include "choice.cuh"
 #include "indices.cuh"
 
@@ -47,6 +47,17 @@ const char *refusal(const sb_call &call, Algorithm algorithm)
         return "this CUB call has no top-k: use cuda/cub";
     if (problem.op == SB_OP_TOPK && !compiled_calls[kTopK][problem.dtype])
         return "CUB has top-k from CCCL 3.2 on: point the CMake option SORTBENCH_CCCL_DIR at one";
+    if (problem.op == SB_OP_TOPK && needed_capabilities(problem))
+        return "its top-k takes no padded calls";
+    if (takes_one_row(algorithm) ? problem.ragged || has_windows(problem)
+                                 : has_unlike_strides(problem))
+        return "ragged rows and windows need a segmented sort, which has one stride for input and "
+               "output";
+    if (algorithm == kSegmentedSort && has_bit_range(problem))
+        return "DeviceSegmentedSort takes no bit range";
+    if (algorithm == kMergeSort && !compiled_calls[algorithm][problem.dtype])
+        return "CUB's merge sort was not compiled for this dtype: add it to the CMake option "
+               "SORTBENCH_CUB_MERGE_DTYPES";
     if (!compiled_calls[algorithm][problem.dtype])
         return "CUB's segmented sorts were not compiled for this dtype: add it to the CMake option "
                "SORTBENCH_CUB_SEGMENTED_DTYPES";
@@ -79,7 +90,11 @@ Arguments arguments_of(const sb_call &call)
     arguments.rows = int(problem.rows);
     arguments.n = uint32_t(problem.n);
     arguments.k = uint32_t(problem.k);
-    arguments.row_start = {static_cast<const int64_t *>(call.offsets.data), int(problem.n)};
+    arguments.row_start = {static_cast<const int64_t *>(call.offsets.data), int(problem.stride)};
+    arguments.windows = {static_cast<const int32_t *>(call.lengths.data),
+                         static_cast<const int32_t *>(call.starts.data)};
+    arguments.begin_bit = int(problem.begin_bit);
+    arguments.end_bit = int(problem.end_bit);
     arguments.key_kind = problem.key_kind;
     arguments.stream = cudaStream_t(static_cast<const sb_cuda_handles *>(call.native)->stream);
     return arguments;
@@ -92,14 +107,14 @@ void advance(Pointer *&pointer, size_t bytes)
         pointer = const_cast<char *>(static_cast<const char *>(pointer)) + bytes;
 }
 
-cudaError_t call_for_each_row(Call cub_call, Arguments arguments, size_t key_bytes)
+cudaError_t call_for_each_row(Call cub_call, Arguments arguments, const sb_problem &problem)
 {
     for (int row = 0; row < arguments.rows; row++) {
         SB_CUDA_TRY(cub_call(arguments));
-        advance(arguments.keys, key_bytes * arguments.n);
-        advance(arguments.values, size_t(arguments.value_bytes) * arguments.n);
-        advance(arguments.out_keys, key_bytes * arguments.k);
-        advance(arguments.out_values, size_t(arguments.value_bytes) * arguments.k);
+        advance(arguments.keys, problem.key_bytes * problem.stride);
+        advance(arguments.values, arguments.value_bytes * problem.stride);
+        advance(arguments.out_keys, problem.key_bytes * problem.out_stride);
+        advance(arguments.out_values, arguments.value_bytes * problem.out_stride);
     }
     return cudaSuccess;
 }
@@ -118,6 +133,8 @@ cudaError_t run(const sb_call &call, Scratch &scratch)
     char *indices = numbers ? scratch.take<char>(problem.items * problem.index_bytes) : nullptr;
     if (numbers)
         arguments.values = indices;
+    if (problem.indices_only)
+        arguments.out_keys = scratch.take<char>(problem.output_items * problem.key_bytes);
     if (cuts) {
         arguments.out_keys = scratch.take<char>(problem.items * problem.key_bytes);
         arguments.out_values = scratch.take<char>(problem.items * problem.index_bytes);
@@ -132,7 +149,7 @@ cudaError_t run(const sb_call &call, Scratch &scratch)
 
     if (numbers)
         SB_CUDA_TRY(number_items(arguments, indices));
-    SB_CUDA_TRY(takes_one_row(algorithm) ? call_for_each_row(cub_call, arguments, problem.key_bytes)
+    SB_CUDA_TRY(takes_one_row(algorithm) ? call_for_each_row(cub_call, arguments, problem)
                                          : cub_call(arguments));
     return cuts ? cut_rows(arguments, problem.key_bytes, call.out_keys.data, call.out_indices.data)
                 : cudaSuccess;
@@ -182,6 +199,7 @@ sb_kernel describe(const char *name, const char *description, const Algorithm *o
     kernel.traits = traits_of(only ? *only : kRadixSort, sb_problem{});
     kernel.thresholds = thresholds;
     kernel.data = only;
+    kernel.capabilities = kEveryCapability;
     kernel.open = open;
     kernel.supports = supports;
     kernel.scratch_bytes = scratch_bytes;
@@ -195,13 +213,15 @@ sb_kernel describe(const char *name, const char *description, const Algorithm *o
 const sb_plugin *sortbench_plugin(void)
 {
     using namespace sortbench::cub_peer;
-    static const Algorithm only[] = {kSegmentedSort, kSegmentedRadixSort};
+    static const Algorithm only[] = {kSegmentedSort, kSegmentedRadixSort, kMergeSort};
     static const sb_kernel tables[] = {
         describe("cub", "The fastest fitting CUB call for the case", nullptr),
         describe("cub-segmented", "cub::DeviceSegmentedSort, for any shape", &only[0]),
         describe("cub-segmented-radix", "cub::DeviceSegmentedRadixSort, for any shape", &only[1]),
+        describe("cub-merge", "cub::DeviceMergeSort on each row", &only[2]),
     };
-    static const sb_kernel *const kernels[] = {&tables[0], &tables[1], &tables[2], nullptr};
+    static const sb_kernel *const kernels[] = {&tables[0], &tables[1], &tables[2], &tables[3],
+                                               nullptr};
     static const sb_plugin plugin{SB_PLUGIN_VERSION, sizeof(sb_plugin), kernels, nullptr};
     return &plugin;
 }

@@ -10,7 +10,8 @@ namespace sortbench::cub_peer {
 template <class Key>
 cudaError_t radix_sort(Arguments &call)
 {
-    return sort_any<cub::DeviceRadixSort, Key>(call, call.n, 0, int(8 * sizeof(Key)), call.stream);
+    return sort_any<cub::DeviceRadixSort, Key>(call, call.n, call.begin_bit, call.end_bit,
+                                               call.stream);
 }
 
 template <sb_dtype Dtype>

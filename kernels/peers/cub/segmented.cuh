@@ -37,25 +37,43 @@ struct StableSegmentedSort {
     }
 };
 
-inline auto row_starts(const Arguments &call)
+// Where each row's window begins or ends.
+struct RowBound {
+    RowStart row_start;
+    Windows windows;
+    int n;
+    bool is_end;
+
+    __device__ int operator()(int row) const
+    {
+        if (row_start.offsets)
+            return row_start(row + is_end);
+        const Window window = windows.of(row, n);
+        return row_start(row) + int(window.start) + (is_end ? int(window.length) : 0);
+    }
+};
+
+inline auto row_bounds(const Arguments &call, bool is_end)
 {
-    return thrust::make_transform_iterator(thrust::counting_iterator<int>(0), call.row_start);
+    return thrust::make_transform_iterator(
+        thrust::counting_iterator<int>(0),
+        RowBound{call.row_start, call.windows, int(call.n), is_end});
 }
 
 template <class Key>
 cudaError_t segmented_sort(Arguments &call)
 {
-    const auto starts = row_starts(call);
-    return sort_any<StableSegmentedSort, Key>(call, int(call.items), call.rows, starts, starts + 1,
+    return sort_any<StableSegmentedSort, Key>(call, int(call.items), call.rows,
+                                              row_bounds(call, false), row_bounds(call, true),
                                               call.stream);
 }
 
 template <class Key>
 cudaError_t segmented_radix_sort(Arguments &call)
 {
-    const auto starts = row_starts(call);
     return sort_any<cub::DeviceSegmentedRadixSort, Key>(
-        call, int(call.items), call.rows, starts, starts + 1, 0, int(8 * sizeof(Key)), call.stream);
+        call, int(call.items), call.rows, row_bounds(call, false), row_bounds(call, true),
+        call.begin_bit, call.end_bit, call.stream);
 }
 
 template <sb_dtype Dtype>
