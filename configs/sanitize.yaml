@@ -17,3 +17,7 @@ sweeps:
   - {op: [sort, argsort], dtype: [f16, f32], n: 40001}
   - {op: [sort, pairs], dtype: f64, n: 30001, dist: [masked, zipf], kernels: [cuda/team]}
   - {op: [sort, pairs], dtype: f32, n: 300001, kernels: [cuda/auto, cuda/hybrid]}
+  - {op: pairs, dtype: u64, n: 40000, dist: [morton, "entropy:0.337"], kernels: [cuda/sample, cuda/team]}
+  - {op: argsort, dtype: [f32, u64], rows: 2, n: [100, 700, 20000], lengths: uniform, starts: uniform,
+     stride: 20011, out-stride: 20100, outputs: indices, dist: uniform}
+  - {op: sort, dtype: u32, n: 30000, lengths: full, begin-bit: 3, end-bit: 29, dist: uniform}

@@ -35,3 +35,11 @@ sweeps:
   - {dtype: f32, dist: normal, n: [1536Ki, 2Mi, 2560Ki, 3Mi, 4Mi], kernels: *long_rows}
   - {op: pairs, dtype: f16, dist: normal, n: [1536Ki, 2Mi, 3Mi], kernels: *long_rows}
   - {op: pairs, dtype: f32, dist: normal, n: [8Mi, 16Mi], kernels: *long_rows}
+
+  # The sample sort, for a batch or a row of 64-bit keys.
+  - op: pairs
+    dtype: [u32, u64]
+    rows: [7, 8, 32]
+    n: [2^17, 2^20]
+    kernels: &sampled [cuda/auto, cuda/team, cuda/sample, cuda/hybrid, cuda/radix]
+  - {op: pairs, dtype: u64, n: [1Mi, 1536Ki, 4Mi, 12Mi, 16Mi], kernels: *sampled}

@@ -39,6 +39,9 @@ constexpr ByMultiprocessors kMostNarrowTalliedItems = {20 << 10};
 constexpr uint64_t kLongestFewBlockRow = 8704;
 constexpr ByMultiprocessors kMostFewRowItems = {1 << 18};
 
+// Binning windows by length takes a dozen launches, which only so many keys repay.
+constexpr ByMultiprocessors kMostUnbinnedItems = {1 << 22};
+
 // From here, counting 8- and 16-bit keys repays its table of counters.
 constexpr uint64_t shortest_counted_row(int key_bytes)
 {
@@ -48,10 +51,22 @@ constexpr uint64_t shortest_counted_row(int key_bytes)
 // Beyond this, a grid group's passes with values outgrow the L2, and radix is quicker on skew.
 constexpr ByL2 kLongestGridGroupPairs = {1 << 21};
 
+// With values, the sample sort is about level with the others on even keys and far ahead on skewed
+// ones: in a row of 64-bit keys between these lengths, and in a batch.
+constexpr ByL2 kShortestSampledPairs = {3 << 19};
+constexpr ByL2 kLongestSampledPairs = {3 << 22};
+constexpr uint64_t kFewestBatchRows = 8;
+constexpr uint64_t kLongestBatchRow = 1 << 20;
+
+constexpr ByMultiprocessors fewest_batch_items(int key_bytes)
+{
+    return {key_bytes == 4 ? 1u << 20 : 1u << 22};
+}
+
 // Below these lengths the radix sort of 32-bit keys with values stays mostly in the L2, and beats
 // the hybrid. Floats are uneven as ranks, so the hybrid has to count them twice.
 constexpr ByL2 kShortestHybridPairs = {3 << 20};
-constexpr ByL2 kShortestHybridFloatPairs = {12 << 20};
+constexpr ByL2 kShortestHybridFloatPairs = {8 << 20};
 
 // Each row costs the hybrid five launches, so it takes more rows than this only if they are long.
 // On an H100 every shorter row fits a grid group.
@@ -95,6 +110,59 @@ constexpr int kLongestPlainWarpRow = 32;
 constexpr int kShortestTalliedChunk = 15;
 constexpr int kLongestTalliedChunk = 255;
 
+// ---- Sorting by digits on chip
+
+constexpr int kDigitSortItems = 20; // a thread; each takes two registers while it is ranked
+
+// Lanes that add to one counter take a cycle each. From this many it pays to pool their additions.
+constexpr int kCommonDigitLanes = 10;
+
+// Interpolation fails on a row of wide range if this many threads hold two keys that differ in only
+// their low bits. Shorter rows have too few counters to sort quickly by digits.
+constexpr int kClumpBits = 12;
+constexpr int kFewestClumpedThreads = 16;
+constexpr int kFewestClumpedRangeBits = 27;
+constexpr int kFewestDigitSortThreads = 256;
+
+// Such rows are left to a second launch, which is lost in the time of this many keys.
+constexpr ByMultiprocessors kFewestTwoLaunchItems = {1 << 23};
+
+// Keys share their digits with under one other on average where the closest pair differs. This many
+// bits further down, only one in tens does.
+constexpr int kBitsBelowClosest = 6;
+
+// With more keys in the wrong order, or ones further from their place, more digits are quicker.
+constexpr int kKeysPerReversal = 20;
+constexpr int kMostMendingRounds = 16;
+
+// ---- Sample sort
+
+constexpr int kSampleTileItems = 24; // a thread
+constexpr int kLeastSharedForTwoBlocks = 128 << 10;
+constexpr int kFewestHeldItems = 1024;           // by a block, or the sort is of no use
+constexpr uint64_t kLongestSampledRow = 1 << 26; // more than the largest blocks can take
+
+// Blocks of half the usual size suit a batch, and tiles of twice the size a row of this many bytes.
+constexpr uint64_t kFewestLargeTileBytes = 48 << 20;
+
+// Smaller ones would spread a short row wider, but take no less time.
+constexpr uint32_t kFewestSampleTileItems = 2048;
+constexpr uint32_t kFewestBucketItems = 800;
+
+// Fuller buckets spread a block's fixed costs wider, but need a larger sample. One that overflows
+// takes three times as long, and that has a chance of under exp(-kOverflowRarity).
+constexpr int kBucketFillPercent = 62;
+constexpr int kOverflowRarity = 7;
+constexpr uint32_t kFewestBucketSamples = 8;
+constexpr uint32_t kMostBucketOverflow = 3; // chance never fills a bucket this many times over
+
+// The table of runs grows with the square of the length. These keep it a small part of scratch.
+constexpr uint64_t kRowBytesPerRunByte = 14;
+constexpr uint64_t kFreeRunBytes = 8 << 20;
+
+constexpr uint32_t kShortestDeclinedRow = 1 << 20; // from here, a pass outweighs the idle launches
+constexpr uint32_t kMostUnlistedSplitters = 256;   // picking more in every tile would cost a launch
+
 // ---- Grid groups
 
 // Counts are summed over groups of tiles and then over the groups, in a register each.
@@ -107,6 +175,10 @@ constexpr uint64_t kFewestGridGroupTileItems = 1024;
 // One less than kThreadWords, so that a tile's worth of whole buckets still fits a block.
 constexpr int kGridGroupThreadItems = 16;
 
+// Up to here, three passes by bytes with values take less time than one into buckets and their
+// sorts.
+constexpr ByMultiprocessors kMostThreePassItems = {600'000};
+
 // Normal keys put 2.6 times the mean in their fullest bucket, and short rows can afford more.
 constexpr int kMostMeansInBucket = 4;
 constexpr int kMostTilesInBucket = 3;
@@ -115,8 +187,18 @@ constexpr int kMostTilesInBucket = 3;
 // itself is hardly ever missed by the sample.
 constexpr uint32_t kHeavyKeysInBucket = 4;
 
+// Splitters beat a pass for each byte only on keys with values that vary in more bits than this.
+constexpr int most_unsplit_bits(bool is_small)
+{
+    return is_small ? 48 : 40;
+}
+
+// Keys of the splitters' sample for the longest bucket allowed, and at least for each digit.
+constexpr int kLongestBucketSamples = 32;
+constexpr int kFewestDigitSamples = 4;
+
 // Keys of the sample beyond a bucket's part and a half, before chance is ruled out as their cause.
-constexpr uint32_t kSampleSlack = 10;
+constexpr uint32_t kSampleSlack = 4;
 
 // ---- Device-wide passes: radix and hybrid
 
@@ -170,6 +252,13 @@ constexpr uint64_t kFloatKeysPerCell = 8192;
 
 // Uneven keys are cut into at least this many parts, which sets each of a hundred values apart.
 constexpr uint32_t kFewestUnevenParts = 128;
+
+// Two passes of the radix sort always beat the hybrid, and with values three do up to this length.
+constexpr uint32_t kLongestThreePassRow = 1 << 25;
+
+// Gaps cost the hybrid a third level and slower buckets, which is still less than more passes than
+// this.
+constexpr int kMostPassesForGaps = 5;
 
 // When the sample sends the row to the radix sort.
 struct Roughness {

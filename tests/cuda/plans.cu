@@ -54,6 +54,23 @@ sb_problem dense_problem(sb_op op, sb_dtype dtype, uint64_t rows, uint64_t n, ui
     return problem;
 }
 
+// Gives a sort some of the fields of a padded call.
+void pad_sort(std::mt19937_64 &random, sb_problem &problem)
+{
+    if (!problem.ragged) {
+        const bool takes_windows = problem.inner == 1 && problem.n <= INT32_MAX;
+        problem.has_lengths = takes_windows && random() % 2;
+        problem.has_starts = takes_windows && random() % 2;
+        for (uint64_t *stride : {&problem.stride, &problem.out_stride})
+            *stride = problem.n * problem.inner + random() % 2 * (random() % 100);
+    }
+    problem.indices_only = problem.op == SB_OP_ARGSORT && random() % 2;
+    if (problem.key_kind == SB_KEY_UNSIGNED && random() % 2) {
+        problem.end_bit = 1 + random() % (8 * problem.key_bytes);
+        problem.begin_bit = random() % problem.end_bit;
+    }
+}
+
 // Sizes are even in their logarithms, and often next to a threshold.
 sb_problem draw_problem(std::mt19937_64 &random, const std::vector<uint64_t> &thresholds)
 {
@@ -77,6 +94,8 @@ sb_problem draw_problem(std::mt19937_64 &random, const std::vector<uint64_t> &th
         problem.inner = size_up_to(kMostItems / n / rows);
     }
     problem.stride = problem.out_stride = 0;
+    if (op != SB_OP_TOPK && random() % 2)
+        pad_sort(random, problem);
     complete_problem(problem);
     return problem;
 }
@@ -110,6 +129,20 @@ const char *fault_in(const Launch &launch, const DeviceLimits &device)
     return nullptr;
 }
 
+// The limit for one array is what CUB needs, a tenth more and 16 MiB. It takes a copy of the keys
+// and values, and its caller needs room for the indices that go in and any keys that it does not
+// want.
+const char *fault_in_scratch(const sb_problem &problem, size_t bytes)
+{
+    if (problem.op == SB_OP_TOPK || problem.ragged || problem.rows * problem.inner > 1)
+        return nullptr;
+    const uint64_t item_bytes = problem.key_bytes * (1 + problem.indices_only) +
+                                problem.payload_bytes + 2 * problem.index_bytes;
+    const uint64_t extent = std::max(problem.items, problem.output_items);
+    return bytes > extent * item_bytes / 10 * 11 + (16 << 20) ? "it takes too much scratch"
+                                                              : nullptr;
+}
+
 int check_fit(const DeviceLimits &device)
 {
     std::mt19937_64 random(1);
@@ -122,14 +155,18 @@ int check_fit(const DeviceLimits &device)
         const bool is_topk = problem.op == SB_OP_TOPK;
         for (const Strategy &strategy : is_topk ? topk_strategies() : sort_strategies()) {
             uint64_t &count = launches[(is_topk ? "topk/" : "sort/") + std::string(strategy.name)];
-            if (strategy.refuses(job))
+            const bool is_auto = std::strcmp(strategy.name, "auto") == 0;
+            const char *fault = strategy.refuses(job);
+            if (fault && !is_auto)
                 continue;
-            const char *fault = nullptr;
             Plan plan(Scratch::counting(), [&](const Launch &launch) {
                 fault = fault ? fault : fault_in(launch, device);
                 count++;
             });
             strategy.plan(job, plan);
+            // The small tiles of a T4 need more states for their look-back.
+            if (!fault && is_auto && device.shared_bytes_per_block > 64 << 10)
+                fault = fault_in_scratch(problem, plan.used());
             if (!fault)
                 continue;
             faults++;

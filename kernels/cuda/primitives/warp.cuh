@@ -75,6 +75,19 @@ __device__ T warp_max(T value, uint32_t lanes = kLanes)
 }
 
 template <class T>
+__device__ T warp_or(T bits)
+{
+#if __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == 4)
+        return __reduce_or_sync(kAllLanes, bits);
+    else
+        return T(warp_or(uint32_t(bits >> 32))) << 32 | warp_or(uint32_t(bits));
+#else
+    return warp_fold(bits, [](T left, T right) { return left | right; });
+#endif
+}
+
+template <class T>
 __device__ T warp_inclusive_sum(T value)
 {
 #pragma unroll

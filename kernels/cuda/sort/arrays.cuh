@@ -9,7 +9,8 @@
 
 namespace sortbench::sorting {
 
-// A source with null values stands for the indices 0, 1, 2... of each row.
+// A source with null values stands for the indices 0, 1, 2... of each row. An output with null
+// keys takes only the indices.
 struct Arrays {
     void *keys;
     void *values;
@@ -39,10 +40,35 @@ inline Arrays output_of(const Job &job)
     return {job.out_keys, job.out_values};
 }
 
-inline Arrays take_arrays(const Job &job, Plan &plan)
+// Whether equal keys can be told apart, and so must keep their order.
+inline bool needs_stability(const Job &job)
 {
-    char *keys = plan.take<char>(job.problem.items * job.problem.key_bytes);
-    return {keys, plan.take<char>(job.problem.items * value_bytes_of(job))};
+    return value_bytes_of(job) > 0 || has_bit_range(job.problem);
+}
+
+inline Arrays take_arrays(const Job &job, Plan &plan, uint64_t items)
+{
+    char *keys = plan.take<char>(items * job.problem.key_bytes);
+    return {keys, plan.take<char>(items * value_bytes_of(job))};
+}
+
+// What the passes of a sort move the items between. `spare` is laid out as the output is.
+struct Buffers {
+    Arrays input;
+    Arrays spare;
+    Arrays output; // its keys are in scratch if only indices are wanted
+};
+
+// 8-bit keys take one pass, and need no spare.
+inline Buffers take_buffers(const Job &job, Plan &plan)
+{
+    const sb_problem &problem = job.problem;
+    Buffers buffers = {input_of(job), {}, output_of(job)};
+    if (problem.key_bytes > 1)
+        buffers.spare = take_arrays(job, plan, problem.output_items);
+    if (problem.indices_only)
+        buffers.output.keys = plan.take<char>(problem.output_items * problem.key_bytes);
+    return buffers;
 }
 
 // Calls `action(Value{})` with NoValue, or the unsigned type as wide as the job's values.

@@ -12,8 +12,18 @@ bool prefers_radix(const Job &job)
     const sb_problem &problem = job.problem;
     const auto &shortest =
         problem.key_kind == SB_KEY_FLOAT ? kShortestHybridFloatPairs : kShortestHybridPairs;
-    return problem.key_bytes == 4 && problem.op != SB_OP_SORT &&
-           problem.n < shortest.on(job.device);
+    return problem.key_bytes == 4 && needs_stability(job) && problem.n < shortest.on(job.device);
+}
+
+// Up to three passes by bytes are quicker than its two.
+bool prefers_sample_sort(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t n = problem.n;
+    const bool is_wide_row = problem.key_bytes == 8 && n >= kShortestSampledPairs.on(job.device) &&
+                             n <= kLongestSampledPairs.on(job.device);
+    return needs_stability(job) && problem.end_bit - problem.begin_bit > 3 * kDigitBits &&
+           (is_wide_row || is_batch(job)) && n > longest_block_row(job) && fits_sample_sort(job);
 }
 
 void sort_by_shape(const Job &job, Plan &plan)
@@ -21,23 +31,26 @@ void sort_by_shape(const Job &job, Plan &plan)
     const sb_problem &problem = job.problem;
     const DeviceLimits &device = job.device;
     const uint64_t n = problem.n;
-    const bool narrow = problem.key_bytes <= 2;
-    const bool keys_only = problem.op == SB_OP_SORT;
-    const bool has_few_long_rows =
-        n > kLongestFewBlockRow && problem.items <= kMostFewRowItems.on(device);
+    const uint64_t keys = key_count(problem);
+    const bool narrow = problem.end_bit - problem.begin_bit <= 16;
+    const bool keys_only = !needs_stability(job);
+    const bool has_few_long_rows = n > kLongestFewBlockRow && keys <= kMostFewRowItems.on(device);
     const bool has_many_short_rows = problem.rows > kMostHybridRows && n < kShortestLoneRow;
+    const bool has_many_windows = has_uneven_rows(problem) &&
+                                  keys > kMostUnbinnedItems.on(device) && n > kLaneWords &&
+                                  problem.rows > uint64_t(device.multiprocessors);
     const struct {
         bool fits;
         SortFunction sort;
     } rules[] = {
         {problem.ragged && problem.rows > UINT32_MAX, radix_sort},
-        {problem.ragged != 0, ragged_rows},
+        {problem.ragged || (has_many_windows && problem.rows <= UINT32_MAX), ragged_rows},
         {n <= kLongestWarpRow, warp_rows},
-        {problem.items <= (narrow ? kMostNarrowTalliedItems : kMostTalliedItems).on(device),
-         tally_rows},
+        {keys <= (narrow ? kMostNarrowTalliedItems : kMostTalliedItems).on(device), tally_rows},
         {n <= longest_block_row(job) && !has_few_long_rows, block_rows<>},
         {narrow && keys_only && n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX,
          count_rows},
+        {prefers_sample_sort(job), sample_rows},
         {n <= longest_grid_group_row(job) && (keys_only || n <= kLongestGridGroupPairs.on(device)),
          grid_group_all_rows},
         {narrow || has_many_short_rows, radix_sort},
@@ -55,14 +68,14 @@ void sort_by_shape(const Job &job, Plan &plan)
 void ragged_rows(const Job &job, Plan &plan)
 {
     const Lengths in_groups = {longest_block_row(job), longest_grid_group_row(job)};
-    block_rows(job, plan);
+    sort_short_uneven_rows(job, plan, BlockMethod::kQuickest);
     if (job.problem.n <= in_groups.above)
         return;
-    const Arrays spare = take_arrays(job, plan);
+    const Buffers buffers = take_buffers(job, plan);
     if (in_groups.most > in_groups.above)
-        grid_group_rows(job, plan, spare, in_groups);
+        grid_group_rows(job, plan, buffers, in_groups);
     if (job.problem.n > in_groups.most)
-        radix_rows(job, plan, spare, {std::max(in_groups.above, in_groups.most)});
+        radix_rows(job, plan, buffers, {std::max(in_groups.above, in_groups.most)});
 }
 
 } // namespace sortbench::sorting

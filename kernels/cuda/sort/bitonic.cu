@@ -106,8 +106,8 @@ public:
 
     __device__ TileSorter(const Params &params, const BitonicPass &pass, const Tile &tile,
                           const TilePlaces &places)
-        : params_(params), pass_(pass), places_(places), row_start_(tile.row_start),
-          last_(uint32_t(tile.row_length - 1))
+        : params_(params), pass_(pass), places_(places), row_start_(tile.row.from),
+          last_(uint32_t(tile.row.length - 1))
     {
     }
 
@@ -291,12 +291,12 @@ __global__ void __launch_bounds__(kLargestBitonicBlock, 2)
     const uint64_t count = params.tiles.count();
     for (uint64_t number = blockIdx.x; number < count; number += gridDim.x) {
         const Tile tile = params.tiles[pass.goes_backwards ? count - 1 - number : number];
-        if (bit_width(tile.row_length - 1) < pass.first_run_bits)
+        if (bit_width(tile.row.length - 1) < pass.first_run_bits)
             continue;
         // Tiles that reach past the row's end are partly empty, so there are more than were listed.
         for (uint32_t index = tile.index;; index += tile.row_tiles) {
             const TilePlaces places(pass, index);
-            if (places.first() >= tile.row_length)
+            if (places.first() >= tile.row.length)
                 break;
             TileSorter<Order>(params, pass, tile, places).run();
         }

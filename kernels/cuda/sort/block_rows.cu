@@ -1,7 +1,9 @@
 // cuda/block and cuda/merge: a block sorts each row, or each bucket of a grid group, in shared
-// memory (block_sort.cuh). One read and one write. No span may be longer than longest_block_row().
+// memory (block_sort.cuh or digit_sort.cuh). One read and one write. No span may be longer than
+// longest_block_row().
 
 #include "kernels/cuda/sort/block_sort.cuh"
+#include "kernels/cuda/sort/digit_sort.cuh"
 #include "kernels/cuda/sort/steps.cuh"
 
 namespace sortbench::sorting {
@@ -13,29 +15,89 @@ struct BlockRows {
     Arrays to;
     int value_bytes;
     bool counts_first;
+    bool *is_clumped; // for each span; if not null, such spans are left to be sorted by digits
 };
 
+// The block's threads share the numbers of its spans.
+template <class Action>
+__device__ void each_own_span(uint64_t count, Action action)
+{
+#pragma unroll 1
+    for (uint64_t turn = threadIdx.x; blockIdx.x + turn * gridDim.x < count; turn += blockDim.x)
+        action(blockIdx.x + turn * gridDim.x);
+}
+
+// After one span whose keys are clumped, a block leaves the rest of its own too.
 template <class Order>
 __global__ void __launch_bounds__(kMostThreads, 1) sort_spans(BlockRows rows, Order order)
 {
+    const bool may_decline = std::is_same_v<Order, StableOrder<uint32_t>> && rows.is_clumped;
     await_earlier_kernels();
     const uint64_t count = rows.spans.count();
-    for (uint64_t number = blockIdx.x; number < count; number += gridDim.x) {
+    uint64_t number = blockIdx.x;
+    for (; number < count; number += gridDim.x) {
         const Span span = rows.spans[number];
-        const ContiguousSource source = {rows.from, span.start, 0};
+        if (span.length == 0)
+            continue;
+        const ContiguousSource source = {rows.from, span.from, 0};
         if constexpr (Order::kStable)
-            block_prefetch(source.arrays.values, span.start, span.length, rows.value_bytes);
+            block_prefetch(source.arrays.values, span.from, span.length, rows.value_bytes);
 
         BlockSorter<Order> sorter(order, span.length);
-        sorter.sort(source, rows.counts_first);
+        if (!sorter.sort(source, rows.counts_first, may_decline))
+            break;
         if (number + gridDim.x < count) {
             const Span next = rows.spans[number + gridDim.x];
-            block_prefetch(rows.from.keys, next.start, next.length, order.width.bytes);
+            block_prefetch(rows.from.keys, next.from, next.length, order.width.bytes);
         }
-        sorter.write_keys(rows.to, span.start);
-        sorter.write_values(source, rows.value_bytes, rows.to, span.start);
+        sorter.write_keys(rows.to, span.to);
+        sorter.write_values(source, rows.value_bytes, rows.to, span.to);
         __syncthreads();
     }
+    if (may_decline)
+        each_own_span(count, [&](uint64_t own) { rows.is_clumped[own] = own >= number; });
+}
+
+template <class Key>
+__global__ void __launch_bounds__(kMostThreads, 1)
+    sort_spans_by_digits(const __grid_constant__ BlockRows rows,
+                         const __grid_constant__ StableOrder<Key> order,
+                         const __grid_constant__ IndexedLayout layout)
+{
+    await_earlier_kernels();
+    const uint64_t count = rows.spans.count();
+    if (rows.is_clumped) {
+        bool has_work = false;
+        each_own_span(count, [&](uint64_t own) { has_work |= rows.is_clumped[own]; });
+        if (!__syncthreads_or(has_work))
+            return;
+    }
+    for (uint64_t number = blockIdx.x; number < count; number += gridDim.x) {
+        const Span span = rows.spans[number];
+        if (span.length == 0 || (rows.is_clumped && !rows.is_clumped[number]))
+            continue;
+        const StretchSource source = {arrays_from<Key>(rows.from, span.from, rows.value_bytes), 0};
+        if (threadIdx.x == 0)
+            bulk_prefetch(source.arrays.values, 0, span.length, rows.value_bytes);
+        DigitSorter<Key> sorter(order, layout, span.length);
+        sorter.sort(source);
+        if (threadIdx.x == 0 && number + gridDim.x < count) {
+            const Span next = rows.spans[number + gridDim.x];
+            bulk_prefetch(rows.from.keys, next.from, next.length, sizeof(Key));
+        }
+        sorter.write(source, arrays_from<Key>(rows.to, span.to, rows.value_bytes));
+        __syncthreads();
+    }
+}
+
+template <class Key>
+void plan_digit_sort(const Job &job, Plan &plan, const BlockRows &rows)
+{
+    const int threads = divide_up<uint32_t>(rows.spans.longest, kLanes * kDigitSortItems) * kLanes;
+    const IndexedLayout layout = digit_sort_layout(job, threads, rows.spans.longest);
+    plan.launch(sort_spans_by_digits<Key>,
+                {rows.spans.most, threads, size_t(layout.bytes()), kDependent | kPersistent}, rows,
+                StableOrder<Key>(job.problem), layout);
 }
 
 } // namespace
@@ -59,17 +121,27 @@ uint32_t longest_block_row(const Job &job)
 void sort_in_blocks(const Job &job, Plan &plan, const Spans &spans, BlockMethod method,
                     const Arrays &from)
 {
-    const BlockRows rows = {spans, from, output_of(job), value_bytes_of(job),
-                            method == BlockMethod::kCounting};
+    BlockRows rows = {spans, from, output_of(job), value_bytes_of(job),
+                      method != BlockMethod::kMerging};
     const int threads = threads_to_hold(spans.longest);
     if (!spans.list)
         plan.note_branch(log2_up(threads));
+    const bool may_use_digits = method == BlockMethod::kQuickest && needs_stability(job);
+    if (may_use_digits && job.problem.key_bytes == 8)
+        return plan_digit_sort<uint64_t>(job, plan, rows);
+    const bool may_decline = may_use_digits && job.problem.key_bytes == 4 &&
+                             threads >= kFewestDigitSortThreads &&
+                             key_count(job.problem) >= kFewestTwoLaunchItems.on(job.device);
+    if (may_decline)
+        rows.is_clumped = plan.take<bool>(spans.most);
     with_order(job, [&](auto order) {
         using Order = decltype(order);
         const size_t shared_bytes = BlockSorter<Order>::shared_bytes(threads);
         plan.launch(sort_spans<Order>,
                     {spans.most, threads, shared_bytes, kDependent | kPersistent}, rows, order);
     });
+    if (may_decline)
+        plan_digit_sort<uint32_t>(job, plan, rows);
 }
 
 } // namespace sortbench::sorting

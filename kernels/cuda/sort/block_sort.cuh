@@ -33,7 +33,7 @@ struct SampleSource {
     {
         uint32_t noise = (item + 1) * 0x9e3779b9u;
         noise = (noise ^ noise >> 15) * 0x85ebca6bu;
-        return int((item << 16 | noise >> 16) * spacing >> 32);
+        return int((uint64_t(item) << 16 | noise >> 16) * spacing >> 32);
     }
 
     __device__ void locate(int (&items)[kThreadWords]) const
@@ -64,8 +64,9 @@ public:
     {
     }
 
+    // With `may_decline`, it returns false and does nothing if the keys lie in tight clumps.
     template <class Source>
-    __device__ void sort(const Source &source, bool counts_first = true)
+    __device__ bool sort(const Source &source, bool counts_first = true, bool may_decline = false)
     {
         WordSorter<Word> sorter = sorter_of<Word>();
         Rank ranks[kThreadWords] = {};
@@ -79,6 +80,8 @@ public:
             });
         });
         range = header_.extremes.of(range);
+        if (may_decline && is_clumped(ranks, range.largest - range.smallest))
+            return false;
         smallest_ = range.smallest;
 #pragma unroll
         for (Rank &rank : ranks)
@@ -91,6 +94,7 @@ public:
             sort_wide_ranks(source, ranks, spread, counts_first);
         else
             sort_narrow_ranks(source, ranks, spread, counts_first);
+        return true;
     }
 
     // These two hold from sort() until write_values().
@@ -107,6 +111,8 @@ public:
     // The output may be where the source was.
     __device__ void write_keys(const Arrays &to, uint64_t start) const
     {
+        if (!to.keys)
+            return;
         order_.width.with_type([&](auto key) {
             using Key = decltype(key);
             stripes_.store<sizeof(Key) == sizeof(Rank)>(
@@ -130,6 +136,17 @@ private:
         BlockSum<uint32_t> sum;
         BlockExtremes<Rank> extremes;
     };
+
+    __device__ static bool is_clumped(const Rank (&ranks)[kThreadWords], Rank spread)
+    {
+        constexpr int kPairs = 4;
+        bool has_close_pair = false;
+#pragma unroll
+        for (int item = 0; item < kPairs; item++)
+            has_close_pair |= Rank((ranks[item] ^ ranks[item + 1]) - 1) >> kClumpBits == 0;
+        return bit_width(spread) >= kFewestClumpedRangeBits &&
+               __syncthreads_count(has_close_pair) >= kFewestClumpedThreads;
+    }
 
     __device__ Rank *staged_keys() const
     {

@@ -34,7 +34,7 @@ const char *warp_refusal(const Job &job)
 
 const char *tally_refusal(const Job &job)
 {
-    const bool fits = !job.problem.ragged && job.problem.items <= kTallyLimit;
+    const bool fits = !job.problem.ragged && key_count(job.problem) <= kTallyLimit;
     return fits ? nullptr : "it takes rows of one length, and up to 2^17 keys in all";
 }
 
@@ -78,6 +78,16 @@ const char *hybrid_refusal(const Job &job)
     return problem.n >= kNarrowStateLimit ? "its rows must be shorter than 2^30" : nullptr;
 }
 
+const char *sample_refusal(const Job &job)
+{
+    Job rows = job;
+    rows.problem.rows = std::max<uint64_t>(all_rows(job), 1);
+    rows.problem.n = std::max<uint64_t>(job.problem.n, 1);
+    return fits_sample_sort(rows)
+               ? nullptr
+               : "it takes 32- and 64-bit keys, in rows of one length up to some tens of millions";
+}
+
 const char *ragged_refusal(const Job &job)
 {
     const bool fits = job.problem.ragged && job.problem.rows <= UINT32_MAX;
@@ -89,19 +99,22 @@ const char *ragged_refusal(const Job &job)
 const std::vector<Strategy> &sort_strategies()
 {
     static const std::vector<Strategy> strategies = {
-        {"auto", "picks a sort by shape", auto_sort},
+        {"auto", "picks a sort by shape", auto_sort, nullptr, kEveryCapability},
         {"warp", "a network in registers, for rows of up to 256", along_rows<warp_rows>,
-         warp_refusal},
-        {"tally", "each key counts those before it", along_rows<tally_rows>, tally_refusal},
+         warp_refusal, kEveryCapability},
+        {"tally", "each key counts those before it", along_rows<tally_rows>, tally_refusal,
+         kEveryCapability},
         {"block", "interpolation sort of short rows on chip", along_rows<block_rows<>>,
-         block_refusal},
+         block_refusal, kEveryCapability},
         {"team", "blocks hold a row together, and partition it or sort it by bytes",
-         along_rows<grid_group_all_rows>, grid_group_refusal},
+         along_rows<grid_group_all_rows>, grid_group_refusal, kEveryCapability},
         {"counting", "counts 8- and 16-bit keys without values", along_rows<count_rows>,
-         counting_refusal},
+         counting_refusal, kEveryCapability & ~SB_TAKES_BIT_RANGE},
         {"hybrid", "partitions from the top bits, then sorts each bucket on chip",
-         along_rows<hybrid_rows>, hybrid_refusal},
-        {"radix", "stable 8-bit LSD radix sort", radix_sort},
+         along_rows<hybrid_rows>, hybrid_refusal, kEveryCapability},
+        {"sample", "splits by a sorted sample, then gathers and sorts each bucket on chip",
+         along_rows<sample_rows>, sample_refusal, kEveryCapability},
+        {"radix", "stable 8-bit LSD radix sort", radix_sort, nullptr, kEveryCapability},
         {"merge", "merge sort of short rows on chip", along_rows<block_rows<BlockMethod::kMerging>>,
          block_refusal},
         {"bitonic", "bitonic sorting network", along_rows<bitonic_rows>, bitonic_refusal},

@@ -21,8 +21,7 @@ struct Counting {
     static constexpr uint32_t kGroups = kRanks / kGroupRanks;
 
     KeysOnlyOrder<Key> order;
-    uint64_t rows;
-    uint32_t n;
+    Rows rows;
     uint32_t *counts;       // for each row and rank; then where that rank ends
     uint32_t *group_counts; // for each row and group
     uint32_t slice_ranks;
@@ -37,14 +36,15 @@ __global__ void __launch_bounds__(kThreads) count_keys(const Key *keys, Counting
     const uint32_t first_rank = blockIdx.x % slices * params.slice_ranks;
     const uint64_t stretch = blockIdx.x / slices % params.stretches;
     const uint64_t row = blockIdx.x / slices / params.stretches;
-    const uint64_t begin = params.n * stretch / params.stretches;
-    const uint64_t end = params.n * (stretch + 1) / params.stretches;
     block_fill(counts, params.slice_ranks, 0u);
     await_earlier_kernels();
+    const Span span = params.rows[row];
+    const uint64_t begin = span.length * stretch / params.stretches;
+    const uint64_t end = span.length * (stretch + 1) / params.stretches;
     __syncthreads();
 
     params.order.with_ranks([&](auto rank_of) {
-        visit_keys(keys + row * params.n + begin, end - begin, [&](Key key) {
+        visit_keys(keys + span.from + begin, end - begin, [&](Key key) {
             const uint32_t counter = rank_of(key) - first_rank;
             if (counter < params.slice_ranks)
                 atomicAdd(&counts[counter], 1);
@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(kGroupRanks) write_edges(Key *keys, Counting<K
     const uint32_t start = groups.total() + ranks.before(count);
     counter = start + count;
 
-    Key *run = keys + uint64_t(blockIdx.x / params.kGroups) * params.n + start;
+    Key *run = keys + params.rows[blockIdx.x / params.kGroups].to + start;
     const Key key = params.order.bits(Key(group * kGroupRanks + threadIdx.x));
     const uint32_t head = keys_before_alignment(run, count);
     for (uint32_t at = 0; at < head; at++)
@@ -130,14 +130,16 @@ __global__ void __launch_bounds__(kWriteThreads) write_vectors(Key *keys, Counti
     using Vector = AlignedKeys<Key>;
     constexpr uint32_t kSpacing = kLanes * Vector::kKeys;
     await_earlier_kernels();
-    const uint32_t row_blocks = gridDim.x / params.rows;
+    const uint32_t row_blocks = gridDim.x / params.rows.count;
     const uint64_t row = blockIdx.x / row_blocks;
     const uint32_t *ends = params.counts + row * params.kRanks;
-    keys += row * params.n;
+    const Span span = params.rows[row];
+    keys += span.to;
 
     const uint64_t warp = blockIdx.x % row_blocks * (kWriteThreads / kLanes) + warp_index();
-    const uint64_t begin = keys_before_alignment(keys, params.n) + warp * kWriteVectors * kSpacing;
-    const uint64_t end = min(begin + kWriteVectors * kSpacing, uint64_t(params.n));
+    const uint64_t begin =
+        keys_before_alignment(keys, span.length) + warp * kWriteVectors * kSpacing;
+    const uint64_t end = min(begin + kWriteVectors * kSpacing, span.length);
     if (begin >= end)
         return;
     const uint64_t first = begin + lane_index() * Vector::kKeys;
@@ -159,7 +161,7 @@ template <class Key>
 void plan_counting(const Job &job, Plan &plan)
 {
     const sb_problem &problem = job.problem;
-    Counting<Key> params = {KeysOnlyOrder<Key>(problem), problem.rows, uint32_t(problem.n)};
+    Counting<Key> params = {KeysOnlyOrder<Key>(problem), rows_of(job)};
     const uint64_t counters = problem.rows * (params.kRanks + params.kGroups);
     params.counts = plan.take<uint32_t>(counters);
     params.group_counts = params.counts + problem.rows * params.kRanks;

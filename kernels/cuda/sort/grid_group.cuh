@@ -33,6 +33,16 @@ public:
     {
     }
 
+    __device__ int size() const
+    {
+        return size_;
+    }
+
+    __device__ int member() const
+    {
+        return member_;
+    }
+
     // What the grid group wrote before this can be read after it.
     __device__ void sync()
     {
@@ -65,7 +75,7 @@ public:
     }
 
 private:
-    // The fields have room for a partial sum: 2^16 items a tile, and ten rounds.
+    // The fields have room for a partial sum: 2^16 items a tile, and twenty rounds.
     static constexpr int kFlagShift = 20;
     static constexpr int kRoundShift = 24;
     static constexpr uint32_t kCountMask = (1 << kFlagShift) - 1;

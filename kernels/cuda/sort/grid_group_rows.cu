@@ -22,6 +22,8 @@ __device__ void clear_scratch(const GridGroupParams<Order> &params, uint64_t cou
     if (thread == 0) {
         *params.tile_counter = gridDim.x;
         *params.buckets.listed = 0;
+        if (kHasSplitters<Order> && params.split_buckets.most > 0)
+            *params.split_buckets.listed = 0;
     }
 }
 
@@ -84,7 +86,7 @@ GridGroupShape group_shape(const Job &job, uint64_t longest)
         items_that_fit(job, small_threads,
                        device.shared_bytes_per_multiprocessor / 2 - kReservedBytes),
         small_threads * kGridGroupThreadItems);
-    const uint64_t rows = divide_up(job.problem.items, longest);
+    const uint64_t rows = divide_up(key_count(job.problem), longest);
     const uint64_t row_blocks = std::max<uint64_t>(device.multiprocessors / rows, 1);
     const uint64_t wanted = std::max(divide_up(longest, row_blocks), kFewestGridGroupTileItems);
     const uint64_t items =
@@ -93,20 +95,37 @@ GridGroupShape group_shape(const Job &job, uint64_t longest)
             int(divide_up<uint64_t>(items, kLanes) * kLanes)};
 }
 
-// Narrow keys get no list, since they take two passes at most anyway. Buckets much longer than a
+bool is_small(const Job &job)
+{
+    return key_count(job.problem) <= kMostThreePassItems.on(job.device);
+}
+
+// The most bits for which a pass for each byte beats one into buckets and their sorts.
+int most_bytewise_bits(const Job &job)
+{
+    return kDigitBits * (is_small(job) && needs_stability(job) ? 3 : 2);
+}
+
+// Keys of so few bits get no list. Buckets much longer than a
 // tile are not taken, as the whole device would wait for their blocks.
 Spans take_buckets(const Job &job, Plan &plan, const Tiles &tiles)
 {
-    const uint64_t rows = job.problem.key_bytes < 4 ? 0 : tiles.lengths.most_rows(job.problem);
+    const bool is_bytewise =
+        job.problem.key_bytes < 4 ||
+        int(job.problem.end_bit - job.problem.begin_bit) <= most_bytewise_bits(job);
+    const uint64_t rows = is_bytewise ? 0 : tiles.lengths.most_rows(job.problem);
     const uint64_t for_tiles =
         std::min(kMostTilesInBucket * tiles.items, kBucketThreads * kThreadWords);
     const uint64_t for_skew = kMostMeansInBucket * tiles.longest_row / kDigits;
-    return {plan.take<Span>(rows * kDigits), plan.take<unsigned long long>(1), rows * kDigits,
+    return {{},
+            plan.take<Span>(rows * kDigits),
+            plan.take<unsigned long long>(1),
+            rows * kDigits,
             uint32_t(std::min<uint64_t>(std::max(for_tiles, for_skew), longest_block_row(job)))};
 }
 
 template <class Order>
-void plan_grid_groups(const Job &job, Plan &plan, const Arrays &spare, Lengths lengths,
+void plan_grid_groups(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
                       const Order &order)
 {
     const GridGroupShape group = group_shape(job, std::min(job.problem.n, lengths.most));
@@ -114,10 +133,17 @@ void plan_grid_groups(const Job &job, Plan &plan, const Arrays &spare, Lengths l
                                      KeysOnlyOrder<typename Order::Rank>(job.problem),
                                      take_tiles(job, plan, group.tile_items, lengths),
                                      {group.tile_items, value_bytes_of(job)},
-                                     input_of(job),
-                                     spare,
-                                     output_of(job)};
+                                     buffers};
+    params.tiles.fewest_items = std::min<int>(group.tile_items, kFewestGridGroupTileItems);
+    params.bit_range = bit_range_of<typename Order::Rank>(job.problem);
+    params.most_bytewise_bits = most_bytewise_bits(job) + job.problem.begin_bit;
+    params.most_unsplit_bits = INT32_MAX;
     params.buckets = take_buckets(job, plan, params.tiles);
+    const int range_bits = int(job.problem.end_bit - job.problem.begin_bit);
+    if (kHasSplitters<Order> && range_bits > most_unsplit_bits(is_small(job))) {
+        params.most_unsplit_bits = most_unsplit_bits(is_small(job)) + job.problem.begin_bit;
+        params.split_buckets = take_buckets(job, plan, params.tiles);
+    }
     params.slots = plan.take<GridGroupSlot>(params.tiles.most);
     params.tile_counter = plan.take<unsigned long long>(1);
 
@@ -130,7 +156,9 @@ void plan_grid_groups(const Job &job, Plan &plan, const Arrays &spare, Lengths l
     list_tiles(job, plan, params.tiles);
     plan.launch(sort_in_grid_groups<Order>, shape, params);
     if (params.buckets.most > 0)
-        sort_in_blocks(job, plan, params.buckets, BlockMethod::kCounting, params.output);
+        sort_in_blocks(job, plan, params.buckets, BlockMethod::kInterpolating, buffers.output);
+    if (params.split_buckets.most > 0)
+        sort_in_blocks(job, plan, params.split_buckets, BlockMethod::kQuickest, buffers.output);
 }
 
 } // namespace
@@ -141,15 +169,14 @@ uint64_t longest_grid_group_row(const Job &job)
            items_that_fit(job, block_sort_threads(job), job.device.shared_bytes_per_block);
 }
 
-void grid_group_rows(const Job &job, Plan &plan, const Arrays &spare, Lengths lengths)
+void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths)
 {
-    with_order(job, [&](auto order) { plan_grid_groups(job, plan, spare, lengths, order); });
+    with_order(job, [&](auto order) { plan_grid_groups(job, plan, buffers, lengths, order); });
 }
 
 void grid_group_all_rows(const Job &job, Plan &plan)
 {
-    const Arrays spare = job.problem.key_bytes > 1 ? take_arrays(job, plan) : Arrays{};
-    grid_group_rows(job, plan, spare, {});
+    grid_group_rows(job, plan, take_buffers(job, plan), {});
 }
 
 } // namespace sortbench::sorting

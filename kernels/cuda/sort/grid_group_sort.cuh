@@ -2,17 +2,23 @@
 // digit, trades the counts, and writes the row.
 //
 // Where a sample finds the keys spread well enough, one pass cuts the row into buckets, which are
-// listed for the block sort. Any other row takes a stable pass for each byte in which its keys
-// differ, lowest first, so no input costs much more than a radix sort.
+// listed for the block sort. Skewed 64-bit keys with values are cut by splitters. Any other row
+// takes a stable pass for each byte in which its keys differ, lowest first, so no input costs much
+// more than a radix sort.
 #pragma once
 
 #include "kernels/cuda/sort/block_sort.cuh"
 #include "kernels/cuda/sort/grid_group.cuh"
 #include "kernels/cuda/sort/sampled_digits.cuh"
+#include "kernels/cuda/sort/splitters.cuh"
 #include "kernels/cuda/sort/staged_tile.cuh"
 #include "kernels/cuda/sort/steps.cuh"
 
 namespace sortbench::sorting {
+
+// Narrower keys take few passes by bytes, and keys without values quick ones.
+template <class Order>
+constexpr bool kHasSplitters = std::is_same_v<Order, StableOrder<uint64_t>>;
 
 template <class Order>
 struct GridGroupParams {
@@ -20,12 +26,14 @@ struct GridGroupParams {
     KeysOnlyOrder<typename Order::Rank> keys_only_order;
     Tiles tiles;
     TileLayout layout;
-    Arrays input;
-    Arrays spare;
-    Arrays output;
+    Buffers buffers;
     Spans buckets;
+    Spans split_buckets; // those cut by splitters, whose keys are skewed
     GridGroupSlot *slots;
     unsigned long long *tile_counter;
+    typename Order::Rank bit_range;
+    int most_bytewise_bits; // keys that vary in no more are quicker to sort by bytes
+    int most_unsplit_bits;  // the same, where the buckets would need splitters
 };
 
 template <class Rank>
@@ -33,7 +41,11 @@ struct GridGroupMemory {
     int starts[kDigits + 1]; // of each digit in the row
     int shifts[kDigits];
     DenseSteps dense_steps;
-    Pivots<Rank> pivots;
+    union {
+        Pivots<Rank> pivots;
+        Splitters<Rank> splitters;
+    };
+    bool is_one_key[kDigits]; // such a digit's bucket needs no sort
     BlockSum<uint32_t> tile_sum;
     BlockSum<uint32_t> row_sum;
     BlockExtremes<Rank> extremes;
@@ -49,8 +61,8 @@ struct Share {
     int length;
 
     __device__ explicit Share(const Tile &of)
-        : tile(of), most(divide_up(uint32_t(of.row_length), of.row_tiles)), begin(of.index * most),
-          length(min(most, int(of.row_length) - begin))
+        : tile(of), most(divide_up(uint32_t(of.row.length), of.row_tiles)), begin(of.index * most),
+          length(min(most, int(of.row.length) - begin))
     {
     }
 };
@@ -66,17 +78,19 @@ public:
         : params_(params), memory_(memory), share_(params.tiles[number]),
           group_(params.slots + number - share_.tile.index, share_.tile.row_tiles,
                  share_.tile.index),
-          tile_(params.layout, params.order.width, row_start(), share_.begin, share_.length)
+          tile_(params.layout, params.order.width, share_.begin, share_.length)
     {
-        tile_.load(params.input);
+        tile_.load(params.buffers.input, share_.tile.row.from);
         first_key_ = input_key(0);
         if (may_partition())
-            sample_ = input_key(
-                SampleSource(params.input, 0, row_length(), blockDim.x).place_of(threadIdx.x));
+            sample_ = input_key(SampleSource(params.buffers.input, 0, row_length(), blockDim.x)
+                                    .place_of(threadIdx.x));
         if (threadIdx.x == 0)
             memory.varied_in_tile = 0;
         memory.dense_steps.clear();
         memory.pivots.clear();
+        if (threadIdx.x < kDigits)
+            memory.is_one_key[threadIdx.x] = false;
     }
 
     // Needs a barrier after it.
@@ -88,14 +102,14 @@ public:
     }
 
 private:
-    __device__ uint64_t row_start() const
+    __device__ uint64_t out_start() const
     {
-        return share_.tile.row_start;
+        return share_.tile.row.to;
     }
 
     __device__ uint32_t row_length() const
     {
-        return share_.tile.row_length;
+        return share_.tile.row.length;
     }
 
     __device__ bool may_partition() const
@@ -105,7 +119,7 @@ private:
 
     __device__ Rank input_key(int place) const
     {
-        return params_.order.width.load(params_.input.keys, row_start() + place);
+        return params_.order.width.load(params_.buffers.input.keys, share_.tile.row.from + place);
     }
 
     // Orders the tile by the digits found, and works out where each digit's run goes. Returns the
@@ -132,22 +146,26 @@ private:
 
     // ---- One pass into buckets
 
-    __device__ bool find_sampled_digits()
+    __device__ Rank in_range(Rank bits) const
     {
-        const Ruler<Rank> ruler(params_.keys_only_order, sample_, memory_.extremes);
+        return Order::kStable ? bits & params_.bit_range : bits;
+    }
+
+    __device__ bool find_sampled_digits(const Ruler<Rank> &ruler)
+    {
         if (!ruler.is_usable())
             return false;
         const uint32_t allowed =
             params_.buckets.longest * blockDim.x / row_length(); // of the sample
-        const bool is_dense = memory_.dense_steps.fit(ruler.place_of(sample_), allowed);
+        const bool is_dense = memory_.dense_steps.fit(ruler.place_of(in_range(sample_)), allowed);
         const auto step_of = [&](Rank bits) {
-            const uint32_t place = ruler.place_of(bits);
+            const uint32_t place = ruler.place_of(in_range(bits));
             return is_dense ? memory_.dense_steps.step_at(place)
                             : place >> (kPlaceBits - kDigitBits);
         };
-        const Spread spread = memory_.pivots.choose(params_.order.rank(sample_), step_of(sample_),
-                                                    max(allowed / kHeavyKeysInBucket, 2u),
-                                                    allowed + allowed / 2 + kSampleSlack);
+        const Spread spread = memory_.pivots.choose(
+            params_.order.rank(sample_), step_of(sample_), max(allowed / kHeavyKeysInBucket, 2u),
+            allowed + allowed / 2 + kSampleSlack, memory_.is_one_key);
         if (spread == Spread::kEven)
             tile_.find_digits(step_of);
         if (spread == Spread::kHeavyKeys)
@@ -157,21 +175,53 @@ private:
         return spread != Spread::kCrowded;
     }
 
-    // The sample only says whether this is worth trying. The counts decide.
+    __device__ bool find_split_digits()
+    {
+        if (row_length() < kDigits)
+            return false;
+        const int each =
+            min(divide_up<uint32_t>(kLongestBucketSamples * share_.most, params_.buckets.longest),
+                kLanes);
+        const SampleSource source(params_.buffers.input, 0, row_length(), each * group_.size());
+        __syncthreads();
+        memory_.splitters.choose(
+            group_, each,
+            [&](int number) { return params_.order.rank(input_key(source.place_of(number))); },
+            in_global<Rank>(params_.buffers.spare.keys) + out_start(), memory_.is_one_key);
+        params_.order.with_ranks([&](auto rank_of) {
+            tile_.find_digits([&](Rank bits) { return memory_.splitters.digit(rank_of(bits)); });
+        });
+        return true;
+    }
+
+    // Samples only say whether digits are worth trying. The counts decide.
     __device__ bool partition()
     {
-        if (!find_sampled_digits())
-            return false;
+        const Ruler<Rank> ruler(params_.keys_only_order, in_range(sample_), memory_.extremes);
+#pragma unroll 1
+        for (int splits = 0; splits <= kHasSplitters<Order>; splits++) {
+            if (ruler.varying_bits() <=
+                (splits ? params_.most_unsplit_bits : params_.most_bytewise_bits))
+                break;
+            if ((splits ? find_split_digits() : find_sampled_digits(ruler)) &&
+                move_to_buckets(splits ? params_.split_buckets : params_.buckets))
+                return true;
+        }
+        return false;
+    }
+
+    __device__ bool move_to_buckets(const Spans &buckets)
+    {
         __syncthreads();
         const uint32_t bucket = order_tile(Order::kStable, false).in_row;
         if (__syncthreads_or(bucket > params_.buckets.longest &&
-                             !memory_.pivots.is_one_key(threadIdx.x))) {
+                             !memory_.is_one_key[threadIdx.x])) {
             group_.sync();
             return false;
         }
-        tile_.store(params_.output, memory_.shifts);
+        tile_.store(params_.buffers.output, out_start(), memory_.shifts);
         if (warp_index() == warp_count() - 1)
-            list_buckets();
+            list_buckets(buckets);
         return true;
     }
 
@@ -187,9 +237,8 @@ private:
     }
 
     // Lists the buckets whose middles lie in this block's share, joining as many as fit a block.
-    __device__ void list_buckets() const
+    __device__ void list_buckets(const Spans &buckets) const
     {
-        const Spans &buckets = params_.buckets;
         const int *starts = memory_.starts;
         const auto middle = [&](int digit) { return (starts[digit] + starts[digit + 1]) / 2; };
         int first = find_digit(0, [&](int digit) { return middle(digit) >= share_.begin; });
@@ -197,12 +246,13 @@ private:
             first, [&](int digit) { return middle(digit) >= share_.begin + share_.length; });
         while (first < end) {
             const int next = find_digit(first, [&](int digit) {
-                return digit == end || memory_.pivots.is_one_key(digit) ||
+                return digit == end || memory_.is_one_key[digit] ||
                        starts[digit + 1] - starts[first] > buckets.longest;
             });
             const uint32_t length = starts[next] - starts[first];
+            const uint64_t start = out_start() + starts[first];
             if (length > 0 && lane_index() == 0)
-                buckets.list[atomicAdd(buckets.listed, 1)] = {row_start() + starts[first], length};
+                buckets.list[atomicAdd(buckets.listed, 1)] = {start, start, length};
             first = max(next, first + 1);
         }
     }
@@ -264,13 +314,14 @@ private:
                 group_.sync();
                 continue;
             }
-            const Arrays &to = __popc(bytes_left) % 2 ? params_.output : params_.spare;
-            tile_.store(to, memory_.shifts);
+            const Arrays &to =
+                __popc(bytes_left) % 2 ? params_.buffers.output : params_.buffers.spare;
+            tile_.store(to, out_start(), memory_.shifts);
             bytes_left &= bytes_left - 1;
             if (!bytes_left)
                 return;
             group_.sync();
-            tile_.load(to);
+            tile_.load(to, out_start());
             has_moved = true;
         }
     }

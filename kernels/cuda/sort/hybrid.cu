@@ -7,11 +7,12 @@
 //    (hybrid_split.cuh), and move the keys. One cooperative kernel does this, so the data decides
 //    how many levels there are.
 // 3. Blocks sort the buckets (hybrid_finish.cu).
-// 4. The radix sort is a predicated fallback, for keys that are uneven at every scale.
+// 4. The radix sort is a predicated fallback, for keys that are uneven at every scale or vary in
+//    only a few bytes.
 //
 // Even keys take one read, one or two moves and the final sort; skewed keys one more read a level.
-// Keys without values move in any order, and keys with values stably. It takes dense rows of 32- or
-// 64-bit keys, shorter than 2^30, one after another.
+// Keys move stably if they have values or a bit range, and else in any order. It takes dense rows
+// of 32- or 64-bit keys, shorter than 2^30, one after another.
 
 #include "kernels/cuda/sort/dynamic_tile_index.cuh"
 #include "kernels/cuda/sort/hybrid_split.cuh"
@@ -108,13 +109,14 @@ public:
         DynamicTileIndex next_tile(&hybrid_.level(depth_).tile_counter);
         for (uint32_t tile; (tile = next_tile.take()) < tiles;) {
             const RegionTile extent = tile_at(tile);
-            // Only the root can have indices for values, and it starts at 0.
-            Scatter scatter(hybrid_.source(depth_), extent.start, extent.length, extent.start);
+            // Only the root can have indices for values.
+            Scatter scatter(hybrid_.source(depth_), extent.start, extent.length,
+                            tile * hybrid_.tile_items);
             prefetch_tile(tile + kTilesAhead, tiles);
             const Region<Rank> &region = load_region(extent.owner, loaded);
             if (region.move == Move::kCopy) {
                 next_tile.ask();
-                scatter.store_unmoved(hybrid_.output, extent.start);
+                scatter.store_unmoved(hybrid_.buffers.output, extent.start);
             } else {
                 order(scatter, tile, extent, region);
                 scatter.store(hybrid_.destination(depth_), [&] { next_tile.ask(); });
@@ -132,7 +134,10 @@ private:
 
     __device__ RegionTile tile_at(uint32_t tile) const
     {
-        return depth_ ? hybrid_.tile_list(depth_)[tile] : hybrid_.tile_at(0, 0, hybrid_.n, tile);
+        if (depth_)
+            return hybrid_.tile_list(depth_)[tile];
+        const Window root = hybrid_.root();
+        return hybrid_.tile_at(0, root.start, root.length, tile);
     }
 
     __device__ void prefetch_tile(uint32_t tile, uint32_t tiles) const
@@ -231,12 +236,11 @@ void take_tables(Hybrid<Order> &hybrid, Plan &plan)
     // Input would have to be built against the splitter to need more; the radix sort then takes
     // over.
     constexpr uint32_t kMostBucketsPerFullOne = 8;
-    hybrid.most_regions = hybrid.n / hybrid.bucket_items;
+    hybrid.most_regions = hybrid.n / hybrid.bucket_sizes.usual;
     hybrid.most_tiles = hybrid.n / hybrid.tile_items + hybrid.most_regions;
     hybrid.most_buckets = kMostBucketsPerFullOne * hybrid.most_regions + kDigits;
     const uint32_t entries = hybrid.tables_at(hybrid.n);
 
-    hybrid.control = plan.take<HybridControl>(1);
     hybrid.region_lists = plan.take<Region<typename Order::Rank>>(2 * hybrid.most_regions);
     hybrid.tile_lists = plan.take<RegionTile>(2 * hybrid.most_tiles);
     hybrid.buckets = plan.take<Bucket>(hybrid.most_buckets);
@@ -247,77 +251,93 @@ void take_tables(Hybrid<Order> &hybrid, Plan &plan)
 }
 
 template <class Order, class Value>
-void plan_row(const Job &job, Plan &plan, uint32_t bucket_items)
+void plan_row(const Job &job, Plan &plan, BucketSizes sizes)
 {
     using Scatter = typename Levels<Order, Value>::Scatter;
-    Hybrid<Order> hybrid = {Order(job.problem),     input_of(job),           output_of(job),
-                            take_arrays(job, plan), uint32_t(job.problem.n), root_cells_for(job)};
+    Hybrid<Order> hybrid = {Order(job.problem), take_buffers(job, plan), job.windows,
+                            uint32_t(job.problem.n), root_cells_for(job)};
     const auto shared_bytes = [&](uint32_t tile_items) {
         return Scatter::shared_bytes(tile_items) +
                std::clamp(hybrid.root_cells, kMostCells, kMostTableCells);
     };
     hybrid.tile_items = tile_items_for(job, Scatter::kItems, shared_bytes);
-    hybrid.bucket_items = bucket_items;
+    hybrid.bucket_sizes = sizes;
+    hybrid.most_radix_passes = Order::kStable && hybrid.n < kLongestThreePassRow ? 3 : 2;
+    hybrid.control = plan.take<HybridControl>(1);
+    const size_t before_tables = plan.used();
     take_tables(hybrid, plan);
 
-    plan.note_branch(bucket_items + (hybrid.n > longest_last_region(bucket_items)));
+    plan.note_branch(sizes.large + (hybrid.n > longest_last_region(sizes.large)));
     start_hybrid(plan, hybrid);
     plan.launch(partition<Order, Value>,
                 {hybrid.most_tiles, kPassThreads, shared_bytes(hybrid.tile_items),
                  kDependent | kCooperative},
                 hybrid);
     finish_hybrid(job, plan, hybrid);
-    radix_rows(job, plan, hybrid.spare, {}, &hybrid.control->wants_radix);
+
+    // The fallback's tables take the place of those that are now finished with.
+    const size_t after_tables = plan.used();
+    plan.rewind(before_tables);
+    radix_rows(job, plan, hybrid.buffers, {}, &hybrid.control->wants_radix);
+    plan.rewind(std::max(plan.used(), after_tables));
 }
 
 template <class Rank>
-void plan_row(const Job &job, Plan &plan, uint32_t bucket_items)
+void plan_row(const Job &job, Plan &plan, BucketSizes sizes)
 {
     with_value_type(job, [&](auto value) {
-        using Value = decltype(value);
-        using Order =
-            std::conditional_t<kValueBytes<Value> == 0, KeysOnlyOrder<Rank>, StableOrder<Rank>>;
-        plan_row<Order, Value>(job, plan, bucket_items);
+        if (needs_stability(job))
+            plan_row<StableOrder<Rank>, decltype(value)>(job, plan, sizes);
+        else
+            plan_row<KeysOnlyOrder<Rank>, NoValue>(job, plan, sizes);
     });
 }
 
-// Buckets that fill a multiprocessor sort more slowly, but are worth it where they save a level.
-uint32_t bucket_items_for(const Job &job)
+// Each size costs a launch, so a window has two only if lengths from half its bound up need both.
+BucketSizes bucket_sizes_for(const Job &job)
 {
-    const uint32_t largest = longest_block_row(job);
-    const uint32_t usual = std::min<uint32_t>(kBucketThreads * kThreadWords, largest);
-    const uint64_t n = job.problem.n;
-    return n > longest_last_region(usual) && n <= longest_last_region(largest) ? largest : usual;
+    const uint32_t large = longest_block_row(job);
+    const BucketSizes both = {std::min<uint32_t>(kBucketThreads * kThreadWords, large), large};
+    const uint32_t whole = both.for_length(job.problem.n);
+    const bool needs_both = has_windows(job.problem) && both.for_length(job.problem.n / 2) != whole;
+    return needs_both ? both : BucketSizes{whole, whole};
 }
 
-Job row_of(const Job &job, uint64_t row)
+// An array that the job lacks stays null.
+template <class T>
+void advance(T *&array, uint64_t bytes)
 {
-    const auto advanced = [&](const void *array, uint64_t item_bytes) {
-        return reinterpret_cast<void *>(uintptr_t(array) + row * job.problem.n * item_bytes);
-    };
-    Job one = job;
-    one.problem.rows = 1;
-    one.problem.items = one.problem.output_items = job.problem.n;
-    one.keys = advanced(job.keys, job.problem.key_bytes);
-    one.payload = advanced(job.payload, job.problem.payload_bytes);
-    one.out_keys = advanced(job.out_keys, job.problem.key_bytes);
-    one.out_values = advanced(job.out_values, value_bytes_of(job));
-    return one;
+    if (array)
+        array = reinterpret_cast<T *>(uintptr_t(array) + bytes);
+}
+
+Job row_of(Job job, uint64_t row)
+{
+    sb_problem &problem = job.problem;
+    advance(job.keys, row * problem.stride * problem.key_bytes);
+    advance(job.payload, row * problem.stride * problem.payload_bytes);
+    advance(job.out_keys, row * problem.out_stride * problem.key_bytes);
+    advance(job.out_values, row * problem.out_stride * value_bytes_of(job));
+    advance(job.windows.lengths, row * sizeof(int32_t));
+    advance(job.windows.starts, row * sizeof(int32_t));
+    problem.rows = 1;
+    problem.items = problem.output_items = problem.stride = problem.out_stride = problem.n;
+    return job;
 }
 
 } // namespace
 
 void hybrid_rows(const Job &job, Plan &plan)
 {
-    const uint32_t bucket_items = bucket_items_for(job);
-    if (job.problem.n <= bucket_items)
+    const BucketSizes sizes = bucket_sizes_for(job);
+    if (job.problem.n <= sizes.usual)
         return block_rows(job, plan);
     const size_t scratch_before = plan.used();
     for (uint64_t row = 0; row < job.problem.rows; row++) {
         plan.rewind(scratch_before);
         const Job one = row_of(job, row);
-        job.problem.key_bytes == 4 ? plan_row<uint32_t>(one, plan, bucket_items)
-                                   : plan_row<uint64_t>(one, plan, bucket_items);
+        job.problem.key_bytes == 4 ? plan_row<uint32_t>(one, plan, sizes)
+                                   : plan_row<uint64_t>(one, plan, sizes);
     }
 }
 

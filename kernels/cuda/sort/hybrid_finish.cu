@@ -1,25 +1,34 @@
 // The hybrid's last step: blocks sort its buckets on chip, with one read and one write.
 
 #include "kernels/cuda/sort/block_sort.cuh"
+#include "kernels/cuda/sort/digit_sort.cuh"
 #include "kernels/cuda/sort/hybrid_state.cuh"
 
 namespace sortbench::sorting {
 namespace {
 
+// A 64-bit rank and a position overfill a word, so such keys are quicker to sort by digits.
+template <class Order>
+constexpr bool kSortsByDigits = std::is_same_v<Order, StableOrder<uint64_t>>;
+
 // The first thread takes the block's next bucket while this one is being sorted.
 template <class Order>
 __global__ void __launch_bounds__(kMostThreads, 1)
-    sort_buckets(const __grid_constant__ Hybrid<Order> hybrid, int value_bytes)
+    sort_buckets(const __grid_constant__ Hybrid<Order> hybrid, Arrays output,
+                 const __grid_constant__ IndexedLayout layout, uint32_t bucket_items)
 {
-    constexpr int kKeyBytes = sizeof(typename Order::Rank);
+    using Key = typename Order::Rank;
+    const int value_bytes = layout.value_bytes;
     __shared__ Bucket shared_next;
     await_earlier_kernels();
+    if (hybrid.bucket_items() != bucket_items)
+        return;
     const uint32_t count = min(hybrid.control->buckets, hybrid.most_buckets);
     const auto bucket_at = [&](uint32_t number) {
         return number < count ? hybrid.buckets[number] : Bucket{};
     };
     const auto arrays_of = [&](const Bucket &bucket) {
-        return bucket.is_in_spare ? hybrid.spare : hybrid.output;
+        return bucket.is_in_spare ? hybrid.buffers.spare : hybrid.buffers.output;
     };
     for (Bucket bucket = bucket_at(blockIdx.x); bucket.length; bucket = shared_next) {
         const ContiguousSource source = {arrays_of(bucket), bucket.start, 0};
@@ -28,15 +37,27 @@ __global__ void __launch_bounds__(kMostThreads, 1)
             next_number = gridDim.x + atomicAdd(&hybrid.control->buckets_taken, 1);
             bulk_prefetch(source.arrays.values, bucket.start, bucket.length, value_bytes);
         }
-        BlockSorter<Order> sorter(hybrid.order, bucket.length);
-        sorter.sort(source);
-        const Bucket next = threadIdx.x == 0 ? bucket_at(next_number) : Bucket{};
-        sorter.write_keys(hybrid.output, bucket.start);
-        if (threadIdx.x == 0) {
-            shared_next = next;
-            bulk_prefetch(arrays_of(next).keys, next.start, next.length, kKeyBytes);
+        const auto announce = [&](const Bucket &next) {
+            if (threadIdx.x == 0) {
+                shared_next = next;
+                bulk_prefetch(arrays_of(next).keys, next.start, next.length, sizeof(Key));
+            }
+        };
+        if constexpr (kSortsByDigits<Order>) {
+            const StretchSource stretch = {
+                arrays_from<Key>(source.arrays, bucket.start, value_bytes), 0};
+            DigitSorter<Key> sorter(hybrid.order, layout, bucket.length);
+            sorter.sort(stretch);
+            announce(threadIdx.x == 0 ? bucket_at(next_number) : Bucket{});
+            sorter.write(stretch, arrays_from<Key>(output, bucket.start, value_bytes));
+        } else {
+            BlockSorter<Order> sorter(hybrid.order, bucket.length);
+            sorter.sort(source);
+            const Bucket next = threadIdx.x == 0 ? bucket_at(next_number) : Bucket{};
+            sorter.write_keys(output, bucket.start);
+            announce(next);
+            sorter.write_values(source, value_bytes, output, bucket.start);
         }
-        sorter.write_values(source, value_bytes, hybrid.output, bucket.start);
         __syncthreads();
     }
 }
@@ -46,11 +67,18 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 template <class Order>
 void finish_hybrid(const Job &job, Plan &plan, const Hybrid<Order> &hybrid)
 {
-    const int threads = threads_to_hold(hybrid.bucket_items);
-    const size_t shared_bytes = BlockSorter<Order>::shared_bytes(threads);
-    plan.launch(sort_buckets<Order>,
-                {hybrid.most_buckets, threads, shared_bytes, kDependent | kPersistent}, hybrid,
-                value_bytes_of(job));
+    const auto launch = [&](uint32_t bucket_items) {
+        const int threads = threads_to_hold(bucket_items);
+        const IndexedLayout layout = digit_sort_layout(job, threads, bucket_items);
+        const size_t shared_bytes =
+            kSortsByDigits<Order> ? layout.bytes() : BlockSorter<Order>::shared_bytes(threads);
+        plan.launch(sort_buckets<Order>,
+                    {hybrid.most_buckets, threads, shared_bytes, kDependent | kPersistent}, hybrid,
+                    output_of(job), layout, bucket_items);
+    };
+    launch(hybrid.bucket_sizes.usual);
+    if (hybrid.bucket_sizes.large != hybrid.bucket_sizes.usual)
+        launch(hybrid.bucket_sizes.large);
 }
 
 template void finish_hybrid(const Job &, Plan &, const Hybrid<KeysOnlyOrder<uint32_t>> &);

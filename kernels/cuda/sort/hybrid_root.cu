@@ -45,6 +45,19 @@ __device__ bool window_is_clumped(const Sorter &sorter, int affordable_bits)
     return end - begin >= kFewestInClump && sorter.rank_at(begin) != sorter.rank_at(end - 1);
 }
 
+// The passes that a radix sort of the sample would take.
+template <class Sorter>
+__device__ int varying_bytes(const Sorter &sorter)
+{
+    typename Sorter::Rank varying = 0;
+    for (int item = 0; item < kThreadWords; item++)
+        varying |= sorter.rank_at(threadIdx.x * kThreadWords + item) ^ sorter.rank_at(0);
+    int bytes = 0;
+    for (int byte = 0; byte < int(sizeof varying); byte++)
+        bytes += __syncthreads_or(uint8_t(varying >> byte * kDigitBits)) != 0;
+    return bytes;
+}
+
 // Cells over the sample's range, with what is left over placed to catch the keys that it missed.
 template <class Rank>
 __device__ Cells<Rank> cells_around(Rank smallest, Rank largest, uint32_t count)
@@ -63,21 +76,31 @@ template <class Order>
 __global__ void __launch_bounds__(kSampleThreads) sample_row(Hybrid<Order> hybrid)
 {
     await_earlier_kernels();
+    const Window window = hybrid.root();
+    if (window.length <= hybrid.bucket_items()) { // too short to be a region
+        if (threadIdx.x == 0)
+            *hybrid.control = {{}, 0, 0, true};
+        return;
+    }
     BlockSorter<Order, false> sorter(hybrid.order, kSamples);
-    sorter.sort(SampleSource(hybrid.input, 0, hybrid.n, kSamples));
+    sorter.sort(SampleSource(hybrid.buffers.input, window.start, window.length, kSamples));
     const Roughness limits =
         roughness_for(bit_width(sorter.rank_at(0) ^ sorter.rank_at(kSamples - 1)));
-    const int rough_windows = __syncthreads_count(
-        window_is_rough(sorter, limits.gap_tenths, Order::kStable && limits.minds_ties) ||
-        window_is_clumped(sorter, limits.affordable_bits));
-    const bool wants_radix = rough_windows * 100 > kSampleThreads * limits.most_percent;
-    const uint32_t tiles = hybrid.tiles_of(hybrid.n);
+    const int passes = varying_bytes(sorter);
+    const bool minds_gaps = passes <= kMostPassesForGaps;
+    const int rough_windows =
+        __syncthreads_count((minds_gaps && window_is_rough(sorter, limits.gap_tenths,
+                                                           Order::kStable && limits.minds_ties)) ||
+                            window_is_clumped(sorter, limits.affordable_bits));
+    const bool wants_radix = rough_windows * 100 > kSampleThreads * limits.most_percent ||
+                             (passes > 0 && passes <= hybrid.most_radix_passes);
+    const uint32_t tiles = hybrid.tiles_of(window.length);
 
     if (threadIdx.x == 0) {
         *hybrid.control = {};
         hybrid.control->wants_radix = wants_radix;
         hybrid.level(0).listed = wants_radix ? 0 : 1ull << 32 | tiles;
-        Region<typename Order::Rank> root = {0, hybrid.n};
+        Region<typename Order::Rank> root = {uint32_t(window.start), uint32_t(window.length)};
         root.cells =
             cells_around(sorter.rank_at(0), sorter.rank_at(kSamples - 1), hybrid.root_cells);
         *hybrid.regions(0) = root;
@@ -91,8 +114,10 @@ __global__ void __launch_bounds__(kMostThreads, 1) count_root(Hybrid<Order> hybr
     await_earlier_kernels();
     if (hybrid.control->wants_radix)
         return;
-    const BlockShare share(hybrid.n);
-    count_cells<kUsualLoads>(hybrid, *hybrid.regions(0), hybrid.input.keys, share.begin, share.end);
+    const Window window = hybrid.root();
+    const BlockShare share(window.length);
+    count_cells<kUsualLoads>(hybrid, *hybrid.regions(0), hybrid.buffers.input.keys,
+                             window.start + share.begin, window.start + share.end);
 }
 
 } // namespace

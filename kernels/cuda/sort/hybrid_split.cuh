@@ -22,7 +22,7 @@ public:
 
     __device__ Splitter(const Hybrid<Order> &hybrid, int depth, const Region<Rank> &region)
         : hybrid_(hybrid), memory_(dynamic_shared<SplitMemory>()), depth_(depth), region_(region),
-          ends_(hybrid.counters + region.counters), bucket_items_(hybrid.bucket_items)
+          ends_(hybrid.counters + region.counters), bucket_items_(hybrid.bucket_items())
     {
     }
 

@@ -3,7 +3,7 @@
 // A region is a stretch of the row that is too long for a block. Its range of ranks is cut into
 // equal cells, which are counted; neighbouring cells are then grouped into at most kDigits parts,
 // and the keys are moved to their parts. Each part is a bucket, to be sorted on chip, or a region
-// of the next level. The root region is the whole row.
+// of the next level. The root region is the whole row, or its window.
 #pragma once
 
 #include "kernels/cuda/sort/look_back.cuh"
@@ -17,6 +17,19 @@ __host__ __device__ constexpr uint32_t longest_last_region(uint32_t bucket_items
 {
     return kDigits * (bucket_items - bucket_items / 24);
 }
+
+// Buckets that fill a multiprocessor sort more slowly, but are worth it where they save a level.
+struct BucketSizes {
+    uint32_t usual;
+    uint32_t large;
+
+    __host__ __device__ uint32_t for_length(uint64_t length) const
+    {
+        const bool saves_level =
+            length > longest_last_region(usual) && length <= longest_last_region(large);
+        return saves_level ? large : usual;
+    }
+};
 
 // Ranks outside the cells count as in the first or last.
 template <class Rank>
@@ -113,16 +126,16 @@ struct Hybrid {
     using Rank = typename Order::Rank;
 
     Order order;
-    Arrays input;
-    Arrays output;
-    Arrays spare;
+    Buffers buffers; // from the row's start
+    Windows window;
     uint32_t n;
     uint32_t root_cells;
     uint32_t tile_items;
-    uint32_t bucket_items;
+    BucketSizes bucket_sizes;
     uint32_t most_regions;
     uint32_t most_tiles;
     uint32_t most_buckets;
+    int most_radix_passes; // keys that vary in no more bytes go to the radix sort
 
     HybridControl *control;
     Region<Rank> *region_lists; // two, which levels take turns with
@@ -132,6 +145,16 @@ struct Hybrid {
     uint8_t *parts;     // each cell's part
     uint32_t *cursors;  // where each part's next key goes
     uint32_t *states;   // for look-back, if there are values
+
+    __device__ Window root() const
+    {
+        return window.of(0, n);
+    }
+
+    __device__ uint32_t bucket_items() const
+    {
+        return bucket_sizes.for_length(root().length);
+    }
 
     __device__ Level &level(int depth) const
     {
@@ -163,12 +186,12 @@ struct Hybrid {
 
     __device__ Arrays source(int depth) const
     {
-        return depth == 0 ? input : destination(depth - 1);
+        return depth == 0 ? buffers.input : destination(depth - 1);
     }
 
     __device__ Arrays destination(int depth) const
     {
-        return writes_spare(depth) ? spare : output;
+        return writes_spare(depth) ? buffers.spare : buffers.output;
     }
 
     __host__ __device__ uint32_t tiles_of(uint32_t length) const

@@ -56,7 +56,16 @@ struct KeyWidth {
     }
 };
 
-// For keys that carry values: equal keys share a rank, so that their positions break the tie.
+// The bits that order the keys, where those lie in the top of a Rank.
+template <class Rank>
+Rank bit_range_of(const sb_problem &problem)
+{
+    const Rank ones = kAllBits<Rank> >> (8 * sizeof(Rank) - (problem.end_bit - problem.begin_bit));
+    return Rank(ones << (problem.begin_bit + 8 * (sizeof(Rank) - problem.key_bytes)));
+}
+
+// For keys with values or a bit range: equal keys share a rank, so that their positions break the
+// tie.
 template <class RankType>
 struct StableOrder {
     using Rank = RankType;
@@ -64,16 +73,19 @@ struct StableOrder {
 
     KeyWidth<Rank> width;
     KeyOrder<Rank> order;
+    Rank bit_range;
+    int low_bits; // below the range
 
     explicit StableOrder(const sb_problem &problem)
-        : width{int(problem.key_bytes)}, order(KeyOrder<Rank>::of(problem))
+        : width{int(problem.key_bytes)}, order(KeyOrder<Rank>::of(problem)),
+          bit_range(bit_range_of<Rank>(problem)), low_bits(width.spare_bits() + problem.begin_bit)
     {
         order.infinity <<= width.spare_bits();
     }
 
     __device__ Rank rank(Rank bits) const
     {
-        return order.rank(bits) >> width.spare_bits();
+        return in_range(order.rank(bits));
     }
 
     // Calls `action(rank_of)`, choosing between floats and integers once for a whole loop.
@@ -81,9 +93,16 @@ struct StableOrder {
     __device__ void with_ranks(Action action) const
     {
         if (order.infinity == 0)
-            action([&](Rank bits) { return Rank((bits ^ order.flip) >> width.spare_bits()); });
+            action([&](Rank bits) { return in_range(bits ^ order.flip); });
         else
             action([&](Rank bits) { return rank(bits); });
+    }
+
+private:
+    // A shift of 64 bits would cost more than the zeros that it drops.
+    __device__ Rank in_range(Rank rank) const
+    {
+        return (rank & bit_range) >> (sizeof(Rank) == 4 ? low_bits : 0);
     }
 };
 
@@ -150,20 +169,20 @@ template <class Action>
 void with_order(const Job &job, Action action)
 {
     const sb_problem &problem = job.problem;
-    if (value_bytes_of(job) == 0)
+    if (!needs_stability(job))
         return problem.key_bytes == 8 ? action(KeysOnlyOrder<uint64_t>(problem))
                                       : action(KeysOnlyOrder<uint32_t>(problem));
     return problem.key_bytes == 8 ? action(StableOrder<uint64_t>(problem))
                                   : action(StableOrder<uint32_t>(problem));
 }
 
-// Calls `action(Value{})` on the device, for values of 4 or 8 bytes.
+// Calls `action(Value{})` on the device, for values of 4 or 8 bytes, and not for none.
 template <class Action>
 __device__ void with_value_width(int bytes, Action action)
 {
     if (bytes == 4)
         action(uint32_t{});
-    else
+    else if (bytes == 8)
         action(uint64_t{});
 }
 

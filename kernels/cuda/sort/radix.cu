@@ -19,19 +19,19 @@ namespace {
 template <class Key>
 struct RadixDigits {
     KeyOrder<Key> order;
-    int byte;
+    int shift;
+    uint32_t mask;
 
     __device__ uint32_t operator()(Key key) const
     {
-        return uint32_t(order.rank(key) >> byte * kDigitBits) % kDigits;
+        return uint32_t(order.rank(key) >> shift) & mask;
     }
 
     template <class Action>
     __device__ void with(Action action) const
     {
-        const int shift = byte * kDigitBits;
         if (order.infinity == 0)
-            action([&](Key key) { return uint32_t(Key(key ^ order.flip) >> shift) % kDigits; });
+            action([&](Key key) { return uint32_t(Key(key ^ order.flip) >> shift) & mask; });
         else
             action(*this);
     }
@@ -42,9 +42,11 @@ struct RadixParams {
     static constexpr int kCounters = sizeof(Key) * kDigits; // of a row
 
     KeyOrder<Key> order;
-    Arrays input;
-    Arrays output;
-    Arrays spare;
+    int begin_bit;
+    int bytes;      // of the bit range, which are counted from its low end
+    Key range_bits; // as many ones as it has bits
+    Buffers buffers;
+    void *final_keys; // null if only indices are wanted
     Tiles tiles;
     const uint32_t *predicate;
     unsigned long long *tile_counters; // one for each pass
@@ -54,15 +56,21 @@ struct RadixParams {
     void *states;
     int state_bytes;
 
+    __device__ RadixDigits<Key> digits_of(int byte) const
+    {
+        return {order, begin_bit + byte * kDigitBits, uint8_t(range_bits >> byte * kDigitBits)};
+    }
+
     __device__ unsigned long long *counts_of(const Tile &tile) const
     {
-        return counts + tile.row_start / counted_spacing * kCounters;
+        return counts + tile.packed_start / counted_spacing * kCounters;
     }
 
     // A row's last tile keeps no states, so those that do are whole and cannot share a slot.
     __device__ void *states_of(const Tile &tile) const
     {
-        const uint64_t slot = (tile.row_start ? tile.row_start / tiles.items : 0) + tile.index;
+        const uint64_t slot =
+            (tile.packed_start ? tile.packed_start / tiles.items : 0) + tile.index;
         return static_cast<char *>(states) + slot * kDigits * state_bytes;
     }
 };
@@ -89,10 +97,10 @@ __device__ void count_tiles(const RadixParams<Key> &params, const Tile &tile, ui
     __syncthreads();
 
     const uint64_t begin = uint64_t(tile.index) * params.tiles.items;
-    const uint64_t length = min(uint64_t(run) * params.tiles.items, tile.row_length - begin);
+    const uint64_t length = min(uint64_t(run) * params.tiles.items, tile.row.length - begin);
     visit_keys<kLoads>(
-        in_global<Key>(params.input.keys) + tile.row_start + begin, length, [&](Key key) {
-            const Key rank = params.order.rank(key);
+        in_global<Key>(params.buffers.input.keys) + tile.row.from + begin, length, [&](Key key) {
+            const Key rank = (params.order.rank(key) >> params.begin_bit) & params.range_bits;
 #pragma unroll
             for (int byte = 0; byte < int(sizeof(Key)); byte++)
                 atomicAdd(&counts[byte * kDigits + (rank >> byte * kDigitBits) % kDigits], 1);
@@ -124,13 +132,17 @@ __device__ void count_digits(const RadixParams<Key> &params)
 template <class Key>
 __device__ unsigned bytes_to_sort(const RadixParams<Key> &params)
 {
-    constexpr unsigned kAllBytes = (1 << sizeof(Key)) - 1;
+    const unsigned all_bytes = (1 << params.bytes) - 1;
     if (params.counted_rows != 1 || params.tiles.list)
-        return kAllBytes;
-    const int byte = lane_index() % sizeof(Key);
-    const uint32_t digit = RadixDigits<Key>{params.order, byte}(*in_global<Key>(params.input.keys));
-    const bool differs = params.counts[byte * kDigits + digit] != params.tiles.longest_row;
-    return max(__ballot_sync(kAllLanes, differs) & kAllBytes, 1u);
+        return all_bytes;
+    const Span row = params.tiles.rows[0];
+    if (row.length <= uint64_t(params.tiles.items))
+        return all_bytes;
+    const int byte = min(lane_index(), params.bytes - 1);
+    const Key first = in_global<Key>(params.buffers.input.keys)[row.from];
+    const bool differs =
+        params.counts[byte * kDigits + params.digits_of(byte)(first)] != row.length;
+    return max(__ballot_sync(kAllLanes, differs) & all_bytes, 1u);
 }
 
 template <class Key, class Value>
@@ -147,18 +159,23 @@ __device__ void scatter_tile(const RadixParams<Key> &params, const Pass &pass, u
                              DynamicTileIndex &next_tile)
 {
     __shared__ BlockSum<uint64_t> row_sum;
+    __shared__ uint64_t out_start; // registers are scarce
     const Tile tile = params.tiles[number];
+    if (threadIdx.x == 0)
+        out_start = tile.row.to;
+    const Buffers &buffers = params.buffers;
     const bool writes_output = pass.left % 2;
-    const Arrays &from = pass.number == 0 ? params.input
-                         : writes_output  ? params.spare
-                                          : params.output;
+    const Arrays &from = pass.number == 0 ? buffers.input
+                         : writes_output  ? buffers.spare
+                                          : buffers.output;
+    const uint64_t row_start = pass.number == 0 ? tile.row.from : tile.row.to;
     const uint64_t begin = uint64_t(tile.index) * params.tiles.items;
-    const int length = int(min(tile.row_length - begin, uint64_t(params.tiles.items)));
-    RadixScatter<Key, Value> scatter(from, tile.row_start + begin, length, begin);
+    const int length = int(min(tile.row.length - begin, uint64_t(params.tiles.items)));
+    RadixScatter<Key, Value> scatter(from, row_start + begin, length, begin);
     const uint64_t ahead = begin + uint64_t(kTilesAhead) * params.tiles.items;
     if (threadIdx.x == kPassThreads - 1 && should_prefetch<Value>(number + kTilesAhead) &&
-        ahead + length <= tile.row_length)
-        bulk_prefetch(from.keys, tile.row_start + ahead, length, sizeof(Key));
+        ahead + length <= tile.row.length)
+        bulk_prefetch(from.keys, row_start + ahead, length, sizeof(Key));
 
     const LookBack look_back(params.states_of(tile), params.state_bytes, tile.index,
                              tile.index + 1 == tile.row_tiles, pass.number);
@@ -168,9 +185,10 @@ __device__ void scatter_tile(const RadixParams<Key> &params, const Pass &pass, u
         const unsigned long long *counts = params.counts_of(tile) + pass.byte * kDigits;
         return row_sum.before(threadIdx.x < kDigits ? counts[threadIdx.x] : 0);
     };
-    scatter.order_stably(RadixDigits<Key>{params.order, pass.byte}, look_back, first_place,
-                         tile.row_start);
-    scatter.store(writes_output ? params.output : params.spare, [&] { next_tile.ask(); });
+    scatter.order_stably(params.digits_of(pass.byte), look_back, first_place, out_start);
+    const Arrays &to = writes_output ? buffers.output : buffers.spare;
+    scatter.store({pass.left == 1 ? params.final_keys : to.keys, to.values},
+                  [&] { next_tile.ask(); });
 }
 
 template <class Key, class Value>
@@ -202,18 +220,21 @@ __global__ void __launch_bounds__(kPassThreads, kPassBlocks)
 }
 
 template <class Key, class Value>
-void plan_passes(const Job &job, Plan &plan, const Arrays &spare, Lengths lengths,
+void plan_passes(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
                  const uint32_t *predicate)
 {
     using Scatter = RadixScatter<Key, Value>;
     const sb_problem &problem = job.problem;
     const uint32_t tile_items = tile_items_for(job, Scatter::kItems, Scatter::shared_bytes);
-    const uint64_t counted_items = problem.n > tile_items ? problem.items : 0;
+    const uint64_t counted_items = problem.n > tile_items ? key_count(problem) : 0;
+    const int bits = int(problem.end_bit - problem.begin_bit);
 
     RadixParams<Key> params = {KeyOrder<Key>::of(problem),
-                               input_of(job),
-                               output_of(job),
-                               spare,
+                               int(problem.begin_bit),
+                               divide_up(bits, kDigitBits),
+                               Key(kAllBits<Key> >> (8 * sizeof(Key) - bits)),
+                               buffers,
+                               job.out_keys,
                                take_tiles(job, plan, int(tile_items), lengths),
                                predicate};
     params.counted_spacing =
@@ -234,18 +255,17 @@ void plan_passes(const Job &job, Plan &plan, const Arrays &spare, Lengths length
 
 void radix_all_rows(const Job &job, Plan &plan)
 {
-    const Arrays spare = job.problem.key_bytes > 1 ? take_arrays(job, plan) : Arrays{};
-    radix_rows(job, plan, spare, {});
+    radix_rows(job, plan, take_buffers(job, plan), {});
 }
 
 } // namespace
 
-void radix_rows(const Job &job, Plan &plan, const Arrays &spare, Lengths lengths,
+void radix_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
                 const uint32_t *predicate)
 {
     with_width(job.problem.key_bytes, [&](auto key) {
         with_value_type(job, [&](auto value) {
-            plan_passes<decltype(key), decltype(value)>(job, plan, spare, lengths, predicate);
+            plan_passes<decltype(key), decltype(value)>(job, plan, buffers, lengths, predicate);
         });
     });
 }

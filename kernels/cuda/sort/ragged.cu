@@ -1,6 +1,6 @@
-// Sorts the ragged rows that fit a block. One read of the offsets bins them by length, in classes
-// that double. Each class then has a launch of sub-warps or blocks of its size, which reads and
-// writes its rows once. There must be fewer than 2^32 rows.
+// Sorts the ragged or windowed rows that fit a block. One read of their bounds bins them by length,
+// in classes that double. Each class then has a launch of sub-warps or blocks of its size, which
+// reads and writes its rows once. There must be fewer than 2^32 rows.
 
 #include "kernels/cuda/sort/steps.cuh"
 
@@ -29,7 +29,7 @@ struct Classes {
 };
 
 __global__ void __launch_bounds__(kThreads)
-    bin_rows(const int64_t *offsets, uint32_t rows, const __grid_constant__ Classes classes)
+    bin_rows(Rows rows, const __grid_constant__ Classes classes)
 {
     __shared__ uint32_t counts[kClasses];
     __shared__ uint32_t firsts[kClasses];
@@ -38,12 +38,11 @@ __global__ void __launch_bounds__(kThreads)
     __syncthreads();
 
     const uint64_t row = uint64_t(blockIdx.x) * kThreads + threadIdx.x;
-    const uint64_t start = row < rows ? offsets[row] : 0;
-    const uint64_t length = row < rows ? offsets[row + 1] - start : 0;
+    const Span span = row < rows.count ? rows[row] : Span{};
     int number = 0;
-    while (number < classes.count && length > longest_in_class(number))
+    while (number < classes.count && span.length > longest_in_class(number))
         number++;
-    const bool taken = length > 0 && number < classes.count;
+    const bool taken = span.length > 0 && number < classes.count;
     const uint32_t turn = taken ? atomicAdd(&counts[number], 1) : 0;
     __syncthreads();
     if (threadIdx.x < kClasses)
@@ -56,7 +55,7 @@ __global__ void __launch_bounds__(kThreads)
     if (number < kWarpClasses)
         static_cast<uint32_t *>(classes.lists[number])[place] = uint32_t(row);
     else
-        static_cast<Span *>(classes.lists[number])[place] = {start, uint32_t(length)};
+        static_cast<Span *>(classes.lists[number])[place] = span;
 }
 
 uint64_t most_rows_in_class(const Job &job, int number)
@@ -72,13 +71,13 @@ void sort_class(const Job &job, Plan &plan, const Classes &classes, int number, 
     const uint32_t longest = uint32_t(std::min<uint64_t>(longest_in_class(number), job.problem.n));
     if (number < kWarpClasses)
         return sort_in_warps(job, plan, {static_cast<uint32_t *>(list), listed, most, longest});
-    sort_in_blocks(job, plan, {static_cast<Span *>(list), listed, most, longest}, method,
+    sort_in_blocks(job, plan, {{}, static_cast<Span *>(list), listed, most, longest}, method,
                    input_of(job));
 }
 
 } // namespace
 
-void sort_short_ragged_rows(const Job &job, Plan &plan, BlockMethod method)
+void sort_short_uneven_rows(const Job &job, Plan &plan, BlockMethod method)
 {
     const sb_problem &problem = job.problem;
     const uint64_t longest = std::min<uint64_t>(problem.n, longest_block_row(job));
@@ -92,7 +91,7 @@ void sort_short_ragged_rows(const Job &job, Plan &plan, BlockMethod method)
 
     zero_words(plan, classes.listed, 2 * kClasses);
     plan.launch(bin_rows, {divide_up<uint64_t>(problem.rows, kThreads), kThreads, 0, kDependent},
-                job.offsets, uint32_t(problem.rows), classes);
+                rows_of(job), classes);
     for (int number = 0; number < classes.count; number++)
         sort_class(job, plan, classes, number, method);
 }

@@ -26,6 +26,7 @@ public:
             range.include(order.rank(sample));
         range = extremes.of(range);
         first_ = order.bits(range.smallest);
+        varying_bits_ = bit_width(Rank(range.smallest ^ range.largest));
         scale_ = range.smallest < range.largest
                      ? (kDigits - 2) * kStep / distance(order.bits(range.largest))
                      : 0;
@@ -35,6 +36,12 @@ public:
     __device__ bool is_usable() const
     {
         return scale_ != 0 && fabsf(scale_) < INFINITY;
+    }
+
+    // The sample's ranks agree above this bit.
+    __device__ int varying_bits() const
+    {
+        return varying_bits_;
     }
 
     __device__ uint32_t place_of(Rank bits) const
@@ -68,6 +75,7 @@ private:
 
     const KeysOnlyOrder<Rank> &order_;
     Rank first_;
+    int varying_bits_;
     float scale_; // negative for floats in descending order
 };
 
@@ -138,13 +146,14 @@ public:
         if (threadIdx.x < kDigits) {
             choosers_[threadIdx.x] = kMostThreads;
             counts_[0][threadIdx.x] = counts_[1][threadIdx.x] = 0;
-            is_one_key_[threadIdx.x] = false;
         }
     }
 
     // Each thread gives one key of the sample. A pivot is heavy if `heavy` of them equal it, and a
-    // step is crowded if it has `crowd` others. Ends with a barrier.
-    __device__ Spread choose(Rank rank, uint32_t step, uint32_t heavy, uint32_t crowd)
+    // step is crowded if it has `crowd` others. Marks the heavy keys' digits in `is_one_key`. Ends
+    // with a barrier.
+    __device__ Spread choose(Rank rank, uint32_t step, uint32_t heavy, uint32_t crowd,
+                             bool *is_one_key)
     {
         count_sample(rank, step);
         const int own = threadIdx.x;
@@ -153,18 +162,13 @@ public:
             return Spread::kCrowded;
         if (!__syncthreads_or(equal >= heavy))
             return Spread::kEven;
-        return give_digits(heavy) ? Spread::kHeavyKeys : Spread::kEven;
+        return give_digits(heavy, is_one_key) ? Spread::kHeavyKeys : Spread::kEven;
     }
 
     __device__ uint32_t digit(Rank rank, uint32_t step) const
     {
         const StepDigits digits = digits_[step];
         return digits.first + min((rank >= pivots_[step]) + (rank > pivots_[step]), digits.cuts);
-    }
-
-    __device__ bool is_one_key(int digit) const
-    {
-        return is_one_key_[digit];
     }
 
 private:
@@ -175,7 +179,7 @@ private:
 
     // A step starts a digit at its beginning, or two around its pivot if that is heavy. A missed
     // step just after a light one keeps its digit too, if there is room for all such.
-    __device__ bool give_digits(uint32_t heavy)
+    __device__ bool give_digits(uint32_t heavy, bool *is_one_key)
     {
         const auto cuts_in = [&](uint32_t step) -> uint32_t {
             return step < kDigits ? (counts_[1][step] > 0) + (counts_[1][step] >= heavy) : 0;
@@ -193,7 +197,7 @@ private:
         if (own < kDigits)
             digits_[own] = {first, uint8_t(has_room ? wanted : needed)};
         if (needed == 2)
-            is_one_key_[first + 1] = true;
+            is_one_key[first + 1] = true;
         else if (own < kDigits)
             pivots_[own] = 0;
         __syncthreads();
@@ -218,7 +222,6 @@ private:
     uint32_t choosers_[kDigits];
     uint32_t counts_[2][kDigits]; // of other keys, and of the pivot
     StepDigits digits_[kDigits];
-    bool is_one_key_[kDigits];
     BlockSum<uint32_t> sum_;
 };
 

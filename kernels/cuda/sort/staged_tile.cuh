@@ -29,10 +29,9 @@ struct TileLayout {
 template <class Rank, bool HasValues>
 class StagedTile {
 public:
-    // The tile is `length` items from `begin` on, in the row at `row_start`.
-    __device__ StagedTile(const TileLayout &layout, KeyWidth<Rank> width, uint64_t row_start,
-                          int begin, int length)
-        : width_(width), value_bytes_(layout.value_bytes), row_start_(row_start), begin_(begin),
+    // The tile is `length` items from `begin` on, in its row.
+    __device__ StagedTile(const TileLayout &layout, KeyWidth<Rank> width, int begin, int length)
+        : width_(width), value_bytes_(layout.value_bytes), begin_(begin),
           counters_(&dynamic_shared<uint32_t>()),
           keys_(reinterpret_cast<Rank *>(counters_ + warp_count() * kDigits)),
           values_(reinterpret_cast<char *>(keys_ + layout.items)),
@@ -45,14 +44,14 @@ public:
     }
 
     // The items arrive in the background: the keys by find_digits(), and the values by order().
-    __device__ void load(const Arrays &from)
+    __device__ void load(const Arrays &from, uint64_t row_start)
     {
-        width_.with_type([&](auto key) {
-            load_keys(in_global<decltype(key)>(from.keys) + row_start_ + begin_);
-        });
+        width_.with_type(
+            [&](auto key) { load_keys(in_global<decltype(key)>(from.keys) + row_start + begin_); });
         __pipeline_commit();
         if constexpr (HasValues)
-            with_value_width(value_bytes_, [&](auto value) { load_values<decltype(value)>(from); });
+            with_value_width(value_bytes_,
+                             [&](auto value) { load_values<decltype(value)>(from, row_start); });
         __pipeline_commit();
     }
 
@@ -97,20 +96,20 @@ public:
     }
 
     // A digit's shift leads from a place in the ordered tile to one in the row.
-    __device__ void store(const Arrays &to, const int *shifts) const
+    __device__ void store(const Arrays &to, uint64_t row_start, const int *shifts) const
     {
         width_.with_type([&](auto key) {
             using Key = decltype(key);
-            Key *keys = in_global<Key>(to.keys) + row_start_;
+            Key *keys = in_global<Key>(to.keys) + row_start;
             const auto store_key = [&](int item, int place) {
                 keys[place] = width_.template narrow<Key>(keys_[item]);
             };
-            if constexpr (!HasValues)
+            if (!HasValues || value_bytes_ == 0)
                 each_in_order(shifts, store_key);
             else
                 with_value_width(value_bytes_, [&](auto value) {
                     using Value = decltype(value);
-                    Value *values = in_global<Value>(to.values) + row_start_;
+                    Value *values = in_global<Value>(to.values) + row_start;
                     each_in_order(shifts, [&](int item, int place) {
                         store_key(item, place);
                         values[place] = reinterpret_cast<const Value *>(values_)[item];
@@ -188,11 +187,11 @@ private:
     }
 
     template <class Value>
-    __device__ void load_values(const Arrays &from)
+    __device__ void load_values(const Arrays &from, uint64_t row_start)
     {
         Value *staged = reinterpret_cast<Value *>(values_);
         if (from.values)
-            start_copy(staged, in_global<Value>(from.values) + row_start_ + begin_);
+            start_copy(staged, in_global<Value>(from.values) + row_start + begin_);
         else
             each_of_warp([&](int item) { staged[item] = begin_ + item; });
     }
@@ -213,7 +212,6 @@ private:
 
     KeyWidth<Rank> width_;
     int value_bytes_;
-    uint64_t row_start_;
     int begin_;
     int first_; // each warp takes a stretch, and its lanes take turns in it
     int end_;

@@ -1,4 +1,5 @@
 // The sorts that strategies are put together from. All take rows that are contiguous (inner is 1).
+// Dense rows may have strides and windows, except in the bitonic sort.
 #pragma once
 
 #include "kernels/cuda/sort/strategies.cuh"
@@ -13,31 +14,7 @@ void sort_along_rows(const Job &job, Plan &plan, SortFunction sort);
 
 // ---- Rows that fit on chip
 
-// A stretch to be sorted.
-struct Span {
-    uint64_t start;
-    uint32_t length;
-};
-
-// Dense rows, or a list made on the device.
-struct Spans {
-    Span *list;
-    unsigned long long *listed; // may pass `most`, but the list never does
-    uint64_t most;
-    uint32_t longest;
-
-    __device__ uint64_t count() const
-    {
-        return list ? min(uint64_t(*listed), most) : most;
-    }
-
-    __device__ Span operator[](uint64_t number) const
-    {
-        return list ? list[number] : Span{number * longest, longest};
-    }
-};
-
-// Ragged rows by their numbers, or every row if `list` is null.
+// Rows by their numbers, or every row if `list` is null.
 struct RowList {
     uint32_t *list;
     unsigned long long *listed;
@@ -45,7 +22,11 @@ struct RowList {
     uint32_t longest;
 };
 
-enum class BlockMethod { kCounting, kMerging };
+enum class BlockMethod {
+    kQuickest,      // by interpolation or by digits, whichever suits the keys
+    kInterpolating, // for buckets that are known to be even
+    kMerging
+};
 
 // The most threads that a block sort can have on this device, and the items they hold.
 int block_sort_threads(const Job &job);
@@ -55,18 +36,17 @@ void sort_in_warps(const Job &job, Plan &plan, const RowList &rows);
 void sort_in_blocks(const Job &job, Plan &plan, const Spans &spans, BlockMethod method,
                     const Arrays &from);
 
-// Sorts the ragged rows that fit a block, each in the smallest group of threads that holds it.
-void sort_short_ragged_rows(const Job &job, Plan &plan, BlockMethod method);
+// Sorts the rows that fit a block, each in the smallest group of threads that holds it.
+void sort_short_uneven_rows(const Job &job, Plan &plan, BlockMethod method);
 
 // Sorts the rows that fit a block, dense or ragged.
-template <BlockMethod Method = BlockMethod::kCounting>
+template <BlockMethod Method = BlockMethod::kQuickest>
 void block_rows(const Job &job, Plan &plan)
 {
     if (job.problem.ragged)
-        sort_short_ragged_rows(job, plan, Method);
+        sort_short_uneven_rows(job, plan, Method);
     else
-        sort_in_blocks(job, plan, {nullptr, nullptr, job.problem.rows, uint32_t(job.problem.n)},
-                       Method, input_of(job));
+        sort_in_blocks(job, plan, every_row(job), Method, input_of(job));
 }
 
 // Dense rows of up to kLongestWarpRow keys.
@@ -75,24 +55,31 @@ void warp_rows(const Job &job, Plan &plan);
 // Dense rows, with fewer than 2^31 keys in all. The work grows with the square of their length.
 void tally_rows(const Job &job, Plan &plan);
 
-// ---- Longer rows. `spare` is as large as the input.
+// ---- Longer rows
 
 uint64_t longest_grid_group_row(const Job &job);
-void grid_group_rows(const Job &job, Plan &plan, const Arrays &spare, Lengths lengths);
+void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths);
 
 void grid_group_all_rows(const Job &job, Plan &plan);
 
 // With `predicate` it is a predicated fallback: it does nothing unless that is nonzero when it
 // runs.
-void radix_rows(const Job &job, Plan &plan, const Arrays &spare, Lengths lengths,
+void radix_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
                 const uint32_t *predicate = nullptr);
 
-// Under 2^32 ragged rows. Each goes to the sort for its own length, so a huge row among short ones
-// has the whole device.
+// Under 2^32 ragged or windowed rows. Each goes to the sort for its own length, so a huge row among
+// short ones has the whole device.
 void ragged_rows(const Job &job, Plan &plan);
 
 // Dense rows of 32- or 64-bit keys, shorter than kNarrowStateLimit, one after another.
 void hybrid_rows(const Job &job, Plan &plan);
+
+// Enough rows of middle length to fill the device.
+bool is_batch(const Job &job);
+
+// Dense rows of 32- or 64-bit keys that fit.
+bool fits_sample_sort(const Job &job);
+void sample_rows(const Job &job, Plan &plan);
 
 // Rows shorter than 2^32.
 void bitonic_rows(const Job &job, Plan &plan);

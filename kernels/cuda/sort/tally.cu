@@ -21,7 +21,7 @@ struct TallyParams {
     Arrays from;
     Arrays to;
     int value_bytes;
-    int n;
+    Rows rows;
     int chunk_items;
     uint32_t row_chunks;
     int levels; // of a tree that holds a chunk
@@ -117,14 +117,14 @@ private:
 // A thread's keys from `first` on, a warp's width apart. They are not widened yet, which would
 // wait for them.
 template <class Rank>
-__device__ void load_keys(const TallyParams<Rank> &params, int row_start, int first,
+__device__ void load_keys(const TallyParams<Rank> &params, const Span &row, int first,
                           Rank (&bits)[kSearches])
 {
     params.order.width.with_type([&](auto key) {
-        const auto *keys = in_global<decltype(key)>(params.from.keys) + row_start + first;
+        const auto *keys = in_global<decltype(key)>(params.from.keys) + row.from + first;
 #pragma unroll
         for (int search = 0; search < kSearches; search++) {
-            if (first + search * kLanes < params.n)
+            if (first + search * kLanes < int(row.length))
                 bits[search] = keys[search * kLanes];
         }
     });
@@ -134,8 +134,8 @@ __device__ void load_keys(const TallyParams<Rank> &params, int row_start, int fi
 // If that wraps round, it is before none of the chunk. Such keys, the chunk's own and those past
 // the end are counted with a bound of 0, which saves branches. Returns how many those are.
 template <class Rank>
-__device__ int count_keys(const TallyParams<Rank> &params, ChunkTree<Rank> &tree, int begin,
-                          int first, const Rank (&bits)[kSearches])
+__device__ int count_keys(const TallyParams<Rank> &params, ChunkTree<Rank> &tree, int length,
+                          int begin, int first, const Rank (&bits)[kSearches])
 {
     Rank bounds[kSearches];
     int unwanted = 0;
@@ -147,7 +147,7 @@ __device__ int count_keys(const TallyParams<Rank> &params, ChunkTree<Rank> &tree
 #pragma unroll
     for (int search = 0; search < kSearches; search++) {
         const int index = first + search * kLanes;
-        const bool is_later = index >= begin + params.chunk_items && index < params.n;
+        const bool is_later = index >= begin + params.chunk_items && index < length;
         if (index >= begin) {
             bounds[search] = is_later ? bounds[search] + 1 : 0;
             unwanted += bounds[search] == 0;
@@ -161,33 +161,38 @@ template <class Rank>
 __global__ void __launch_bounds__(kThreads) place_chunks(TallyParams<Rank> params)
 {
     __shared__ ChunkTree<Rank> tree;
-    const int row_start = blockIdx.x / params.row_chunks * params.n;
     const int begin = blockIdx.x % params.row_chunks * params.chunk_items;
-    const int count = min(params.chunk_items, params.n - begin);
     int first = warp_index() * kLanes * kSearches + lane_index();
+    const uint32_t row_number = blockIdx.x / params.row_chunks;
     await_earlier_kernels();
+    const Span row = params.rows[row_number];
+    const int length = row.length;
+    const int count = min(params.chunk_items, length - begin);
+    if (count <= 0)
+        return;
 
     Rank own_bits = 0;
     uint64_t value = 0;
     Rank bits[kSearches] = {};
-    load_keys(params, row_start, first, bits);
+    load_keys(params, row, first, bits);
     if (threadIdx.x < count) {
-        value = load_value(params.value_bytes, params.from, row_start, begin + threadIdx.x);
-        own_bits = params.order.width.load(params.from.keys, row_start + begin + threadIdx.x);
+        value = load_value(params.value_bytes, params.from, row.from, begin + threadIdx.x);
+        own_bits = params.order.width.load(params.from.keys, row.from + begin + threadIdx.x);
     }
     const int place_in_chunk = tree.build(params.order.rank(own_bits), count, params.levels);
 
     int unwanted = 0;
-    while (first < params.n) {
-        unwanted += count_keys(params, tree, begin, first, bits);
+    while (first < length) {
+        unwanted += count_keys(params, tree, length, begin, first, bits);
         first += kThreads * kSearches;
-        load_keys(params, row_start, first, bits);
+        load_keys(params, row, first, bits);
     }
     tree.uncount(unwanted);
-    const int place =
-        row_start + place_in_chunk + tree.counted_before(place_in_chunk, params.levels);
+    const uint64_t place =
+        row.to + place_in_chunk + tree.counted_before(place_in_chunk, params.levels);
     if (threadIdx.x < count) {
-        params.order.width.store(params.to.keys, place, own_bits);
+        if (params.to.keys)
+            params.order.width.store(params.to.keys, place, own_bits);
         store_value(params.value_bytes, params.to, place, value);
     }
 }
@@ -204,7 +209,7 @@ void plan_tally(const Job &job, Plan &plan)
                                       input_of(job),
                                       output_of(job),
                                       value_bytes_of(job),
-                                      n,
+                                      rows_of(job),
                                       chunk_items,
                                       uint32_t(divide_up(n, chunk_items)),
                                       bit_width(chunk_items)};

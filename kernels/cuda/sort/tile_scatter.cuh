@@ -36,7 +36,7 @@ public:
     // of a row's first tile, and gives the place of the row's first key with that thread's digit.
     template <class Digits, class FirstPlace>
     __device__ void order_stably(const Digits &digits, const LookBack &look_back,
-                                 FirstPlace first_place, uint64_t row_start)
+                                 FirstPlace first_place, const uint64_t &row_start)
     {
         uint32_t *warp_counts = counts() + warp_index() * kDigits;
 #pragma unroll
@@ -96,7 +96,8 @@ public:
         writer_.cut();
         if constexpr (!kHasValues)
             near_end();
-        writer_.write(staged<Key>(), in_global<Key>(to.keys));
+        if (!kHasValues || to.keys)
+            writer_.write(staged<Key>(), in_global<Key>(to.keys));
         if constexpr (kHasValues) {
             __syncthreads();
             share_.each_padded([&](int item) {
@@ -241,10 +242,8 @@ private:
     // Atomics on one address take turns, so a warp with one common digit pools those.
     __device__ void place_freely()
     {
-        constexpr int kCommonLanes = 10;
         const uint32_t common = __shfl_sync(kAllLanes, digit(0), 0);
-        const int common_lanes = __popc(__ballot_sync(kAllLanes, digit(0) == common));
-        if (common_lanes >= kCommonLanes && count_ % kWarpGroupItems == 0) {
+        if (lanes_like(digit(0), 0) >= kCommonDigitLanes && count_ % kWarpGroupItems == 0) {
             place_pooling(common);
             return;
         }

@@ -1,4 +1,4 @@
-// How the threads of a device-wide pass share a tile's items.
+// How the threads of a block share a tile's items.
 #pragma once
 
 #include "kernels/cuda/sort/arrays.cuh"
@@ -12,6 +12,12 @@ __device__ bool should_prefetch(uint64_t tile)
     return kValueBytes<Value> == 0 && tile >= gridDim.x;
 }
 
+// How many lanes have the digit of this one.
+__device__ inline int lanes_like(uint32_t digit, int lane)
+{
+    return __popc(__ballot_sync(kAllLanes, digit == __shfl_sync(kAllLanes, digit, lane)));
+}
+
 // A thread's items come in groups, whose digits share a register.
 constexpr int kGroupItems = 4;
 constexpr int kWarpGroupItems = kGroupItems * kLanes;
@@ -21,13 +27,17 @@ constexpr int kWarpGroupItems = kGroupItems * kLanes;
 template <int Items>
 class TileShare {
 public:
-    __device__ explicit TileShare(int count)
+    __device__ explicit TileShare(int count, int threads = kPassThreads)
+        : stretch_(divide_up<uint32_t>(count, threads * kGroupItems) * kWarpGroupItems)
     {
-        const int stretch =
-            divide_up<uint32_t>(count, kPassThreads * kGroupItems) * kWarpGroupItems;
-        const int start = warp_index() * stretch;
-        warp_items_ = warp_uniform(min(stretch, count - start));
+        const int start = warp_index() * stretch_;
+        warp_items_ = warp_uniform(min(stretch_, count - start));
         first_ = start + lane_index();
+    }
+
+    __device__ int stretch() const
+    {
+        return stretch_;
     }
 
     __device__ int place_of(int item) const
@@ -89,6 +99,7 @@ public:
     }
 
 private:
+    int stretch_;
     int first_;
     int warp_items_;
 };

@@ -1,7 +1,7 @@
-// Cuts rows into tiles: by arithmetic for dense rows, by a list made on the device for ragged ones.
+// Cuts rows into tiles: by arithmetic for dense rows, by a list made on the device for uneven ones.
 #pragma once
 
-#include "kernels/cuda/sort/arrays.cuh"
+#include "kernels/cuda/sort/rows.cuh"
 
 namespace sortbench::sorting {
 
@@ -17,38 +17,53 @@ struct Lengths {
 
     uint64_t most_rows(const sb_problem &problem) const
     {
-        return std::min(problem.rows, problem.items / (above + 1));
+        return std::min(problem.rows, key_count(problem) / (above + 1));
     }
 };
 
 struct Tile {
-    uint64_t row_start;
-    uint64_t row_length;
-    uint32_t index; // within the row, whose tiles have consecutive numbers
+    Span row;
+    uint64_t packed_start; // of the row, were there no strides or starts
+    uint32_t index;        // within the row, whose tiles have consecutive numbers
     uint32_t row_tiles;
 };
 
 struct Tiles {
-    Tile *list; // null for dense rows
+    Rows rows;
+    Tile *list; // null unless the rows are uneven
     unsigned long long *listed;
     uint64_t most; // exact for dense rows
     uint64_t longest_row;
     uint32_t most_per_row;
     int items;
+    int fewest_items; // a lone window is spread over as many tiles as leave this many to each
+    bool is_lone_window;
     Lengths lengths;
 
     __device__ uint64_t count() const
     {
-        return list ? *listed : most;
+        return list ? *listed : is_lone_window ? window_tiles() : most;
     }
 
     __device__ Tile operator[](uint64_t number) const
     {
         if (list)
             return list[number];
+        if (is_lone_window)
+            return {rows[0], 0, uint32_t(number), window_tiles()};
         const uint64_t row = number < most_per_row ? 0 : number / most_per_row;
-        return {row * longest_row, longest_row, uint32_t(number - row * most_per_row),
+        return {{row * rows.stride, row * rows.out_stride, rows.n},
+                row * rows.n,
+                uint32_t(number - row * most_per_row),
                 most_per_row};
+    }
+
+private:
+    __device__ uint32_t window_tiles() const
+    {
+        const uint32_t length = rows.windows.of(0, rows.n).length;
+        return lengths.hold(length) ? min(divide_up<uint32_t>(length, fewest_items), most_per_row)
+                                    : 0;
     }
 };
 
@@ -69,14 +84,15 @@ uint32_t tile_items_for(const Job &job, int thread_items, SharedBytes shared_byt
     const uint64_t blocks =
         device.multiprocessors *
         std::min(device.shared_bytes_per_multiprocessor / bytes(most), kPassBlocks);
-    const uint64_t waves = divide_up(job.problem.items, blocks * most);
-    const uint64_t items = std::max(divide_up(job.problem.items, blocks * waves), kFewestTileItems);
+    const uint64_t waves = divide_up(key_count(job.problem), blocks * most);
+    const uint64_t items =
+        std::max(divide_up(key_count(job.problem), blocks * waves), kFewestTileItems);
     return (divide_up(uint32_t(items), kStep) | 1) * kStep;
 }
 
 Tiles take_tiles(const Job &job, Plan &plan, int tile_items, Lengths lengths = {});
 
-// Does nothing for dense rows.
+// Does nothing unless the rows are uneven.
 void list_tiles(const Job &job, Plan &plan, const Tiles &tiles);
 
 } // namespace sortbench::sorting

@@ -15,22 +15,25 @@ namespace {
 
 constexpr int kWarps = 4;
 constexpr int kSlots = kLongestWarpRow;
+constexpr uint64_t kPlacingCapabilities =
+    SB_TAKES_LENGTHS | SB_TAKES_STARTS | SB_TAKES_STRIDE | SB_TAKES_OUT_STRIDE;
 
 struct WarpRows {
     RowList rows;
-    const int64_t *offsets;
+    Rows all_rows;
     Arrays from;
     Arrays to;
     int value_bytes;
     int row_bits; // a row has 2^row_bits slots
     bool tries_top_bits;
+    bool has_two_strides;
+    bool is_packed;
 
     __device__ Span span_of(uint64_t number) const
     {
-        if (!rows.list)
-            return {number * rows.longest, rows.longest};
-        const int64_t *bounds = offsets + rows.list[number];
-        return {uint64_t(bounds[0]), uint32_t(bounds[1] - bounds[0])};
+        if (is_packed)
+            return {number * rows.longest, 0, rows.longest};
+        return all_rows[rows.list ? rows.list[number] : number];
     }
 };
 
@@ -47,7 +50,11 @@ struct Slots {
 
 template <class Rank>
 struct alignas(16) WarpMemory {
-    Span spans[kLanes];
+    struct alignas(16) Row {
+        uint64_t from;
+        uint64_t length : 16;
+        uint64_t to : 48;
+    } spans[kLanes]; // packed, since more shared memory would take a step from the L1
     Slots<Rank> keys;
     uint64_t values[kSlots];
     uint8_t positions[kSlots];
@@ -87,9 +94,9 @@ public:
 #pragma unroll
         for (int item = 0; item < kLaneWords; item++) {
             const int slot = item * kLanes + lane_index();
-            const Span span = memory.spans[slot >> rows.row_bits];
-            is_real_[item] = uint32_t(slot & column_mask_) < span.length;
-            places_[item] = span.start + (slot & column_mask_);
+            const auto span = memory.spans[slot >> rows.row_bits];
+            is_real_[item] = uint32_t(slot & column_mask_) < uint32_t(span.length);
+            places_[item] = span.from + (slot & column_mask_);
         }
     }
 
@@ -124,8 +131,15 @@ public:
         each([&](int item, int slot) {
             origins[item] = kKeepsPositions ? memory_.positions[slot] : slot;
         });
+        if (rows_.has_two_strides)
+            each([&](int item, int slot) {
+                places_[item] =
+                    uint64_t(memory_.spans[slot >> rows_.row_bits].to) + (slot & column_mask_);
+            });
         order_.width.with_type([&](auto key) {
             using Key = decltype(key);
+            if (!rows_.to.keys)
+                return;
             each([&](int item, int) {
                 in_global<Key>(rows_.to.keys)[places_[item]] =
                     order_.width.template narrow<Key>(memory_.keys[origins[item]]);
@@ -278,7 +292,7 @@ private:
     WarpMemory<Rank> &memory_;
     int column_mask_;
     bool is_real_[kLaneWords];
-    uint64_t places_[kLaneWords];
+    uint64_t places_[kLaneWords]; // in the input, and then in the output
 };
 
 template <class Order>
@@ -295,8 +309,10 @@ __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows row
     for (uint64_t first = uint64_t(blockIdx.x * kWarps + warp_index()) * warp_rows;
          __any_sync(kAllLanes, first < count); first += step) {
         const uint64_t number = first + lane_index();
-        if (lane_index() < warp_rows)
-            memory.spans[lane_index()] = number < count ? rows.span_of(number) : Span{};
+        if (lane_index() < warp_rows) {
+            const Span span = number < count ? rows.span_of(number) : Span{};
+            memory.spans[lane_index()] = {span.from, span.length, span.to};
+        }
         __syncwarp();
         WarpSorter<Order> sorter(rows, order, memory);
         sorter.load();
@@ -311,12 +327,15 @@ void sort_in_warps(const Job &job, Plan &plan, const RowList &list)
 {
     const int row_bits = bit_width(std::max<uint32_t>(list.longest, kLaneWords) - 1);
     const WarpRows rows = {list,
-                           job.offsets,
+                           rows_of(job),
                            input_of(job),
                            output_of(job),
                            value_bytes_of(job),
                            row_bits,
-                           job.problem.key_bytes != 4 || list.longest > kLongestPlainWarpRow};
+                           job.problem.key_bytes != 4 || list.longest > kLongestPlainWarpRow,
+                           job.problem.stride != job.problem.out_stride,
+                           !job.problem.ragged &&
+                               !(needed_capabilities(job.problem) & kPlacingCapabilities)};
     plan.note_branch(row_bits);
     const uint64_t blocks = divide_up<uint64_t>(list.most, kWarps * kSlots >> row_bits);
     with_order(job, [&](auto order) {
