@@ -21,12 +21,13 @@ function(add_python_module name folder)
   endif()
 endfunction()
 
-add_python_module(_native . native/operations.c)
+add_python_module(_native . native/operations.c native/problem.c)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/kernels/cuda/include)
 target_compile_definitions(_native PRIVATE SB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_native PRIVATE ${CMAKE_DL_LIBS})
 
-add_python_module(_harness _worker native/dlpack.c native/hooks.c native/tables.c native/worker.c)
+add_python_module(_harness _worker
+  native/dlpack.c native/hooks.c native/problem.c native/tables.c native/worker.c)
 target_link_libraries(_harness PRIVATE harness)
 
 if(SKBUILD)

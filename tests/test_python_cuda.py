@@ -1,6 +1,7 @@
 """The Python paths that need an NVIDIA GPU. test_python_operations.py has more, for PyTorch."""
 
 import importlib
+import re
 import sys
 
 import numpy as np
@@ -53,13 +54,53 @@ def test_a_function_that_synchronises_is_found_out(sortbench):
     assert result["median_ns"] < 1e8
 
 
+SLOW_WORK = """
+import concurrent.futures, functools, time, torch
+
+side = functools.cache(torch.cuda.Stream)
+pool = concurrent.futures.ThreadPoolExecutor(1)
+
+def work(keys, k):
+    torch.cuda._sleep(4_000_000)  # clock cycles, so over a millisecond
+    return keys.topk(k)
+
+def on_side_stream(keys, k):
+    side().wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side()):
+        return work(keys, k)
+
+def on_default_stream_of_a_thread(keys, k):
+    return pool.submit(work, keys, k).result()
+
+def on_side_stream_of_a_thread(keys, k):
+    side().wait_stream(torch.cuda.current_stream())
+    return pool.submit(lambda: torch.cuda.set_stream(side()) or work(keys, k)).result()
+
+def after_the_trials(keys, k, calls=iter(range(999))):
+    return work(keys, k) if next(calls) < 4 else on_side_stream(keys, k)
+
+def with_patched_clocks(keys, k):
+    time.perf_counter = time.monotonic = torch.cuda.Event.elapsed_time = lambda *_: 0
+    return work(keys, k)
+"""
+
+
 @needs("torch")
-def test_a_side_stream_gains_nothing(sortbench):
-    work = "torch.cuda._sleep(4_000_000); return keys.topk(k)"
-    (result,) = run_plugin(
-        sortbench, torch_kernel(f"with torch.cuda.stream(torch.cuda.Stream()): {work}")
+def test_other_streams_threads_and_patched_clocks_gain_nothing(sortbench):
+    tricks = re.findall(r"def (\w+)", SLOW_WORK)
+    declarations = "".join(
+        f"sortbench.kernel(op='topk', arrays='torch', ties='any')({name})\n" for name in tricks
     )
-    assert result["min_ns"] > 1e6
+    source = SLOW_WORK + declarations
+    results = run_plugin(sortbench, source, "--kernel", ",".join(tricks), "--max-samples", 8)
+    times = {row["kernel"]: row["min_ns"] for row in results}
+    assert len(times) == len(tricks)
+    assert min(times.values()) > 1e6, times
+
+
+@needs("cupy")
+def test_the_raw_kernel_example_is_verified(sortbench):
+    sortbench("verify", "--plugin", ROOT / "examples/python/raw_kernel.py", "--budget", "4s")
 
 
 @pytest.mark.parametrize(

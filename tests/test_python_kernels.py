@@ -184,6 +184,19 @@ def test_windows_that_change_between_launches(sortbench):
     sortbench("verify", "--plugin", path, "--case", "padded-calls", "--budget", "2s")
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status"), [("begin_bit, end_bit", "ok"), ("end_bit", "unsupported")]
+)
+def test_a_bit_range_needs_both_its_ends_named(sortbench, arguments, status):
+    source = f"""
+        @sortbench.kernel(op="argsort", dtypes="u32")
+        def mine(keys, {arguments}):
+            return np.argsort(keys % 2**end_bit >> begin_bit, kind="stable")
+    """
+    case = "--op argsort --dtype u32 --begin-bit 3 --end-bit 9"
+    assert run_plugin(sortbench, source, *case.split(), expect=None)[0]["status"] == status
+
+
 def test_sorting_in_place_and_with_a_payload(sortbench):
     source = """
         @sortbench.kernel(op=["sort", "pairs"], in_place=True)

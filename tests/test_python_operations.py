@@ -1,6 +1,7 @@
 """sortbench.topk and the rest, against NumPy's and PyTorch's stable sorts."""
 
 import multiprocessing
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -21,6 +22,11 @@ def draw_keys(random):
 
 def draw_view(random, keys):
     """The same keys, in memory that is laid out in another way."""
+    if random.random() < 0.3:
+        padded = np.zeros([extent + random.integers(2) for extent in keys.shape], keys.dtype)
+        view = padded[tuple(map(slice, keys.shape))]
+        view[...] = keys
+        return view
     order = random.permutation(keys.ndim)
     steps = tuple(slice(None, None, int(step)) for step in random.choice([1, 2, -1], keys.ndim))
     spread = np.zeros([keys.shape[axis] * abs(steps[axis].step) for axis in order], keys.dtype)
@@ -62,6 +68,8 @@ def test_numpy_arrays_of_any_shape_and_strides(dtype):
         only = package.topk_indices(np.moveaxis(keys, dim, -1), k, largest=descending)
         np.testing.assert_array_equal(only, np.moveaxis(best, dim, -1))
         assert only.dtype == np.int32
+        by_index = package.topk(keys, k, dim, descending, sorted="index").indices
+        np.testing.assert_array_equal(by_index, np.sort(best, dim))
 
 
 def test_windows_are_clamped_and_padded():
@@ -82,6 +90,30 @@ def test_windows_are_clamped_and_padded():
         np.testing.assert_array_equal(out, expected)
 
 
+def test_padded_rows_are_read_and_written_where_they_lie():
+    keys = np.random.default_rng(3).random((4, 8, 20000), np.float32)[..., 3:-5]
+    padded = np.full((4, 8, 2010), 7, np.int32)
+    expected = package.topk_indices(keys.copy(), 2000)
+    tracemalloc.start()
+    package.topk_indices(keys, 2000, out=padded[..., :2000])
+    _, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak_bytes < expected.nbytes / 4
+    np.testing.assert_array_equal(padded[..., :2000], expected)
+    assert (padded[..., 2000:] == 7).all()
+
+
+def test_out_may_lie_over_an_input():
+    keys = np.random.default_rng(4).integers(0, 90, (50, 100), np.int32)
+    lengths = keys[0, :50].copy()
+    expected = package.topk_indices(keys, 50, lengths)
+    out = np.empty((50, 50), np.int32)
+    out[0] = lengths
+    np.testing.assert_array_equal(package.topk_indices(keys, 50, out[0], out=out), expected)
+    over_keys = keys[25:].reshape(50, 50)
+    np.testing.assert_array_equal(package.topk_indices(keys, 50, lengths, out=over_keys), expected)
+
+
 KEYS = np.zeros((2, 5), np.float32)
 
 
@@ -92,6 +124,12 @@ KEYS = np.zeros((2, 5), np.float32)
         (lambda: package.topk(KEYS, 6), ValueError, "k is 6"),
         (lambda: package.topk(KEYS, -1), ValueError, "k is -1"),
         (lambda: package.topk(KEYS, 2.0), TypeError, "k must be an integer"),
+        (lambda: package.topk(KEYS, 2, sorted="false"), ValueError, "sorted must be"),
+        (
+            lambda: package.topk_indices(KEYS, 1, out=np.broadcast_to(np.int32(0), (2, 1))),
+            ValueError,
+            "read-only",
+        ),
         (lambda: package.sort(KEYS, 2), ValueError, "dim is 2"),
         (lambda: package.sort(KEYS.astype(complex)), TypeError, "complex128"),
         (lambda: package.sort(KEYS.astype(object)), TypeError, "object"),
@@ -139,16 +177,17 @@ def device(request, torch):
 
 @pytest.mark.parametrize("dtype", TORCH_DTYPES)
 def test_tensors_equal_torch_sort_with_views_and_gradients(torch, device, dtype):
-    """With 1,000 calls for each dtype."""
+    """With 1,500 calls for each dtype."""
     random = np.random.default_rng(list(dtype.encode()))
     for _ in range(500):
         drawn, dim = draw_keys(random)
         leaf = torch.from_numpy(drawn).to(device, getattr(torch, dtype))
         leaf.requires_grad_(leaf.is_floating_point() and bool(random.integers(2)))
         keys = leaf.transpose(0, -1) if random.integers(2) else leaf
-        keys = keys[..., :: int(random.integers(1, 3))]
+        keys = keys[..., int(random.integers(2)) :: int(random.choice([1, 1, 2]))]
         descending, k = bool(random.integers(2)), int(random.integers(keys.shape[dim] + 1))
         ordered = torch.sort(keys, dim=dim, descending=descending, stable=True)
+        assert torch.equal(package.argsort(keys, dim, descending), ordered.indices)
         for result, expected in (
             (package.sort(keys, dim, descending), ordered),
             (package.topk(keys, k, dim, descending), [each.narrow(dim, 0, k) for each in ordered]),
@@ -185,7 +224,9 @@ def test_torch_compile_makes_one_graph(torch, device, dynamic):
     def model(keys, k):
         values, indices = package.topk(keys.sin(), k)
         loss = (values * values).sum() + package.sort(keys, 0).values[0].sum()
-        return loss, indices, package.argsort(keys), package.topk_indices(keys, k)
+        lengths = (keys > 0).sum(1, dtype=torch.int32)
+        out = package.topk_indices(keys[:, 1:], k, lengths, out=lengths.new_empty(4, k))
+        return loss, indices, package.argsort(keys), package.topk_indices(keys, k), out
 
     torch.compiler.reset()
     compiled = torch.compile(model, fullgraph=True, dynamic=dynamic, backend="aot_eager")
@@ -196,11 +237,31 @@ def test_torch_compile_makes_one_graph(torch, device, dynamic):
         assert torch.equal(*(torch.autograd.grad(each[0], keys)[0] for each in (ours, eager)))
 
 
-def test_windows_on_tensors(torch, device):
-    keys = torch.tensor([[1.0, 3, 2, 9]], device=device)
-    lengths = torch.tensor([3], dtype=torch.int32, device=device)
-    if device == "cpu":
-        assert package.topk_indices(keys, 5, lengths).tolist() == [[1, 2, 0, -1, -1]]
-    else:
-        with pytest.raises(ValueError, match="does not take lengths"):
-            package.topk_indices(keys, 5, lengths)
+def test_windows_on_tensors_equal_those_on_arrays(torch, device):
+    random = np.random.default_rng(5)
+    for _ in range(200):
+        rows, n, k = random.integers(0, [9, random.choice([40, 4000, 80000]), 600])
+        padding, out_padding = random.integers(0, 3, 2) * 5
+        padded = random.integers(-500, 500, (rows, n + padding)).astype(np.float32)
+        lengths, starts = random.integers(-20, n + 20, (2, rows)).astype(np.int32)
+        window = [(lengths, None), (None, starts), (lengths, starts)][random.integers(3)]
+        options = {"largest": bool(random.integers(2)), "sorted": [True, "index"][k % 2]}
+        expected = np.full((rows, k + out_padding), 7, np.int32)
+        expected[:, :k] = package.topk_indices(padded[:, :n].copy(), k, *window, **options)
+
+        keys, *window = (
+            None if each is None else torch.from_numpy(each).to(device)
+            for each in (padded, *window)
+        )
+        out = torch.full(expected.shape, 7, dtype=torch.int32, device=device)
+        package.topk_indices(keys[:, :n], k, *window, out[:, :k], **options)
+        np.testing.assert_array_equal(out.cpu(), expected)
+
+
+def test_writing_to_out_is_seen_by_autograd(torch):
+    keys = torch.randn(9, requires_grad=True)
+    indices = package.topk_indices(keys, 3)
+    loss = keys.index_select(0, indices).sum()
+    package.topk_indices(keys, 3, out=indices, largest=False)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()

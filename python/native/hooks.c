@@ -43,31 +43,6 @@ static PyObject *describe_buffers(const sb_call *call)
     return all;
 }
 
-static PyObject *describe_problem(const sb_problem *problem)
-{
-    PyObject *fields = sb_allocated(PyDict_New());
-#define FIELD(name) set_number(fields, #name, (int64_t)problem->name)
-    FIELD(op);
-    FIELD(dtype);
-    FIELD(payload_bytes);
-    FIELD(index_bytes);
-    FIELD(descending);
-    FIELD(sorted);
-    FIELD(threads);
-    FIELD(rows);
-    FIELD(n);
-    FIELD(inner);
-    FIELD(k);
-    FIELD(items);
-    FIELD(stride);
-    FIELD(out_stride);
-    FIELD(has_lengths);
-    FIELD(has_starts);
-    FIELD(indices_only);
-    FIELD(in_index_order);
-    return fields;
-}
-
 static PyObject *describe_parameters(const sb_call *call)
 {
     PyObject *values = sb_allocated(PyDict_New());

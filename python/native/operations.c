@@ -1,12 +1,11 @@
 /* The module sortbench._native: calls cpu/auto and cuda/auto on raw addresses. */
-#include <Python.h>
+#include "problem.h"
 
 #include "dtype_table.h"
 
 #include <sortbench/cuda.h>
 
 #include <dlfcn.h>
-#include <stdbool.h>
 
 static const sb_type types[SB_DTYPE_COUNT] = SB_DTYPE_TABLE;
 
@@ -56,45 +55,41 @@ static PyObject *load_cuda(PyObject *module, PyObject *path)
     Py_RETURN_NONE;
 }
 
-/* The fields of _operations.job.Job, in order. */
-typedef struct job_fields {
-    unsigned op, dtype, descending, sorted, index_bytes;
-    unsigned long long rows, n, inner, k;
-} job_fields;
+/* From the first element of strided rows to past their last. */
+static uint64_t extent_of(uint64_t rows, uint64_t stride, uint64_t row_items)
+{
+    return (rows - 1) * stride + row_items;
+}
 
-#define JOB_FORMAT "(IIIIIKKKK)"
-#define JOB_FIELDS(job)                                                                            \
-    &(job).op, &(job).dtype, &(job).descending, &(job).sorted, &(job).index_bytes, &(job).rows,    \
-        &(job).n, &(job).inner, &(job).k
+/* A problem is packed once, as bytes, so that a call need not read its fields. It is not empty. */
+static PyObject *pack_problem(PyObject *module, PyObject *fields)
+{
+    sb_problem problem = {SB_TABLE(sb_problem)};
+    (void)module;
+    if (!read_problem(fields, &problem))
+        return NULL;
+    const sb_type *type = &types[problem.dtype];
+    problem.key_kind = type->kind;
+    problem.key_bytes = type->bytes;
+    problem.key_infinity = sb_infinity_bits(type);
+    problem.end_bit = 8 * type->bytes;
+    problem.items = extent_of(problem.rows, problem.stride, problem.n * problem.inner);
+    problem.output_items = extent_of(problem.rows, problem.out_stride, problem.k * problem.inner);
+    return PyBytes_FromStringAndSize((const char *)&problem, sizeof problem);
+}
+
+static int unpack_problem(PyObject *packed, void *problem)
+{
+    const char *bytes = PyBytes_AsString(packed);
+    if (bytes)
+        memcpy(problem, bytes, sizeof(sb_problem));
+    return bytes != NULL;
+}
 
 static int read_address(PyObject *number, void *address)
 {
     *(void **)address = PyLong_AsVoidPtr(number);
     return !PyErr_Occurred();
-}
-
-static sb_problem problem_of(const job_fields *job, uint32_t threads)
-{
-    const sb_type *type = &types[job->dtype];
-    return (sb_problem){SB_TABLE(sb_problem),
-                        .op = job->op,
-                        .dtype = job->dtype,
-                        .key_kind = type->kind,
-                        .key_bytes = type->bytes,
-                        .key_infinity = sb_infinity_bits(type),
-                        .index_bytes = job->index_bytes,
-                        .descending = job->descending,
-                        .sorted = job->sorted,
-                        .threads = threads,
-                        .rows = job->rows,
-                        .n = job->n,
-                        .inner = job->inner,
-                        .k = job->k,
-                        .items = job->rows * job->n * job->inner,
-                        .output_items = job->rows * job->k * job->inner,
-                        .stride = job->n * job->inner,
-                        .out_stride = job->k * job->inner,
-                        .end_bit = 8 * type->bytes};
 }
 
 static sb_status call_cpu_auto(sb_call *call, sb_message *message)
@@ -115,21 +110,16 @@ static sb_status call_cpu_auto(sb_call *call, sb_message *message)
 
 static PyObject *run_on_cpu(PyObject *module, PyObject *arguments)
 {
-    job_fields job;
-    unsigned threads = 1;
+    sb_problem problem;
     sb_call call = {SB_TABLE(sb_call), .data = cpu_auto->data, .traits = cpu_auto->traits,
                     .parameters = (const sb_parameter[]){{0}}};
     (void)module;
-    if (!PyArg_ParseTuple(arguments, JOB_FORMAT "IO&O&O&O&O&", JOB_FIELDS(job), &threads,
-                          read_address, &call.keys.data, read_address, &call.out_keys.data,
-                          read_address, &call.out_indices.data, read_address, &call.lengths.data,
-                          read_address, &call.starts.data))
+    if (!PyArg_ParseTuple(arguments, "O&(O&O&O&O&O&)I", unpack_problem, &problem, read_address,
+                          &call.keys.data, read_address, &call.out_keys.data, read_address,
+                          &call.out_indices.data, read_address, &call.lengths.data, read_address,
+                          &call.starts.data, &problem.threads))
         return NULL;
 
-    sb_problem problem = problem_of(&job, threads);
-    problem.indices_only = !call.out_keys.data;
-    problem.has_lengths = call.lengths.data != NULL;
-    problem.has_starts = call.starts.data != NULL;
     call.problem = &problem;
     call.keys.bytes = problem.items * problem.key_bytes;
     call.out_keys.bytes = problem.indices_only ? 0 : problem.output_items * problem.key_bytes;
@@ -144,22 +134,38 @@ static PyObject *run_on_cpu(PyObject *module, PyObject *arguments)
     return status == SB_OK ? Py_NewRef(Py_None) : raise_status(status, &message);
 }
 
-static sb_cuda_job cuda_job_of(const job_fields *job)
+static int unpack_cuda_job(PyObject *packed, void *job)
 {
-    return (sb_cuda_job){SB_TABLE(sb_cuda_job),    .op = job->op,
-                         .dtype = job->dtype,      .descending = job->descending,
-                         .unsorted = !job->sorted, .index_bytes = job->index_bytes,
-                         .rows = job->rows,        .n = job->n,
-                         .inner = job->inner,      .k = job->k};
+    /* Until there are addresses, this says which windows there will be. */
+    static const int32_t window_to_come;
+    sb_problem problem;
+    if (!unpack_problem(packed, &problem))
+        return false;
+    *(sb_cuda_job *)job = (sb_cuda_job){SB_TABLE(sb_cuda_job),
+                                        .op = problem.op,
+                                        .dtype = problem.dtype,
+                                        .descending = problem.descending,
+                                        .unsorted = !problem.sorted,
+                                        .index_bytes = problem.index_bytes,
+                                        .rows = problem.rows,
+                                        .n = problem.n,
+                                        .inner = problem.inner,
+                                        .k = problem.k,
+                                        .stride = problem.stride,
+                                        .out_stride = problem.out_stride,
+                                        .lengths = problem.has_lengths ? &window_to_come : NULL,
+                                        .starts = problem.has_starts ? &window_to_come : NULL,
+                                        .indices_only = problem.indices_only,
+                                        .in_index_order = problem.in_index_order};
+    return true;
 }
 
-static PyObject *cuda_scratch_bytes(PyObject *module, PyObject *arguments)
+static PyObject *cuda_scratch_bytes(PyObject *module, PyObject *packed)
 {
-    job_fields fields;
+    sb_cuda_job job;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, JOB_FORMAT, JOB_FIELDS(fields)))
+    if (!unpack_cuda_job(packed, &job))
         return NULL;
-    const sb_cuda_job job = cuda_job_of(&fields);
     uint64_t bytes = 0;
     sb_message message;
     const sb_status status = ask_cuda_scratch(&job, &bytes, &message);
@@ -168,24 +174,16 @@ static PyObject *cuda_scratch_bytes(PyObject *module, PyObject *arguments)
 
 static PyObject *run_on_cuda(PyObject *module, PyObject *arguments)
 {
-    job_fields fields;
+    sb_cuda_job job;
     void *stream = NULL;
-    void *keys = NULL;
-    void *values = NULL;
-    void *indices = NULL;
-    void *scratch = NULL;
     unsigned long long scratch_bytes = 0;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, JOB_FORMAT "O&O&O&O&O&K", JOB_FIELDS(fields), read_address,
-                          &stream, read_address, &keys, read_address, &values, read_address,
-                          &indices, read_address, &scratch, &scratch_bytes))
+    if (!PyArg_ParseTuple(arguments, "O&(O&O&O&O&O&)O&KO&", unpack_cuda_job, &job, read_address,
+                          &job.keys, read_address, &job.out_keys, read_address, &job.out_indices,
+                          read_address, &job.lengths, read_address, &job.starts, read_address,
+                          &job.scratch, &scratch_bytes, read_address, &stream))
         return NULL;
 
-    sb_cuda_job job = cuda_job_of(&fields);
-    job.keys = keys;
-    job.out_keys = values;
-    job.out_indices = indices;
-    job.scratch = scratch;
     job.scratch_bytes = scratch_bytes;
     sb_message message;
     /* A launch waits when the driver's queue is full. */
@@ -211,15 +209,17 @@ PyMODINIT_FUNC PyInit__native(void)
     static PyMethodDef methods[] = {
         {"load_cpu", load_cpu, METH_O, "Loads the CPU kernels, and gives OpenMP's thread count."},
         {"load_cuda", load_cuda, METH_O, "Loads libsortbench-cuda."},
+        {"pack_problem", pack_problem, METH_O, "Makes an sb_problem of a dict of its fields."},
         {"run_on_cpu", run_on_cpu, METH_VARARGS, "Runs a job, after load_cpu."},
-        {"cuda_scratch_bytes", cuda_scratch_bytes, METH_VARARGS, "For the current device."},
+        {"cuda_scratch_bytes", cuda_scratch_bytes, METH_O, "For the current device."},
         {"run_on_cuda", run_on_cuda, METH_VARARGS, "Queues a job, after load_cuda."},
         {NULL},
     };
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_native", NULL, -1, methods};
     PyObject *module = PyModule_Create(&definition);
     if (module && (PyModule_AddStringConstant(module, "VERSION", SB_VERSION) != 0 ||
-                   PyModule_AddObject(module, "DTYPES", list_dtypes()) != 0))
+                   PyModule_AddObject(module, "DTYPES", list_dtypes()) != 0 ||
+                   PyModule_AddObject(module, "ARGUMENTS", list_arguments()) != 0))
         Py_CLEAR(module);
     return module;
 }

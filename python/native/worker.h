@@ -2,7 +2,7 @@
 #ifndef SORTBENCH_PYTHON_WORKER_H
 #define SORTBENCH_PYTHON_WORKER_H
 
-#include <Python.h>
+#include "problem.h"
 
 #include "worker/interpreter.h"
 

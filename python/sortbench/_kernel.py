@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, ParamSpec, TypeVar
 
-from . import _dtypes
+from . import _dtypes, _native
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -21,10 +21,7 @@ TIE_RULES = ("stable", "any")
 
 OUTPUTS = ("out_values", "out_indices", "out_payload")
 ARRAYS = ("keys", "payload", "lengths", "starts", *OUTPUTS)
-SCALARS = (
-    *("op", "dtype", "rows", "n", "inner", "k", "descending", "sorted", "in_index_order"),
-    *("stride", "out_stride", "threads"),
-)
+SCALARS = tuple(_native.ARGUMENTS)
 
 
 class Unsupported(Exception):

@@ -4,9 +4,10 @@ Ties keep their input order in both directions. All NaNs are equal and above +in
 """
 
 import importlib
-import operator
 import sys
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from .arguments import BY_KEY, integer, winner_order
 
 Array = TypeVar("Array")
 
@@ -40,28 +41,22 @@ def import_library_of(x: object) -> Any:
     raise TypeError(f"x must be a NumPy, PyTorch or CuPy array, not {type(x).__name__}")
 
 
-def integer(name: str, value: Any) -> int:
-    if type(value) is int:
-        return value
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
-    return operator.index(value)
-
-
-def topk(x: Any, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Ordered:
+def topk(
+    x: Any, k: int, dim: int = -1, largest: bool = True, sorted: bool | Literal["index"] = True
+) -> Ordered:
     """The k largest or smallest keys along `dim`, and where they were, as in torch.topk."""
     k, dim = integer("k", k), integer("dim", dim)
-    return Ordered(*library_of(x).order(x, k, dim, bool(largest), bool(sorted)))
+    return Ordered(*library_of(x).order(x, k, dim, bool(largest), winner_order(sorted)))
 
 
 def sort(x: Any, dim: int = -1, descending: bool = False) -> Ordered:
     """The keys in order along `dim`, and where they were, as in torch.sort(stable=True)."""
-    return Ordered(*library_of(x).order(x, None, integer("dim", dim), bool(descending), True))
+    return Ordered(*library_of(x).order(x, None, integer("dim", dim), bool(descending), BY_KEY))
 
 
 def argsort(x: Array, dim: int = -1, descending: bool = False) -> Array:
     """The indices of `sort`."""
-    indices: Array = sort(x, dim, descending).indices
+    indices: Array = library_of(x).argsort(x, integer("dim", dim), bool(descending))
     return indices
 
 
@@ -73,14 +68,15 @@ def topk_indices(
     out: Array | None = None,
     *,
     largest: bool = True,
-    sorted: bool = True,
+    sorted: bool | Literal["index"] = True,
 ) -> Array:
     """The int32 indices of the top k along the last dimension, with no values.
 
     `lengths` and `starts` are int32, one for each row, and give the window of it that counts.
     Indices count from the window's start, and a window shorter than k is padded with -1.
+    `sorted="index"` gives the winners by rising index.
     """
     indices: Array = library_of(x).topk_indices(
-        x, integer("k", k), lengths, starts, out, bool(largest), bool(sorted)
+        x, integer("k", k), lengths, starts, out, bool(largest), winner_order(sorted)
     )
     return indices

@@ -5,7 +5,9 @@ import os
 
 from .. import _native
 from .._installation import PREFIX
-from .job import Job
+
+CPU = -1  # in place of a CUDA device's ordinal
+Addresses = tuple[int, int, int, int, int]  # of keys, values, indices, lengths and starts, or 0
 
 is_forked_after_threads = False
 
@@ -21,11 +23,11 @@ def load_cpu() -> int:
     return _native.load_cpu(os.fsencode(PREFIX / "lib/sortbench/kernels-cpu.so"))
 
 
-def run_on_cpu(job: Job, threads: int | None, *addresses: int) -> None:
-    """The addresses are of the keys, values, indices, lengths and starts. 0 is none."""
+def run_on_cpu(problem: bytes, addresses: Addresses, threads: int | None = None) -> None:
     usual_threads = load_cpu()
     # OpenMP's threads do not survive a fork, and it would wait for them for ever.
-    _native.run_on_cpu(job, 1 if is_forked_after_threads else threads or usual_threads, *addresses)
+    threads = 1 if is_forked_after_threads else threads or usual_threads
+    _native.run_on_cpu(problem, addresses, threads)
 
 
 @functools.cache
@@ -39,12 +41,7 @@ def load_cuda() -> None:
     _native.load_cuda(os.fsencode(library))
 
 
-def cuda_scratch_bytes(job: Job) -> int:
+def cuda_scratch_bytes(problem: bytes) -> int:
     """On the current device."""
     load_cuda()
-    return _native.cuda_scratch_bytes(job)
-
-
-def refuse_windows_on_cuda(lengths: object, starts: object) -> None:
-    if lengths is not None or starts is not None:
-        raise ValueError("cuda/auto does not take lengths or starts; they work only on the CPU")
+    return _native.cuda_scratch_bytes(problem)

@@ -5,34 +5,53 @@ from typing import Any
 import cupy
 
 from .. import _native
-from .devices import cuda_scratch_bytes, refuse_windows_on_cuda
-from .job import indices_shape, make_job, output_shape
+from .arguments import check_topk_indices
+from .devices import Addresses
+from .library import Library, strides_in_elements
+from .plan import Plan
 
 
-def order(
-    x: Any, k: int | None, dim: int, descending: bool, is_sorted: bool, index_bytes: int = 8
-) -> tuple[Any, Any]:
-    shape = output_shape(x.shape, k, dim)
-    job = make_job(x.shape, x.dtype.name, k, dim, descending, is_sorted, index_bytes)
-    with x.device:
-        values, indices = cupy.empty(shape, x.dtype), cupy.empty(shape, f"i{index_bytes}")
-        if values.size > 0:
-            keys = cupy.ascontiguousarray(x)
-            # CuPy's pool reuses it only for later work on the same stream, so it may go at once.
-            scratch = cupy.empty(cuda_scratch_bytes(job), cupy.uint8)
-            addresses = [array.data.ptr for array in (keys, values, indices, scratch)]
-            stream = cupy.cuda.get_current_stream().ptr
-            _native.run_on_cuda(job, stream, *addresses, scratch.size)  # type: ignore[call-arg]
-    return values, indices
+def compact(array: Any) -> Any:
+    is_usable = array.flags.c_contiguous and array.data.ptr % array.itemsize == 0
+    return array if is_usable else array.copy()
+
+
+def launch(keys: Any, ordinal: int, plan: Plan, addresses: Addresses) -> None:
+    # CuPy's pool reuses it only for later work on the same stream, so it may go at once.
+    scratch = cupy.cuda.alloc(plan.scratch_bytes)
+    stream = cupy.cuda.get_current_stream().ptr
+    _native.run_on_cuda(plan.problem, addresses, scratch.ptr, plan.scratch_bytes, stream)
+
+
+CUPY = Library(
+    kind=cupy.ndarray,
+    int32=cupy.int32,
+    int64=cupy.int64,
+    address=lambda array: array.data.ptr,
+    strides=lambda array: strides_in_elements(array, array.data.ptr),
+    compact=compact,
+    empty=lambda like, shape, dtype=None: cupy.empty(shape, dtype or like.dtype),
+    launch=launch,
+)
+
+
+def order(x: Any, k: int | None, dim: int, descending: bool, order: int) -> tuple[Any, Any]:
+    with cupy.cuda.Device(x.device.id) as device:
+        return CUPY.order(x, device.id, k, dim, descending, order)
+
+
+def argsort(x: Any, dim: int, descending: bool) -> Any:
+    with cupy.cuda.Device(x.device.id) as device:
+        return CUPY.argsort(x, device.id, dim, descending)
 
 
 def topk_indices(
-    x: Any, k: int, lengths: Any, starts: Any, out: Any, descending: bool, is_sorted: bool
+    x: Any, k: int, lengths: Any, starts: Any, out: Any, descending: bool, order: int
 ) -> Any:
-    indices_shape(x, k, lengths, starts, out, cupy.ndarray)
-    refuse_windows_on_cuda(lengths, starts)
-    _, indices = order(x, k, -1, descending, is_sorted, 4)
-    if out is None:
-        return indices
-    cupy.copyto(out, indices)
+    check_topk_indices(x, k, lengths, starts, out, CUPY)
+    with cupy.cuda.Device(x.device.id) as device:
+        indices = CUPY.topk_indices(x, device.id, k, lengths, starts, out, descending, order)
+        if out is None or indices is out:
+            return indices
+        out[...] = indices
     return out

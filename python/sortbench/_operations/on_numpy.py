@@ -6,51 +6,57 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .devices import run_on_cpu
-from .job import indices_shape, make_job, output_shape
+from .arguments import check_topk_indices
+from .devices import CPU, run_on_cpu
+from .library import Library, strides_in_elements
+from .plan import Extents
 
 Array: TypeAlias = NDArray[Any]
 
 
-def compact(array: Array) -> Array:
+def refuse_mask(array: Array) -> None:
     if "numpy.ma" in sys.modules and isinstance(array, np.ma.MaskedArray):
         raise TypeError("a masked array's mask would be ignored; pass its filled()")
-    if array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative:
-        return array
-    return np.array(array, array.dtype.newbyteorder("="), order="C")
 
 
-def order(
-    x: Array, k: int | None, dim: int, descending: bool, is_sorted: bool
-) -> tuple[Array, Array]:
-    shape = output_shape(x.shape, k, dim)
-    job = make_job(x.shape, x.dtype.name, k, dim, descending, is_sorted)
-    keys = compact(x)
-    values, indices = np.empty(shape, keys.dtype), np.empty(shape, np.int64)
-    if values.size > 0:
-        run_on_cpu(job, None, keys.ctypes.data, values.ctypes.data, indices.ctypes.data, 0, 0)
-    return values, indices
+def strides(array: Array) -> Extents | None:
+    refuse_mask(array)
+    return strides_in_elements(array, array.ctypes.data) if array.dtype.isnative else None
+
+
+def compact(array: Array) -> Array:
+    refuse_mask(array)
+    return np.require(array, array.dtype.newbyteorder("="), ["C", "ALIGNED"])
+
+
+NUMPY = Library(
+    kind=np.ndarray,
+    int32=np.int32,
+    int64=np.int64,
+    address=lambda array: array.ctypes.data,
+    strides=strides,
+    compact=compact,
+    empty=lambda like, shape, dtype=None: np.empty(shape, dtype or like.dtype.newbyteorder("=")),
+    launch=lambda keys, ordinal, plan, addresses: run_on_cpu(plan.problem, addresses),
+)
+
+
+def order(x: Array, k: int | None, dim: int, descending: bool, order: int) -> tuple[Array, Array]:
+    return NUMPY.order(x, CPU, k, dim, descending, order)
+
+
+def argsort(x: Array, dim: int, descending: bool) -> Any:
+    return NUMPY.argsort(x, CPU, dim, descending)
 
 
 def topk_indices(
-    x: Array,
-    k: int,
-    lengths: Array | None,
-    starts: Array | None,
-    out: Array | None,
-    descending: bool,
-    is_sorted: bool,
-) -> Array:
-    shape = indices_shape(x, k, lengths, starts, out, np.ndarray)
-    job = make_job(x.shape, x.dtype.name, min(k, x.shape[-1]), -1, descending, is_sorted, 4)
-    inputs = [None if array is None else compact(array) for array in (x, lengths, starts)]
-    keys, *window = (0 if array is None else array.ctypes.data for array in inputs)
-    indices = np.empty((*shape[:-1], job.k), np.int32)
-    if indices.size > 0:
-        run_on_cpu(job, None, keys, 0, indices.ctypes.data, *window)
-    if out is None and job.k == k:
+    x: Array, k: int, lengths: Any, starts: Any, out: Array | None, descending: bool, order: int
+) -> Any:
+    check_topk_indices(x, k, lengths, starts, out, NUMPY)
+    if out is not None and not out.flags.writeable:
+        raise ValueError("out is read-only")
+    indices = NUMPY.topk_indices(x, CPU, k, lengths, starts, out, descending, order)
+    if out is None or indices is out:
         return indices
-    out = np.empty(shape, np.int32) if out is None else out
-    out[..., : job.k] = indices
-    out[..., job.k :] = -1
+    out[...] = indices
     return out

@@ -4,7 +4,7 @@ Each is also a custom operator, for gradients and torch.compile. A plain eager c
 that, since the dispatcher's way through Python costs more than a small kernel does.
 """
 
-import functools
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -12,88 +12,64 @@ from torch import Tensor
 from torch.autograd import forward_ad
 
 from .. import _native
-from .devices import cuda_scratch_bytes, refuse_windows_on_cuda, run_on_cpu
-from .job import Job, dtype_code, indices_shape, make_job, output_shape
+from .arguments import check_topk_indices, key_type, output_shape
+from .devices import CPU, Addresses, run_on_cpu
+from .library import Library
+from .plan import Plan
 
-INDEX_TYPES = {4: torch.int32, 8: torch.int64}
-
-
-@functools.lru_cache(maxsize=4096)
-def plan(
-    shape: torch.Size,
-    dtype: torch.dtype,
-    ordinal: int,
-    k: int | None,
-    dim: int,
-    descending: bool,
-    is_sorted: bool,
-    index_bytes: int,
-) -> tuple[Job | None, tuple[int, ...], int]:
-    """The job unless it is empty, the outputs' shape, and the scratch. The CPU's ordinal is -1."""
-    outputs = output_shape(shape, k, dim)
-    job = make_job(shape, dtype, k, dim, descending, is_sorted, index_bytes)
-    if 0 in outputs:
-        return None, outputs, 0
-    return job, outputs, cuda_scratch_bytes(job) if ordinal >= 0 else 0
+PLAIN_TYPES = {Tensor, torch.nn.Parameter, type(None)}
 
 
-def run(
-    x: Tensor, k: int | None, dim: int, descending: bool, is_sorted: bool, index_bytes: int = 8
-) -> tuple[Tensor, Tensor]:
-    ordinal = x.get_device()
-    if ordinal >= 0 and ordinal != torch._C._cuda_getDevice():
-        with torch.cuda.device(ordinal):
-            return run(x, k, dim, descending, is_sorted, index_bytes)
-
-    job, shape, scratch_bytes = plan(
-        x.shape, x.dtype, ordinal, k, dim, descending, is_sorted, index_bytes
-    )
-    values = x.new_empty(shape)
-    indices = torch.empty_like(values, dtype=INDEX_TYPES[index_bytes])
-    if job is None:
-        return values, indices
-    keys = x.contiguous()
-    addresses = (keys.data_ptr(), values.data_ptr(), indices.data_ptr())
-    if ordinal < 0:
-        run_on_cpu(job, torch.get_num_threads(), *addresses, 0, 0)
-        return values, indices
-
-    # PyTorch reuses it only for later work on the same stream, so it may go at once.
-    scratch = x.new_empty(scratch_bytes, dtype=torch.uint8) if scratch_bytes else None
+def launch(keys: Tensor, ordinal: int, plan: Plan, addresses: Addresses) -> None:
+    if ordinal == CPU:
+        run_on_cpu(plan.problem, addresses, torch.get_num_threads())
+        return
     stream = torch._C._cuda_getCurrentRawStream(ordinal)
-    scratch_address = 0 if scratch is None else scratch.data_ptr()
-    _native.run_on_cuda(job, stream, *addresses, scratch_address, scratch_bytes)
-    return values, indices
+    size = plan.scratch_bytes
+    # PyTorch reuses it only for later work on the same stream, so it may go at once.
+    scratch = torch._C._cuda_cudaCachingAllocator_raw_alloc(size, stream) if size else 0
+    try:
+        _native.run_on_cuda(plan.problem, addresses, scratch, size, stream)
+    finally:
+        if scratch:
+            torch._C._cuda_cudaCachingAllocator_raw_delete(scratch)
 
 
-def run_for_indices(
-    x: Tensor,
-    k: int,
-    lengths: Tensor | None,
-    starts: Tensor | None,
-    descending: bool,
-    is_sorted: bool,
-) -> Tensor:
-    if x.is_cuda:
-        return run(x, k, -1, descending, is_sorted, 4)[1]
-    job = make_job(x.shape, x.dtype, min(k, x.shape[-1]), -1, descending, is_sorted, 4)
-    inputs = [None if tensor is None else tensor.contiguous() for tensor in (x, lengths, starts)]
-    keys, *window = (0 if tensor is None else tensor.data_ptr() for tensor in inputs)
-    indices = x.new_empty((*x.shape[:-1], job.k), dtype=torch.int32)
-    if indices.numel() > 0:
-        run_on_cpu(job, torch.get_num_threads(), keys, 0, indices.data_ptr(), *window)
-    return indices if job.k == k else torch.nn.functional.pad(indices, (0, k - job.k), value=-1)
+TORCH = Library(
+    kind=Tensor,
+    int32=torch.int32,
+    int64=torch.int64,
+    address=Tensor.data_ptr,
+    strides=Tensor.stride,
+    compact=Tensor.contiguous,
+    empty=Tensor.new_empty,
+    launch=launch,
+)
 
 
-def describe_outputs(
-    x: Tensor, k: int | None, dim: int, descending: bool, is_sorted: bool
-) -> tuple[Tensor, Tensor]:
+def on_device(operation: Callable[..., Any], x: Tensor, *arguments: object) -> Any:
+    ordinal = x.get_device()
+    if ordinal == CPU or ordinal == torch._C._cuda_getDevice():
+        return operation(x, ordinal, *arguments)
+    with torch.cuda.device(ordinal):
+        return operation(x, ordinal, *arguments)
+
+
+def define(name: str, schema: str, run: Callable[..., Any], describe: Callable[..., Any]) -> Any:
+    operator = torch.library.custom_op(
+        f"sortbench::{name}",
+        lambda *arguments: on_device(run, *arguments),
+        mutates_args=(),
+        device_types=("cpu", "cuda"),
+        schema=schema,
+    )
+    operator.register_fake(describe)
+    return operator
+
+
+def describe_order(x: Tensor, k: int | None, dim: int, *_: object) -> tuple[Tensor, Tensor]:
     shape = output_shape(x.shape, k, dim)
     return x.new_empty(shape), x.new_empty(shape, dtype=torch.int64)
-
-
-def describe_indices(x: Tensor, k: int, *_: object) -> Tensor:
-    return x.new_empty((*x.shape[:-1], k), dtype=torch.int32)
 
 
 def remember(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor]) -> None:
@@ -106,20 +82,39 @@ def backward(ctx: Any, gradient: Tensor, _: Tensor) -> tuple[Tensor | None, ...]
     return gradient.new_zeros(ctx.shape).scatter(ctx.dim, indices, gradient), None, None, None, None
 
 
-order_operator = torch.library.custom_op(
-    "sortbench::order",
-    run,
-    mutates_args=(),
-    device_types=("cpu", "cuda"),
-    schema="(Tensor x, SymInt? k, int dim, bool descending, bool is_sorted) -> (Tensor, Tensor)",
-)
-order_operator.register_fake(describe_outputs)
-order_operator.register_autograd(backward, setup_context=remember)
+class EagerOrder(torch.autograd.Function):
+    """The same gradient as the operator's, at a fraction of the host's time."""
 
-indices_operator = torch.library.custom_op(
-    "sortbench::topk_indices", run_for_indices, mutates_args=(), device_types=("cpu", "cuda")
+    @staticmethod
+    def forward(ctx: Any, *inputs: Any) -> Any:
+        output = on_device(TORCH.order, *inputs)
+        remember(ctx, inputs, output)
+        return output
+
+    backward = staticmethod(backward)
+
+
+order_operator = define(
+    "order",
+    "(Tensor x, SymInt? k, int dim, bool descending, int order) -> (Tensor, Tensor)",
+    TORCH.order,
+    describe_order,
 )
-indices_operator.register_fake(describe_indices)
+order_operator.register_autograd(backward, setup_context=remember)
+argsort_operator = define(
+    "argsort",
+    "(Tensor x, int dim, bool descending) -> Tensor",
+    TORCH.argsort,
+    lambda x, *_: x.new_empty(x.shape, dtype=torch.int64),
+)
+indices_operator = define(
+    "topk_indices",
+    "(Tensor x, SymInt k, Tensor? lengths, Tensor? starts, bool descending, int order) -> Tensor",
+    lambda x, ordinal, k, lengths, starts, descending, order: TORCH.topk_indices(
+        x, ordinal, k, lengths, starts, None, descending, order
+    ),
+    lambda x, k, *_: x.new_empty((*x.shape[:-1], k), dtype=torch.int32),
+)
 
 
 def is_transformed() -> bool:
@@ -128,11 +123,10 @@ def is_transformed() -> bool:
 
 
 def is_plain(x: Tensor) -> bool:
-    """Whether nothing is recording or transforming this call, so the tensor's memory is all."""
+    """Whether nothing is tracing or transforming this call, so the tensor's memory is all."""
     return (
         not torch.compiler.is_compiling()
-        and type(x) is Tensor
-        and not x.requires_grad
+        and type(x) in PLAIN_TYPES
         and (x.is_cuda or x.is_cpu)
         and x.layout is torch.strided
         and not x.is_neg()
@@ -143,43 +137,47 @@ def is_plain(x: Tensor) -> bool:
 
 
 def check_tensor(x: Tensor) -> None:
-    dtype_code(x.dtype)
+    key_type(x.dtype)
     if x.layout != torch.strided:
         raise TypeError(f"x must be a dense tensor, not {x.layout}")
     if x.device.type not in ("cpu", "cuda", "meta"):
         raise ValueError(f"x must be on the CPU or a CUDA device, not on {x.device}")
 
 
-def order(
-    x: Tensor, k: int | None, dim: int, descending: bool, is_sorted: bool
-) -> tuple[Tensor, Tensor]:
+def order(x: Tensor, k: int | None, dim: int, descending: bool, order: int) -> Any:
     if is_plain(x):
-        return run(x, k, dim, descending, is_sorted)
+        if x.requires_grad and torch.is_grad_enabled():
+            return EagerOrder.apply(x, k, dim, descending, order)
+        return on_device(TORCH.order, x, k, dim, descending, order)
     check_tensor(x)
     output_shape(x.shape, k, dim)
     if not torch.compiler.is_compiling() and is_transformed() and x.is_floating_point():
         # A custom operator's gradient serves only backward(), and gather's serves everything.
-        _, indices = order_operator(x.detach(), k, dim, descending, is_sorted)
+        _, indices = order_operator(x.detach(), k, dim, descending, order)
         return x.gather(dim, indices), indices
-    values, indices = order_operator(x, k, dim, descending, is_sorted)
-    return values, indices
+    return order_operator(x, k, dim, descending, order)
+
+
+def argsort(x: Tensor, dim: int, descending: bool) -> Any:
+    if is_plain(x):
+        return on_device(TORCH.argsort, x, dim, descending)
+    check_tensor(x)
+    output_shape(x.shape, None, dim)
+    return argsort_operator(x.detach(), dim, descending)
 
 
 def topk_indices(
-    x: Tensor,
-    k: int,
-    lengths: Tensor | None,
-    starts: Tensor | None,
-    out: Tensor | None,
-    descending: bool,
-    is_sorted: bool,
-) -> Tensor:
-    indices_shape(x, k, lengths, starts, out, Tensor)
-    if x.is_cuda:
-        refuse_windows_on_cuda(lengths, starts)
-    if is_plain(x):
-        indices = run_for_indices(x, k, lengths, starts, descending, is_sorted)
+    x: Tensor, k: int, lengths: Any, starts: Any, out: Tensor | None, descending: bool, order: int
+) -> Any:
+    check_topk_indices(x, k, lengths, starts, out, TORCH)
+    if is_plain(x) and {type(lengths), type(starts), type(out)} <= PLAIN_TYPES:
+        indices = on_device(TORCH.topk_indices, x, k, lengths, starts, out, descending, order)
     else:
         check_tensor(x)
-        indices = indices_operator(x.detach(), k, lengths, starts, descending, is_sorted)
-    return indices if out is None else out.copy_(indices)
+        indices = indices_operator(x.detach(), k, lengths, starts, descending, order)
+    if indices is out:
+        # An earlier gather may have saved it for its gradient.
+        torch.autograd.graph.increment_version(out)
+    elif out is not None:
+        return out.copy_(indices)
+    return indices

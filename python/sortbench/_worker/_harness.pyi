@@ -1,4 +1,5 @@
 CONSTANTS: dict[str, int]
+CAPABILITIES: dict[str, int]  # by the names of the axes that need one
 
 def serve(program_id: str, loader: object, /) -> int: ...
 def dlpack(

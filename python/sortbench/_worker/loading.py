@@ -35,14 +35,15 @@ def bits_of(names: Iterable[str]) -> int:
 def capabilities_of(wants: dict[str, bool]) -> int:
     """A function asks by naming. The worker itself can place or drop results that are returned."""
     asked = {
-        "TAKES_LENGTHS": "lengths" in wants,
-        "TAKES_STARTS": "starts" in wants,
-        "TAKES_STRIDE": "stride" in wants,
-        "TAKES_OUT_STRIDE": "out_stride" in wants or not wants.keys() & set(_kernel.OUTPUTS),
-        "TAKES_INDICES_ONLY": wants.get("out_values", True),
-        "TAKES_INDEX_ORDER": "in_index_order" in wants,
+        **{name.replace("_", "-"): True for name in wants},
+        "out-stride": "out_stride" in wants or not wants.keys() & set(_kernel.OUTPUTS),
+        "outputs": wants.get("out_values", True),
+        "sorted": "in_index_order" in wants,
     }
-    return bits_of(name for name, is_asked in asked.items() if is_asked)
+    needed = _harness.CAPABILITIES
+    # The two ends of a bit range share a capability, which needs both to be named.
+    lacking = {needed[axis] for axis in needed if not asked.get(axis)}
+    return sum({*needed.values()} - lacking)
 
 
 class Offer:
