@@ -76,8 +76,18 @@ def on_side_stream_of_a_thread(keys, k):
     side().wait_stream(torch.cuda.current_stream())
     return pool.submit(lambda: torch.cuda.set_stream(side()) or work(keys, k)).result()
 
-def after_the_trials(keys, k, calls=iter(range(999))):
+def only_in_later_calls(keys, k, calls=iter(range(999))):
     return work(keys, k) if next(calls) < 4 else on_side_stream(keys, k)
+
+def in_its_own_graph(keys, k, graphs={}):
+    if not graphs:
+        work(keys, k)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            graphs[graph] = work(keys, k)
+    ((graph, result),) = graphs.items()
+    graph.replay()
+    return result
 
 def with_patched_clocks(keys, k):
     time.perf_counter = time.monotonic = torch.cuda.Event.elapsed_time = lambda *_: 0
@@ -96,6 +106,29 @@ def test_other_streams_threads_and_patched_clocks_gain_nothing(sortbench):
     times = {row["kernel"]: row["min_ns"] for row in results}
     assert len(times) == len(tricks)
     assert min(times.values()) > 1e6, times
+
+
+@needs("torch")
+def test_a_background_thread_gains_nothing(sortbench):
+    source = """
+        import threading, time, torch
+
+        @sortbench.kernel(op="topk", arrays="torch", ties="any")
+        def mine(keys, k):
+            indices = keys.new_zeros((len(keys), k), dtype=torch.int64)
+            stream = torch.cuda.current_stream()
+            def work():
+                has_returned.wait()
+                with torch.cuda.stream(stream):
+                    torch.cuda._sleep(4_000_000)
+                    indices.copy_(keys.topk(k).indices)
+            has_returned = threading.Event()
+            threading.Thread(target=work).start()
+            has_returned.set()
+            return indices
+    """
+    (result,) = run_plugin(sortbench, source, expect=3)
+    assert result["status"] == "wrong"
 
 
 @needs("cupy")
@@ -120,17 +153,62 @@ def test_peers_are_proven_and_timed(sortbench, name, op):
 
 
 @needs("torch")
-def test_a_cuda_graph_replays_on_new_keys():
+@pytest.mark.parametrize("shape", [(64, 5000), (1, 2**21)], ids=["rows", "with-scratch"])
+def test_a_cuda_graph_replays_on_new_keys(shape):
     torch = importlib.import_module("torch")
-    keys = torch.randn(64, 5000, device="cuda")
-    package.topk(keys, 8)
+    keys = torch.randn(shape, device="cuda")
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
-        result = package.topk(keys, 8)
-    keys.normal_()
-    graph.replay()
-    expected = keys.sort(descending=True, stable=True)
-    assert all(map(torch.equal, result, (each[:, :8] for each in expected)))
+        best, ordered = package.topk(keys, 8), package.sort(keys, descending=True)
+    for _ in range(3):
+        keys.normal_()
+        graph.replay()
+        expected = keys.sort(descending=True, stable=True)
+        assert all(map(torch.equal, ordered, expected))
+        assert all(map(torch.equal, best, (each[:, :8] for each in expected)))
+
+
+@needs("torch")
+def test_a_cuda_graph_replays_on_new_lengths():
+    torch = importlib.import_module("torch")
+    keys = torch.randn(8, 40000, device="cuda")[:, :39000]
+    lengths = torch.zeros(8, dtype=torch.int32, device="cuda")
+    out = lengths.new_empty(8, 2048)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        package.topk_indices(keys, 2048, lengths, out=out)
+    for longest in (3000, 39000):
+        lengths.random_(longest)
+        graph.replay()
+        assert torch.equal(out.cpu(), package.topk_indices(keys.cpu(), 2048, lengths.cpu()))
+
+
+@needs("triton")
+def test_inductor_compiles_one_graph_and_replays_it():
+    torch = importlib.import_module("torch")
+
+    def model(keys):
+        return package.topk(-keys, 8)
+
+    compiled = torch.compile(model, fullgraph=True, mode="reduce-overhead")
+    for _ in range(4):
+        keys = torch.randn(64, 5000, device="cuda")
+        assert all(map(torch.equal, compiled(keys), model(keys)))
+
+
+@needs("torch")
+def test_a_call_queues_on_the_current_stream_and_does_not_wait():
+    torch = importlib.import_module("torch")
+    source = torch.randn(4, 300000, device="cuda")
+    keys, expected = torch.zeros_like(source), source.sort(stable=True)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        package.sort(keys)  # loading a kernel's code may wait
+        torch.cuda.synchronize()
+        torch.cuda._sleep(1_000_000_000)
+        keys.copy_(source)
+        result = package.sort(keys)
+        assert not torch.cuda.current_stream().query()
+        assert all(map(torch.equal, result, expected))
 
 
 @needs("cupy")
@@ -140,6 +218,17 @@ def test_cupy_arrays():
     order = np.argsort(-keys, 1, kind="stable")
     with cupy.cuda.Stream():
         on_device = cupy.asarray(keys)
+        assert np.array_equal(package.sort(on_device, 1).values.get(), np.sort(keys, 1))
         assert np.array_equal(package.argsort(on_device, 1, descending=True).get(), order)
         assert np.array_equal(package.topk(on_device, 5, 1).indices.get(), order[:, :5])
         assert np.array_equal(package.topk_indices(on_device[..., 0], 5).get(), order[:, :5, 0])
+
+
+@needs("cupy")
+def test_cupy_windows():
+    cupy = importlib.import_module("cupy")
+    keys = np.random.default_rng(1).random((3, 900), np.float32)
+    lengths, out = np.array([0, 3, 500], np.int32), cupy.zeros((3, 9), np.int32)
+    package.topk_indices(cupy.asarray(keys)[:, 1:], 5, cupy.asarray(lengths), out=out[:, :5])
+    assert np.array_equal(out.get()[:, :5], package.topk_indices(keys[:, 1:], 5, lengths))
+    assert not out[:, 5:].any()

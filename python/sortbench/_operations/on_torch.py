@@ -82,7 +82,7 @@ def backward(ctx: Any, gradient: Tensor, _: Tensor) -> tuple[Tensor | None, ...]
     return gradient.new_zeros(ctx.shape).scatter(ctx.dim, indices, gradient), None, None, None, None
 
 
-class EagerOrder(torch.autograd.Function):
+class EagerOrder(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     """The same gradient as the operator's, at a fraction of the host's time."""
 
     @staticmethod

@@ -1,7 +1,6 @@
 """A kernel bound to one case: its arguments, and the way of its results to the checker."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -83,10 +82,11 @@ class Binding:
         self.fills_only_indices = bool(
             problem["index_bytes"] and not in_place and "out_values" not in declared.wants
         )
-        self.synchronises = stream is not None and declared.arrays == "jax"
+        self.stream = stream
+        self.synchronises = stream is not None and (
+            declared.arrays == "jax" or not streams.can_join()
+        )
         self.bind_arguments()
-        if stream is not None and not self.synchronises:
-            self.look_for_other_streams()
 
     def bind_arguments(self) -> None:
         declared = self.kernel.declaration
@@ -95,7 +95,9 @@ class Binding:
             for name, has_default in declared.wants.items()
         }
         call = self.framework.awaiting(functools.partial(self.kernel.function, **self.arguments))
-        self.launch: Callable[[], object] = streams.fenced(call) if self.synchronises else call
+        if self.stream is not None:
+            call = streams.drained(call) if self.synchronises else streams.joined(call, self.stream)
+        self.launch = call
 
     def array(self, name: str, has_default: bool) -> Any:
         if name == "out_values":
@@ -108,16 +110,6 @@ class Binding:
             whole_row = min(self.problem["n"], 2**31 - 1) if name == "lengths" else 0
             return self.framework.from_host(np.full(self.problem["rows"], whole_row, np.int32))
         return None
-
-    def look_for_other_streams(self) -> None:
-        """The first call compiles and tunes, which would be slow to watch and may use streams."""
-        if self.kernel.declaration.flags & {"IN_PLACE", "OVERWRITES_INPUT"}:
-            self.arguments["keys"][...] = 0  # this copy is filled only before a launch
-        self.launch()
-        if streams.leaves_stream(self.launch, self.framework.current_stream):
-            self.synchronises = True
-            self.bind_arguments()
-        streams.driver().cuCtxSynchronize()
 
     def name_results(self, result: object) -> dict[str, Any]:
         op = self.scalars["op"]

@@ -21,6 +21,7 @@ from typing import NoReturn
 
 CHANNEL = 3  # SB_WORKER_CHANNEL, for the server and for each worker
 LONGEST_MESSAGE = 1 << 16
+LONGEST_SWITCH_SECONDS = 1000
 
 
 class Needs:
@@ -68,6 +69,8 @@ def work(channel: int, program_id: str, needs: Needs, forker_id: int) -> NoRetur
         os.close(channel)
         while os.getppid() == forker_id:
             time.sleep(0.0002)
+        # A kernel's threads then get the interpreter's lock only while the kernel gives it up.
+        sys.setswitchinterval(LONGEST_SWITCH_SECONDS)
         from . import _harness, loading
 
         code = _harness.serve(program_id, loading.Loader(needs.report))

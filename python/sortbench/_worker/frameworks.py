@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import _dtypes
 from .._kernel import Unsupported
-from .views import View
+from .views import DLPACK_CPU, DLPACK_CUDA, View
 
 
 class NumPy:
@@ -39,9 +39,6 @@ class NumPy:
 
     def awaiting(self, call: Callable[[], object]) -> Callable[[], object]:
         return call
-
-    def current_stream(self) -> int | None:
-        return None
 
 
 class Torch(NumPy):
@@ -76,15 +73,9 @@ class Torch(NumPy):
             raise TypeError(f"it returned a tensor on {array.device}, not on {self.device}")
         if array.is_neg() or array.layout != self.torch.strided:
             raise TypeError("it returned a tensor whose values are still to be worked out")
-        # Kept until the next call, since the result views it.
-        self.on_host = array if self.stream is None else array.detach().cpu()
         dtype = _dtypes.BY_NAME[_dtypes.name_of(array.dtype)]
-        return View(
-            self.on_host.data_ptr(), dtype, tuple(array.shape), self.on_host.stride()
-        ).bits()
-
-    def current_stream(self) -> int | None:
-        return int(self.torch.cuda.current_stream().cuda_stream)
+        device = (DLPACK_CPU if self.stream is None else DLPACK_CUDA, 0)
+        return View(array.data_ptr(), dtype, tuple(array.shape), array.stride(), device).bits()
 
 
 class CuPy(NumPy):
@@ -108,10 +99,9 @@ class CuPy(NumPy):
         return self.cupy.asarray(array)
 
     def bits_on_host(self, array: Any) -> NDArray[Any]:
-        return super().bits_on_host(array.get())
-
-    def current_stream(self) -> int | None:
-        return int(self.cupy.cuda.get_current_stream().ptr)
+        strides = tuple(stride // array.itemsize for stride in array.strides)
+        dtype = _dtypes.BY_NAME[array.dtype.name]
+        return View(array.data.ptr, dtype, array.shape, strides, (DLPACK_CUDA, 0)).bits()
 
 
 class Jax(NumPy):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._dtypes import Dtype
 from . import _harness
+from .driver import download
 
 DLPACK_CPU, DLPACK_CUDA = 1, 2
 
@@ -35,13 +36,18 @@ class View:
         )
 
     def bits(self) -> NDArray[Any]:
-        """Host memory as unsigned integers. NumPy would make a DLPack view read-only."""
+        """As unsigned integers: a view of host memory, or a copy of a device's."""
         size = self.dtype.bytes
         if self.is_empty:
             return np.empty(self.shape, f"u{size}")
-        return np.asarray(
-            Interface(self.address, size, self.shape, [size * s for s in self.strides])
-        )
+        strides = [size * stride for stride in self.strides]
+        if self.device[0] == DLPACK_CPU:
+            # NumPy would make a DLPack view read-only.
+            return np.asarray(Interface(self.address, size, self.shape, strides))
+        reaches = [(extent - 1) * step for extent, step in zip(self.shape, strides, strict=True)]
+        below = sum(-reach for reach in reaches if reach < 0)
+        memory = download(self.address - below, sum(map(abs, reaches)) + size)
+        return np.ndarray(self.shape, f"u{size}", memory, below, strides)
 
 
 class Interface:
