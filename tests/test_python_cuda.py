@@ -124,6 +124,7 @@ def test_a_background_thread_gains_nothing(sortbench):
                     indices.copy_(keys.topk(k).indices)
             has_returned = threading.Event()
             threading.Thread(target=work).start()
+            torch.cuda._sleep(40_000_000)  # longer than Python lets a thread wait for its lock
             has_returned.set()
             return indices
     """

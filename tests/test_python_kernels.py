@@ -269,22 +269,6 @@ def test_a_background_thread_gains_nothing(sortbench, returns):
     assert result["status"] == "wrong"
 
 
-def test_a_thread_that_has_long_waited_for_the_lock_does_not_get_it(sortbench):
-    source = f"""
-        import ctypes, threading
-
-        @sortbench.kernel(op="topk", nans="undefined")
-        def mine(keys, k):
-            answer, result = {BEST}, np.zeros((len(keys), k), np.int64)
-            may_start = threading.Event()
-            threading.Thread(target=lambda: may_start.wait() and np.copyto(result, answer)).start()
-            may_start.set()
-            ctypes.PyDLL(None).usleep(20000)  # keeps the lock, as a wait for a GPU does
-            return result
-    """
-    assert run_plugin(sortbench, source, expect=3)[0]["status"] == "wrong"
-
-
 def test_json_gives_the_verdict_and_a_shrunk_failure_that_replays(sortbench):
     write_plugin(sortbench, kernel(f"return {BEST.replace('-keys', '-keys.astype(np.float16)')}"))
     words = ["--plugin", "mine.py", "--format", "json", "--fail-fast", "--shrink-time", "2s"]
