@@ -269,6 +269,14 @@ def test_a_background_thread_gains_nothing(sortbench, returns):
     assert result["status"] == "wrong"
 
 
+def test_numpy_gives_indices_alone_or_values_too(sortbench, monkeypatch):
+    monkeypatch.setenv("SORTBENCH_PYTHON", sys.executable)
+    case = "--op argsort,topk --n 100 --k 5 --outputs both,indices --max-samples 1"
+    sortbench.run("--kernel", "cpu/numpy", *case.split())
+    results = [(row["status"], "indices" in row["traits"]) for row in sortbench.results()]
+    assert results == [("ok", False)] * 4
+
+
 def test_json_gives_the_verdict_and_a_shrunk_failure_that_replays(sortbench):
     write_plugin(sortbench, kernel(f"return {BEST.replace('-keys', '-keys.astype(np.float16)')}"))
     words = ["--plugin", "mine.py", "--format", "json", "--fail-fast", "--shrink-time", "2s"]

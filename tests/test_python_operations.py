@@ -165,7 +165,7 @@ def test_a_forked_process_does_not_wait_for_its_parents_threads():
 
 @pytest.fixture
 def torch():
-    return pytest.importorskip("torch")
+    return pytest.importorskip("torch", "2.4")
 
 
 @pytest.fixture(params=["cpu", "cuda"])

@@ -22,6 +22,7 @@ static const problem_field problem_fields[] = {
     {FIELD(descending), ARGUMENT | FLAG},
     {FIELD(sorted), ARGUMENT | FLAG},
     {FIELD(in_index_order), ARGUMENT | FLAG},
+    {FIELD(indices_only), ARGUMENT | FLAG},
     {FIELD(stride), ARGUMENT},
     {FIELD(out_stride), ARGUMENT},
     {FIELD(begin_bit), ARGUMENT},
@@ -32,7 +33,6 @@ static const problem_field problem_fields[] = {
     {FIELD(items)},
     {FIELD(has_lengths), FLAG},
     {FIELD(has_starts), FLAG},
-    {FIELD(indices_only), FLAG},
     {NULL},
 };
 

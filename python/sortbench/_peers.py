@@ -25,7 +25,14 @@ def describe_package(package: str, title: str) -> str | None:
 
 
 def order_like_numpy(
-    library: Any, op: str, keys: Any, payload: Any, k: int, descending: bool, is_sorted: bool
+    library: Any,
+    op: str,
+    keys: Any,
+    payload: Any,
+    k: int,
+    descending: bool,
+    is_sorted: bool,
+    indices_only: bool,
 ) -> Any:
     """Such a library sorts only upwards, so a falling order is a reversed view."""
     step = -1 if descending else 1
@@ -39,4 +46,6 @@ def order_like_numpy(
             indices = take(indices, library.argsort(take(keys, indices, 1), 1)[:, ::step], 1)
     else:
         indices = library.argsort(keys, 1)[:, ::step][:, :k]
+    if indices_only:
+        return indices
     return take(keys, indices, 1), take(payload, indices, 1) if op == "pairs" else indices

@@ -10,7 +10,7 @@ LIBRARY = describe_package("jax", "JAX")
 
 
 @functools.cache
-def compiled_sort(op: str, descending: bool) -> Any:
+def compiled_sort(op: str, descending: bool, indices_only: bool) -> Any:
     import jax.numpy as jnp
     from jax import jit
 
@@ -18,6 +18,8 @@ def compiled_sort(op: str, descending: bool) -> Any:
         if op == "sort":
             return jnp.sort(keys, 1, descending=descending)
         indices = jnp.argsort(keys, 1, descending=descending)
+        if indices_only:
+            return indices
         values = jnp.take_along_axis(keys, indices, 1)
         return values, jnp.take_along_axis(payload, indices, 1) if op == "pairs" else indices
 
@@ -31,9 +33,9 @@ def compiled_topk() -> Any:
     return jax.jit(jax.lax.top_k, static_argnums=1)
 
 
-def sort(op: str, keys: Any, payload: Any, descending: bool, inner: int) -> Any:
+def sort(op: str, keys: Any, payload: Any, descending: bool, inner: int, indices_only: bool) -> Any:
     """jax.numpy.sort and argsort, under jit"""
-    return compiled_sort(op, descending)(keys, payload)
+    return compiled_sort(op, descending, indices_only)(keys, payload)
 
 
 def topk(keys: Any, k: int) -> Any:
