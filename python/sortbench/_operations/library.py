@@ -7,12 +7,12 @@ from typing import Any
 
 from .arguments import BY_KEY
 from .devices import Addresses
-from .plan import Extents, Plan, make_plan, row_stride
+from .plan import Extents, Plan, compact_strides, make_plan, row_stride
 
 
 @dataclass(frozen=True, slots=True)
 class Library:
-    """What differs between NumPy, PyTorch and CuPy. `ordinal` is always of the current device."""
+    """A library's arrays on one kind of device. `ordinal` is always of the current device."""
 
     kind: type
     int32: object
@@ -20,8 +20,8 @@ class Library:
     address: Callable[[Any], int]
     strides: Callable[[Any], Extents | None]  # in elements; None if kernels cannot use the memory
     compact: Callable[[Any], Any]  # the array, or a C-ordered copy that kernels can use
-    empty: Callable[..., Any]  # (like, shape, dtype=like's), on like's device
-    launch: Callable[[Any, int, Plan, Addresses], None]  # (keys, ordinal, plan, addresses)
+    empty: Callable[[Extents, Extents, Any], Any]  # (shape, compact strides, dtype)
+    launch: Callable[[int, Plan, Addresses], None]
 
     def order(
         self, x: Any, ordinal: int, k: int | None, dim: int, descending: bool, order: int
@@ -30,13 +30,11 @@ class Library:
             x.shape, self.strides(x), x.dtype, ordinal, k, dim, descending, order, False
         )
         keys = self.compact(x) if plan.copies_keys else x
-        values = self.empty(keys, plan.shape)
-        indices = self.empty(keys, plan.shape, dtype=self.int64)
+        values = self.empty(plan.shape, plan.strides, keys.dtype)
+        indices = self.empty(plan.shape, plan.strides, self.int64)
         if plan.problem:
             address = self.address
-            self.launch(
-                keys, ordinal, plan, (address(keys), address(values), address(indices), 0, 0)
-            )
+            self.launch(ordinal, plan, (address(keys), address(values), address(indices), 0, 0))
         return values, indices
 
     def argsort(self, x: Any, ordinal: int, dim: int, descending: bool) -> Any:
@@ -44,9 +42,9 @@ class Library:
             x.shape, self.strides(x), x.dtype, ordinal, None, dim, descending, BY_KEY, True
         )
         keys = self.compact(x) if plan.copies_keys else x
-        indices = self.empty(keys, plan.shape, dtype=self.int64)
+        indices = self.empty(plan.shape, plan.strides, self.int64)
         if plan.problem:
-            self.launch(keys, ordinal, plan, (self.address(keys), 0, self.address(indices), 0, 0))
+            self.launch(ordinal, plan, (self.address(keys), 0, self.address(indices), 0, 0))
         return indices
 
     def topk_indices(
@@ -76,7 +74,7 @@ class Library:
         starts_at = 0 if starts is None else self.address(starts)
 
         if out_stride is None:
-            out = self.empty(keys, outputs, dtype=self.int32)
+            out = self.empty(outputs, compact_strides(outputs), self.int32)
         else:
             rows = math.prod(shape[:-1])
             first = self.address(out)
@@ -93,7 +91,7 @@ class Library:
         if k > n:
             out[..., n:] = -1
         if plan.problem:
-            self.launch(keys, ordinal, plan, (keys_at, 0, self.address(out), lengths_at, starts_at))
+            self.launch(ordinal, plan, (keys_at, 0, self.address(out), lengths_at, starts_at))
         return out
 
 

@@ -16,7 +16,7 @@ def compact(array: Any) -> Any:
     return array if is_usable else array.copy()
 
 
-def launch(keys: Any, ordinal: int, plan: Plan, addresses: Addresses) -> None:
+def launch(ordinal: int, plan: Plan, addresses: Addresses) -> None:
     # CuPy's pool reuses it only for later work on the same stream, so it may go at once.
     scratch = cupy.cuda.alloc(plan.scratch_bytes)
     stream = cupy.cuda.get_current_stream().ptr
@@ -30,7 +30,7 @@ CUPY = Library(
     address=lambda array: array.data.ptr,
     strides=lambda array: strides_in_elements(array, array.data.ptr),
     compact=compact,
-    empty=lambda like, shape, dtype=None: cupy.empty(shape, dtype or like.dtype),
+    empty=lambda shape, _, dtype: cupy.empty(shape, dtype),
     launch=launch,
 )
 

@@ -36,8 +36,8 @@ NUMPY = Library(
     address=lambda array: array.ctypes.data,
     strides=strides,
     compact=compact,
-    empty=lambda like, shape, dtype=None: np.empty(shape, dtype or like.dtype.newbyteorder("=")),
-    launch=lambda keys, ordinal, plan, addresses: run_on_cpu(plan.problem, addresses),
+    empty=lambda shape, _, dtype: np.empty(shape, dtype),
+    launch=lambda _, plan, addresses: run_on_cpu(plan.problem, addresses),
 )
 
 

@@ -4,6 +4,7 @@ Each is also a custom operator, for gradients and torch.compile. A plain eager c
 that, since the dispatcher's way through Python costs more than a small kernel does.
 """
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -20,10 +21,7 @@ from .plan import Plan
 PLAIN_TYPES = {Tensor, torch.nn.Parameter, type(None)}
 
 
-def launch(keys: Tensor, ordinal: int, plan: Plan, addresses: Addresses) -> None:
-    if ordinal == CPU:
-        run_on_cpu(plan.problem, addresses, torch.get_num_threads())
-        return
+def launch_on_cuda(ordinal: int, plan: Plan, addresses: Addresses) -> None:
     stream = torch._C._cuda_getCurrentRawStream(ordinal)
     size = plan.scratch_bytes
     # PyTorch reuses it only for later work on the same stream, so it may go at once.
@@ -35,24 +33,31 @@ def launch(keys: Tensor, ordinal: int, plan: Plan, addresses: Addresses) -> None
             torch._C._cuda_cudaCachingAllocator_raw_delete(scratch)
 
 
-TORCH = Library(
+# Inductor's own allocators, which take half the time of new_empty.
+ON_CPU = Library(
     kind=Tensor,
     int32=torch.int32,
     int64=torch.int64,
     address=Tensor.data_ptr,
     strides=Tensor.stride,
     compact=Tensor.contiguous,
-    empty=Tensor.new_empty,
-    launch=launch,
+    empty=torch._C._dynamo.guards._empty_strided_cpu,
+    launch=lambda _, plan, addresses: run_on_cpu(plan.problem, addresses, torch.get_num_threads()),
+)
+ON_CUDA = dataclasses.replace(
+    ON_CPU, empty=torch._C._dynamo.guards._empty_strided_cuda, launch=launch_on_cuda
 )
 
 
 def on_device(operation: Callable[..., Any], x: Tensor, *arguments: object) -> Any:
+    """`operation` is a method of Library."""
     ordinal = x.get_device()
-    if ordinal == CPU or ordinal == torch._C._cuda_getDevice():
-        return operation(x, ordinal, *arguments)
+    if ordinal == CPU:
+        return operation(ON_CPU, x, ordinal, *arguments)
+    if ordinal == torch._C._cuda_getDevice():
+        return operation(ON_CUDA, x, ordinal, *arguments)
     with torch.cuda.device(ordinal):
-        return operation(x, ordinal, *arguments)
+        return operation(ON_CUDA, x, ordinal, *arguments)
 
 
 def define(name: str, schema: str, run: Callable[..., Any], describe: Callable[..., Any]) -> Any:
@@ -87,30 +92,33 @@ class EagerOrder(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
 
     @staticmethod
     def forward(ctx: Any, *inputs: Any) -> Any:
-        output = on_device(TORCH.order, *inputs)
+        output = on_device(Library.order, *inputs)
         remember(ctx, inputs, output)
         return output
 
     backward = staticmethod(backward)
 
 
+# Past Function.apply, which only prepares for torch.func.
+record_order = super(torch.autograd.Function, EagerOrder).apply
+
 order_operator = define(
     "order",
     "(Tensor x, SymInt? k, int dim, bool descending, int order) -> (Tensor, Tensor)",
-    TORCH.order,
+    Library.order,
     describe_order,
 )
 order_operator.register_autograd(backward, setup_context=remember)
 argsort_operator = define(
     "argsort",
     "(Tensor x, int dim, bool descending) -> Tensor",
-    TORCH.argsort,
+    Library.argsort,
     lambda x, *_: x.new_empty(x.shape, dtype=torch.int64),
 )
 indices_operator = define(
     "topk_indices",
     "(Tensor x, SymInt k, Tensor? lengths, Tensor? starts, bool descending, int order) -> Tensor",
-    lambda x, ordinal, k, lengths, starts, descending, order: TORCH.topk_indices(
+    lambda library, x, ordinal, k, lengths, starts, descending, order: library.topk_indices(
         x, ordinal, k, lengths, starts, None, descending, order
     ),
     lambda x, k, *_: x.new_empty((*x.shape[:-1], k), dtype=torch.int32),
@@ -147,8 +155,8 @@ def check_tensor(x: Tensor) -> None:
 def order(x: Tensor, k: int | None, dim: int, descending: bool, order: int) -> Any:
     if is_plain(x):
         if x.requires_grad and torch.is_grad_enabled():
-            return EagerOrder.apply(x, k, dim, descending, order)
-        return on_device(TORCH.order, x, k, dim, descending, order)
+            return record_order(x, k, dim, descending, order)
+        return on_device(Library.order, x, k, dim, descending, order)
     check_tensor(x)
     output_shape(x.shape, k, dim)
     if not torch.compiler.is_compiling() and is_transformed() and x.is_floating_point():
@@ -160,7 +168,7 @@ def order(x: Tensor, k: int | None, dim: int, descending: bool, order: int) -> A
 
 def argsort(x: Tensor, dim: int, descending: bool) -> Any:
     if is_plain(x):
-        return on_device(TORCH.argsort, x, dim, descending)
+        return on_device(Library.argsort, x, dim, descending)
     check_tensor(x)
     output_shape(x.shape, None, dim)
     return argsort_operator(x.detach(), dim, descending)
@@ -169,9 +177,9 @@ def argsort(x: Tensor, dim: int, descending: bool) -> Any:
 def topk_indices(
     x: Tensor, k: int, lengths: Any, starts: Any, out: Tensor | None, descending: bool, order: int
 ) -> Any:
-    check_topk_indices(x, k, lengths, starts, out, TORCH)
+    check_topk_indices(x, k, lengths, starts, out, ON_CPU)
     if is_plain(x) and {type(lengths), type(starts), type(out)} <= PLAIN_TYPES:
-        indices = on_device(TORCH.topk_indices, x, k, lengths, starts, out, descending, order)
+        indices = on_device(Library.topk_indices, x, k, lengths, starts, out, descending, order)
     else:
         check_tensor(x)
         indices = indices_operator(x.detach(), k, lengths, starts, descending, order)

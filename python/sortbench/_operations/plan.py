@@ -14,10 +14,18 @@ Extents = tuple[int, ...]
 
 class Plan(NamedTuple):
     shape: Extents  # of the outputs
+    strides: Extents  # theirs, in elements
     problem: bytes = b""  # an sb_problem, unless there is nothing to write
     scratch_bytes: int = 0  # on a GPU
     copies_keys: bool = False  # the kernels cannot read them where they lie
     key_span: int = 0  # the bytes from the first key to past the last
+
+
+@functools.lru_cache(maxsize=4096)
+def compact_strides(shape: Extents) -> Extents:
+    return tuple(
+        math.prod(max(extent, 1) for extent in shape[dim + 1 :]) for dim in range(len(shape))
+    )
 
 
 @functools.lru_cache(maxsize=4096)
@@ -60,7 +68,7 @@ def make_plan(
     keys = key_type(dtype)
     outputs = output_shape(shape, k, dim)
     if 0 in outputs:
-        return Plan(outputs)
+        return Plan(outputs, compact_strides(outputs))
     if not shape:
         shape, strides = (1,), None
     dim %= len(shape)
@@ -86,6 +94,7 @@ def make_plan(
     problem = _native.pack_problem(fields)
     return Plan(
         outputs,
+        compact_strides(outputs),
         problem,
         scratch_bytes=0 if ordinal == CPU else cuda_scratch_bytes(problem),
         copies_keys=stride is None,
