@@ -1,12 +1,10 @@
 """The installed product, as a stranger meets it: moved, and run from an unrelated folder."""
 
 import ctypes
-import importlib.util
 import re
 import shlex
 import shutil
 import struct
-import sys
 
 import pytest
 from installed import build_example, call, install
@@ -184,10 +182,3 @@ def test_the_library_checks_a_padded_call(library, change, cause):
 def test_the_c_example_finds_the_best_scores(top_k):
     require_kernel("cuda/auto")
     assert re.findall(r"= (\d+)", call(top_k)) == [str(1000002 - rank) for rank in range(5)]
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
-def test_the_pytorch_example_agrees_with_pytorch(prefix, library):
-    require_kernel("cuda/auto")
-    script = prefix / "share/sortbench/examples/library/on_tensors.py"
-    assert call(sys.executable, script, library).count("equal torch.sort") == 6

@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from program import EXECUTABLE, ONE_SAMPLE, ROOT, plugin
+from program import BUILD, EXECUTABLE, ONE_SAMPLE, ROOT, plugin
 
 pytestmark = pytest.mark.unsanitized
 
@@ -66,6 +66,19 @@ def test_each_recording_draws_new_shapes_from_the_seed_in_its_label(tmp_path):
         drawn.append(shapes)
     assert drawn[0] != drawn[1]
     assert (ROOT / "configs" / "topk-random.yaml").read_text() == draw_shapes(1)
+
+
+def test_the_torch_step_adds_a_run_on_the_shapes_that_were_drawn(tmp_path, monkeypatch):
+    if not (BUILD / "python").exists():
+        pytest.skip("this build has no Python package")
+    monkeypatch.setenv("PYTHONPATH", str(BUILD / "python"))
+    words = ["--kernel", "cpu/auto", "--rows", "1", "--n", "4096", "--inner", "1", *ONE_SAMPLE]
+    for step in ["topk", "topk-random", "torch"]:
+        done = record(tmp_path, step, "--", *words)
+        assert done.returncode == 0, done.stderr
+    rows = rows_of(tmp_path, "topk-random")
+    first, second = ({row["case_name"] for row in rows if row["run_id"] == run} for run in "12")
+    assert first == second
 
 
 def test_a_seed_gives_200_serving_cases_of_its_own(sortbench):

@@ -44,6 +44,23 @@ jobs:
           cmake --build build-test --target all kernels-cuda
       - run: /usr/bin/python3 -m pytest -k cuda
 
+  # scripts/test skips these where the system's Python has no PyTorch or JAX.
+  frameworks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install the dependencies
+        run: |
+          scripts/setup test
+          /usr/bin/python3 -m venv frameworks
+          frameworks/bin/pip install pytest torch jax
+      - name: Build
+        run: |
+          cmake --preset test -DSORTBENCH_VULKAN=OFF -DSORTBENCH_OPENCL=OFF -DSORTBENCH_PEERS=OFF
+          cmake --build build-test
+      - run: frameworks/bin/python -m pytest tests/test_python_{kernels,operations}.py
+
   gate:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
