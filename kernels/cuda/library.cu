@@ -101,10 +101,15 @@ const char *fault_in_memory(const sb_cuda_job &job, const sb_problem &problem)
         (job.op != SB_OP_SORT && !out_values_of(job)) || (job.op == SB_OP_PAIRS && !job.payload) ||
         (job.ragged && !job.offsets))
         return "a buffer that this op needs is NULL";
-    if ((job.keys && job.keys == job.out_keys) ||
-        (job.op == SB_OP_PAIRS && job.payload == job.out_payload))
-        return "the outputs must be apart from the inputs";
-
+    const void *inputs[] = {job.keys, job.op == SB_OP_PAIRS ? job.payload : nullptr,
+                            job.ragged ? job.offsets : nullptr, job.lengths, job.starts};
+    const void *out_keys = job.indices_only ? nullptr : job.out_keys;
+    const auto is_written = [&](const void *input) {
+        return input && (input == out_keys || input == out_values_of(job));
+    };
+    if (out_keys == out_values_of(job) ||
+        std::any_of(std::begin(inputs), std::end(inputs), is_written))
+        return "the outputs must be apart from the inputs, and from each other";
     return nullptr;
 }
 

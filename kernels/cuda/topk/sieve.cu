@@ -10,7 +10,7 @@
 //    whole device builds the levels first.
 // 2. A block finds the bound on the top level, and descends. On each level it reads only the groups
 //    still listed, and lists the entries that pass. For keys in random order about k do. If more
-//    pass than the list holds, an exact radix select on that level tightens the bound.
+//    pass than the list holds, a radix select on that level tightens the bound.
 // 3. It sorts the last list in shared memory and writes the first k.
 //
 // Several blocks may share step 2. Only a segment's whole aligned vectors are sieved; the few loose
