@@ -188,3 +188,12 @@ def test_bad_input_is_refused_with_its_cause(sortbench, words, cause):
     sortbench.write("halves.txt", "1 2.5 3 4")
     assert cause in sortbench.run(*TOP_K, *words.split(), expect=2).stderr
     assert not sortbench.db.exists()
+
+
+@pytest.mark.parametrize("content", ["1.5\n2\n", "1\nNA\n", "1\n" + "9" * 23, None])
+def test_a_bad_file_of_lengths_gets_no_advice_for_keys(sortbench, content):
+    path = sortbench.write("lengths.txt", content) if content else sortbench.folder / "lengths.npy"
+    if not content:
+        np.save(path, np.ones(2, bool))
+    done = sortbench.run("--op", "sort", "--rows", 2, "--n", 9, "--lengths", path, expect=2)
+    assert "; lengths must be whole numbers" in done.stderr

@@ -277,6 +277,13 @@ def test_numpy_gives_indices_alone_or_values_too(sortbench, monkeypatch):
     assert results == [("ok", False)] * 4
 
 
+def test_advice_is_in_pythons_terms(sortbench):
+    source = kernel(f"answer = {ANSWER}; keys[:] = 0; return answer")
+    plain, padded = run_plugin(sortbench, source, "--lengths", "none,full", expect=3)
+    assert "declare overwrites_input=True" in plain["message"]
+    assert "arguments do not take `lengths`" in padded["message"]
+
+
 def test_json_gives_the_verdict_and_a_shrunk_failure_that_replays(sortbench):
     write_plugin(sortbench, kernel(f"return {BEST.replace('-keys', '-keys.astype(np.float16)')}"))
     words = ["--plugin", "mine.py", "--format", "json", "--fail-fast", "--shrink-time", "2s"]

@@ -1,11 +1,13 @@
 """sortbench.topk and the rest, against NumPy's and PyTorch's stable sorts."""
 
 import multiprocessing
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
 import pytest
-from python_package import package
+from python_package import FOLDER, package
 
 NUMPY_DTYPES = ["?", *(f"{kind}{size}" for kind in "ui" for size in (1, 2, 4, 8)), "f2", "f4", "f8"]
 TORCH_DTYPES = ["bool", "uint8", "int8", "int16", "int32", "int64"]
@@ -163,6 +165,20 @@ def test_a_forked_process_does_not_wait_for_its_parents_threads():
         assert pool.apply_async(first_of_many, [1]).get(60) == expected
 
 
+def test_nor_for_those_of_another_library():
+    script = """if True:
+        import ctypes, os, signal, numpy, sortbench
+        idle = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: None)
+        ctypes.CDLL("libgomp.so.1").GOMP_parallel(idle, None, 2, 0)
+        if os.fork() == 0:
+            signal.alarm(20)
+            sortbench.sort(numpy.random.random((64, 4096)))
+            os._exit(0)
+        assert os.wait()[1] == 0
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=FOLDER, check=True)
+
+
 @pytest.fixture
 def torch():
     return pytest.importorskip("torch", "2.4")
@@ -265,3 +281,32 @@ def test_writing_to_out_is_seen_by_autograd(torch):
     package.topk_indices(keys, 3, out=indices, largest=False)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+def test_tensors_whose_elements_are_not_in_their_memory(torch, device):
+    keys = torch.randn(3, 4, device=device, requires_grad=True)
+    (zeros,) = torch.autograd.grad(keys.sgn().sum(), keys)
+    assert package.topk(zeros, 2).values.tolist() == [[0, 0]] * 3
+    assert package.topk_indices(zeros, 2).tolist() == [[0, 1]] * 3
+    assert package.argsort(zeros).tolist() == [[0, 1, 2, 3]] * 3
+
+    lengths = torch.tensor([1, 2, 3], dtype=torch.int32, device=device)
+    out = torch._neg_view(lengths.new_empty(3, 2))
+    package.topk_indices(keys, 2, torch._neg_view(-lengths), out=out)
+    assert torch.equal(out, package.topk_indices(keys, 2, lengths))
+
+
+@pytest.mark.filterwarnings("ignore:.*nested")
+def test_tensors_that_cannot_be_used_name_the_cause(torch):
+    keys, lengths, freed = torch.randn(3, 4), torch.ones(3, dtype=torch.int32), torch.randn(3, 4)
+    freed.untyped_storage().resize_(0)
+    nested = torch.nested.nested_tensor([keys[0], keys[1, :2]])
+    for call, error, cause in [
+        (lambda: package.topk(freed, 1), ValueError, "no memory"),
+        (lambda: package.topk(nested, 1), TypeError, "nested"),
+        (lambda: package.topk_indices(nested, 1), TypeError, "nested"),
+        (lambda: package.topk_indices(keys, 1, lengths.to_sparse()), TypeError, "lengths.*sparse"),
+        (lambda: package.topk_indices(keys, 3, out=lengths.expand(3, 3)), ValueError, "expanded"),
+    ]:
+        with pytest.raises(error, match=cause):
+            call()

@@ -92,6 +92,17 @@ static int read_address(PyObject *number, void *address)
     return !PyErr_Occurred();
 }
 
+/* An array may have a shape and no memory, as a tensor whose storage was freed does. */
+static bool has_memory(const sb_problem *problem, const void *keys, const void *indices,
+                       const void *lengths, const void *starts)
+{
+    if (keys && indices && (lengths || !problem->has_lengths) && (starts || !problem->has_starts))
+        return true;
+    PyErr_SetString(PyExc_ValueError,
+                    "an array has elements but no memory; was its storage freed?");
+    return false;
+}
+
 static sb_status call_cpu_auto(sb_call *call, sb_message *message)
 {
     enum { SCRATCH_ALIGNMENT = 256 };
@@ -117,7 +128,9 @@ static PyObject *run_on_cpu(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&(O&O&O&O&O&)I", unpack_problem, &problem, read_address,
                           &call.keys.data, read_address, &call.out_keys.data, read_address,
                           &call.out_indices.data, read_address, &call.lengths.data, read_address,
-                          &call.starts.data, &problem.threads))
+                          &call.starts.data, &problem.threads) ||
+        !has_memory(&problem, call.keys.data, call.out_indices.data, call.lengths.data,
+                    call.starts.data))
         return NULL;
 
     call.problem = &problem;
@@ -184,6 +197,10 @@ static PyObject *run_on_cuda(PyObject *module, PyObject *arguments)
                           &job.scratch, &scratch_bytes, read_address, &stream))
         return NULL;
 
+    sb_problem problem;
+    if (!unpack_problem(PyTuple_GetItem(arguments, 0), &problem) ||
+        !has_memory(&problem, job.keys, job.out_indices, job.lengths, job.starts))
+        return NULL;
     job.scratch_bytes = scratch_bytes;
     sb_message message;
     /* A launch waits when the driver's queue is full. */

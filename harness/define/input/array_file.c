@@ -161,3 +161,15 @@ bool sb_read_elements(const char *path, sb_dtype dtype, uint64_t items, void *el
     fclose(stream);
     return ok || sb_reject(error, "%s could not be read to its end", path);
 }
+
+void sb_advise_integers(const char *what, sb_error *error)
+{
+    static const char *const for_keys[] = {"; give a ", "; write nan", "; remove it, or write nan",
+                                           "; save it as an integer"};
+    for (size_t i = 0; i < SB_COUNT(for_keys); i++) {
+        char *remedy = strstr(error->text, for_keys[i]);
+        if (remedy)
+            snprintf(remedy, sizeof error->text - (size_t)(remedy - error->text),
+                     "; %s must be whole numbers of up to 64 bits, with none missing", what);
+    }
+}

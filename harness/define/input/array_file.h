@@ -33,4 +33,7 @@ bool sb_asks_for_characters(const sb_array_file *file, sb_dtype dtype, uint64_t 
 bool sb_read_elements(const char *path, sb_dtype dtype, uint64_t items, void *elements,
                       sb_error *error);
 
+/* For an error in a file of `what`, such as "lengths": replaces a remedy that suits only keys. */
+void sb_advise_integers(const char *what, sb_error *error);
+
 #endif

@@ -87,7 +87,7 @@ static bool read_descriptor(const char *descriptor, sb_array_header *header, sb_
             return true;
     }
     return sb_reject(error,
-                     "its dtype '%s' cannot be sorted here; save it as an integer type or as "
+                     "its dtype '%s' cannot be read here; save it as an integer type or as "
                      "float16, float32 or float64",
                      descriptor);
 }

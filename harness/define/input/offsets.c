@@ -122,6 +122,7 @@ bool sb_read_offsets(const char *path, sb_offsets *offsets, sb_error *error)
                               : read_text_offsets(path, offsets, error)) &&
         check_offsets(path, offsets, error))
         return true;
+    sb_advise_integers("offsets", error);
     free(offsets->values);
     *offsets = (sb_offsets){0};
     return false;

@@ -76,7 +76,7 @@ static bool read_tensor(json_t *tensor, uint64_t data_bytes, sb_array_header *he
         return sb_reject(error, "the tensor's dtype, shape or data_offsets is damaged");
     if (!sb_parse_dtype(dtype, &header->dtype, error))
         return sb_reject(error,
-                         "its dtype '%.40s' cannot be sorted here; save it as an integer type or "
+                         "its dtype '%.40s' cannot be read here; save it as an integer type or "
                          "as F16, BF16, F32 or F64",
                          dtype);
     if (!sb_count_items(&header->shape, &header->items, error))

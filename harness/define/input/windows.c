@@ -59,7 +59,10 @@ static bool read_file(const char *path, const char *what, uint64_t rows, int64_t
 
 bool sb_check_window_file(const char *path, const char *what, uint64_t rows, sb_error *error)
 {
-    return read_file(path, what, rows, NULL, error);
+    const bool ok = read_file(path, what, rows, NULL, error);
+    if (!ok)
+        sb_advise_integers(what, error);
+    return ok;
 }
 
 /* At and next to 0, k, n and a power of two; anywhere; or as far outside as can be. */

@@ -313,7 +313,7 @@ static void sum_up(sb_shrinker *shrinker, sb_cause *cause)
         needed << 8 | (uint32_t)(shrinker->failure.outcome == SB_OUTCOME_CRASH) << 7 | keys;
     if (odd == NOT_A_NUMBER && !shrinker->failure.clues.excuses)
         cause->remark = "it needs a NaN; a kernel that is not meant to order them can declare "
-                        "nan_rule = SB_NAN_UNDEFINED";
+                        "nan_rule = SB_NAN_UNDEFINED, or in Python nans=\"undefined\"";
 }
 
 /* A size that is not part of the shape, such as threads, may be better left at its default. */

@@ -38,7 +38,9 @@ static bool check_input(sb_launcher *launcher, sb_reply *reply)
             return false;
         if (!unchanged)
             sb_wrong(&launcher->verdict, SB_FAULT_INPUT,
-                     "it changed %s; if it means to, declare SB_OVERWRITES_INPUT", arrays[i]->name);
+                     "it changed %s; if it means to, declare %s", arrays[i]->name,
+                     launcher->kernel->interpreter ? "overwrites_input=True"
+                                                   : "SB_OVERWRITES_INPUT");
     }
     return true;
 }

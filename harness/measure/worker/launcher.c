@@ -308,7 +308,9 @@ bool sb_can_capture(const sb_launcher *launcher, sb_reply *reply)
     if (!backend->capture || !backend->replay || !backend->drop_capture)
         return sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED, "the backend cannot capture a launch");
     return (launcher->call.traits.flags & SB_CAPTURABLE) ||
-           sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED, "it does not declare SB_CAPTURABLE");
+           sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED, "%s",
+                         launcher->kernel->interpreter ? "a Python kernel is not captured"
+                                                       : "it does not declare SB_CAPTURABLE");
 }
 
 bool sb_capture(sb_launcher *launcher, sb_reply *reply)

@@ -35,8 +35,12 @@ bool sb_may_offer(const sb_loaded_kernel *kernel, const sb_case *subject, sb_rep
 {
     const char *lacking = sb_lacking_capability(subject, kernel->table.capabilities);
     return !lacking ||
-           sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED,
-                         "its table does not ask for the capability that `%s` needs", lacking);
+           sb_reply_with(
+               reply, SB_OUTCOME_UNSUPPORTED,
+               kernel->interpreter
+                   ? "the function's arguments do not take `%s`; the manual's python.md lists them"
+                   : "its table does not ask for the capability that `%s` needs",
+               lacking);
 }
 
 bool sb_check_traits(const sb_traits *traits, sb_reply *reply)

@@ -7,6 +7,7 @@ import importlib
 import sys
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from . import devices as devices  # now, so that it learns of every fork
 from .arguments import BY_KEY, integer, winner_order
 
 Array = TypeVar("Array")

@@ -9,24 +9,27 @@ from .._installation import PREFIX
 CPU = -1  # in place of a CUDA device's ordinal
 Addresses = tuple[int, int, int, int, int]  # of keys, values, indices, lengths and starts, or 0
 
-is_forked_after_threads = False
+is_forked = False
 
 
 def note_fork() -> None:
-    global is_forked_after_threads
-    is_forked_after_threads = True
+    global is_forked
+    is_forked = True
+
+
+# At import, since any library in the parent may have started OpenMP's threads.
+os.register_at_fork(after_in_child=note_fork)
 
 
 @functools.cache
 def load_cpu() -> int:
-    os.register_at_fork(after_in_child=note_fork)
     return _native.load_cpu(os.fsencode(PREFIX / "lib/sortbench/kernels-cpu.so"))
 
 
 def run_on_cpu(problem: bytes, addresses: Addresses, threads: int | None = None) -> None:
     usual_threads = load_cpu()
     # OpenMP's threads do not survive a fork, and it would wait for them for ever.
-    threads = 1 if is_forked_after_threads else threads or usual_threads
+    threads = 1 if is_forked else threads or usual_threads
     _native.run_on_cpu(problem, addresses, threads)
 
 

@@ -74,6 +74,8 @@ class Library:
         starts_at = 0 if starts is None else self.address(starts)
 
         if out_stride is None:
+            if out is not None and repeats_elements(outputs, self.strides(out)):
+                raise ValueError("out is expanded or broadcast, so its elements share memory")
             out = self.empty(outputs, compact_strides(outputs), self.int32)
         else:
             rows = math.prod(shape[:-1])
@@ -93,6 +95,11 @@ class Library:
         if plan.problem:
             self.launch(ordinal, plan, (keys_at, 0, self.address(out), lengths_at, starts_at))
         return out
+
+
+def repeats_elements(shape: Extents, strides: Extents | None) -> bool:
+    steps = zip(shape, strides, strict=True) if strides and 0 not in shape else ()
+    return any(extent > 1 and step == 0 for extent, step in steps)
 
 
 def strides_in_elements(array: Any, address: int) -> Extents | None:

@@ -18,7 +18,7 @@ from .devices import CPU, Addresses, run_on_cpu
 from .library import Library
 from .plan import Plan
 
-PLAIN_TYPES = {Tensor, torch.nn.Parameter, type(None)}
+PLAIN_TYPES = {Tensor, torch.nn.Parameter}
 
 
 def launch_on_cuda(ordinal: int, plan: Plan, addresses: Addresses) -> None:
@@ -130,24 +130,36 @@ def is_transformed() -> bool:
     return bool(torch._C._are_functorch_transforms_active() or forward_ad._current_level >= 0)
 
 
+def is_in_memory(tensor: Any) -> bool:
+    """Whether its elements are just what lies at its address."""
+    return (
+        type(tensor) in PLAIN_TYPES
+        and tensor.layout is torch.strided
+        and not (tensor.is_nested or tensor.is_neg() or tensor._is_zerotensor())
+    )
+
+
 def is_plain(x: Tensor) -> bool:
     """Whether nothing is tracing or transforming this call, so the tensor's memory is all."""
     return (
         not torch.compiler.is_compiling()
-        and type(x) in PLAIN_TYPES
+        and is_in_memory(x)
         and (x.is_cuda or x.is_cpu)
-        and x.layout is torch.strided
-        and not x.is_neg()
         and not torch._C._len_torch_dispatch_stack()
         and not is_transformed()
         and not torch._C._is_tracing()
     )
 
 
+def check_dense(name: str, tensor: object) -> None:
+    if isinstance(tensor, Tensor) and (tensor.is_nested or tensor.layout != torch.strided):
+        kind = "nested" if tensor.is_nested else tensor.layout
+        raise TypeError(f"{name} must be a dense tensor, not {kind}")
+
+
 def check_tensor(x: Tensor) -> None:
     key_type(x.dtype)
-    if x.layout != torch.strided:
-        raise TypeError(f"x must be a dense tensor, not {x.layout}")
+    check_dense("x", x)
     if x.device.type not in ("cpu", "cuda", "meta"):
         raise ValueError(f"x must be on the CPU or a CUDA device, not on {x.device}")
 
@@ -177,11 +189,19 @@ def argsort(x: Tensor, dim: int, descending: bool) -> Any:
 def topk_indices(
     x: Tensor, k: int, lengths: Any, starts: Any, out: Tensor | None, descending: bool, order: int
 ) -> Any:
-    check_topk_indices(x, k, lengths, starts, out, ON_CPU)
-    if is_plain(x) and {type(lengths), type(starts), type(out)} <= PLAIN_TYPES:
+    if (
+        is_plain(x)
+        and (lengths is None or is_in_memory(lengths))
+        and (starts is None or is_in_memory(starts))
+        and (out is None or is_in_memory(out))
+    ):
+        check_topk_indices(x, k, lengths, starts, out, ON_CPU)
         indices = on_device(Library.topk_indices, x, k, lengths, starts, out, descending, order)
     else:
         check_tensor(x)
+        for name, tensor in ("lengths", lengths), ("starts", starts), ("out", out):
+            check_dense(name, tensor)
+        check_topk_indices(x, k, lengths, starts, out, ON_CPU)
         indices = indices_operator(x.detach(), k, lengths, starts, descending, order)
     if indices is out:
         # An earlier gather may have saved it for its gradient.

@@ -71,7 +71,10 @@ def work(channel: int, program_id: str, needs: Needs, forker_id: int) -> NoRetur
             time.sleep(0.0002)
         # A kernel's threads then get the interpreter's lock only while the kernel gives it up.
         sys.setswitchinterval(LONGEST_SWITCH_SECONDS)
+        from .._operations import devices
         from . import _harness, loading
+
+        devices.is_forked = False  # the server has started no threads of OpenMP
 
         code = _harness.serve(program_id, loading.Loader(needs.report))
     except BaseException:
