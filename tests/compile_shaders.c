@@ -2,8 +2,8 @@
  * compile_shaders PLUGIN SUBGROUP-SIZE has a plugin's Vulkan kernels prepare cases on the first
  * device, which need not be able to run anything. No backend is loaded: the handles are made here.
  *
- * Each line of input is a case: kernel, sb_op, key bytes, rows, n, inner, k. Each shader that is
- * compiled is written to the file N.spv.
+ * Each line of input is a case: kernel, sb_op, key bytes, rows, n, inner, k. A k over n makes the
+ * rows ragged. Each shader that is compiled is written to the file N.spv.
  */
 #include <sortbench/plugin.h>
 
@@ -78,6 +78,7 @@ static sb_problem read_problem(char *text)
     problem.n = strtoull(text, &text, 10);
     problem.inner = strtoull(text, &text, 10);
     problem.k = strtoull(text, &text, 10);
+    problem.ragged = problem.k > problem.n;
     problem.key_infinity = 1; /* only whether there is one shapes the plan */
     problem.index_bytes = problem.op == SB_OP_SORT ? 0 : 4;
     problem.items = problem.rows * problem.n * problem.inner;

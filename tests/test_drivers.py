@@ -82,6 +82,7 @@ CASES = [
     ("bitonic", SORT, 1, 9000, 1, 9000),
     ("argmax", TOP_K, 1, 9000, 1, 1),
     ("select", TOP_K, 1, 900, 1, 1),
+    ("bitonic", TOP_K, 9, 20, 1, 30),
     ("select", TOP_K, 1, 2**20, 1, 1),
     ("auto", TOP_K, 9000, 256, 1, 8),
     ("auto", TOP_K, 1, 9000, 1, 50),

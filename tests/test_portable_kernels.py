@@ -294,6 +294,7 @@ def test_strategies_take_windows_that_make_one_piece_or_none(sortbench, api):
     ]
     sweeps += [
         sort("radix", 9001, **windows),
+        top_k("auto", 57, [9, 60], rows=9, segments="gaps", **{"out-stride": 64}),
         sort("partition", 9001, op=["sort", "pairs"], lengths="uniform", starts="uniform"),
         sort("partition", 9001, op="sort", **{"begin-bit": 3, "end-bit": 15}),
     ]

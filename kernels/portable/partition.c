@@ -118,7 +118,7 @@ static void plan_tables(portable_plan *plan, partition *sort)
     const uint64_t state_words = STATE_WORDS + sort->count.capacity;
     const uint64_t count_words = divide_up(sort->buckets, 2);
     const sb_buffer zeroed = plan_scratch(plan, (state_words + 2 * count_words) * sizeof(uint32_t));
-    portable_step fill = fill_step(plan->device, zeroed, 0);
+    portable_step fill = fill_step(plan->device, zeroed);
     fill.pass.flags = sort->job.pass.flags & HAS_LENGTHS;
     fill.buffers[LENGTHS] = sort->job.buffers[LENGTHS];
     plan_add(plan, &fill);

@@ -235,29 +235,24 @@ sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes)
     return bytes ? range : (sb_buffer){0};
 }
 
-portable_step fill_step(const portable_device *device, sb_buffer range, uint8_t byte)
+portable_step fill_step(const portable_device *device, sb_buffer table)
 {
-    const uint32_t element_bytes = (range.offset | range.bytes) % 4 == 0 ? 4 : 1;
     portable_step step = {.program = PROGRAM_fill,
                           .constants =
                               fit_shape(device, sizeof(uint32_t), device->tuning.streaming),
-                          .pass = {.n = (uint32_t)(range.bytes / element_bytes)},
-                          .arguments.fill = {byte * 0x01010101U, element_bytes},
-                          .buffers = {[TABLE] = range}};
+                          .pass = {.n = (uint32_t)(table.bytes / sizeof(uint32_t))},
+                          .buffers = {[TABLE] = table}};
     step.groups = divide_up(step.pass.n, tile_of(step.constants));
     return step;
 }
 
-void plan_fill(portable_plan *plan, sb_buffer range, uint8_t byte)
+void plan_padding(portable_plan *plan, const portable_step *job)
 {
-    while (range.bytes > 0) {
-        sb_buffer part = range;
-        part.bytes = smaller(range.bytes, 1U << 31);
-        const portable_step step = fill_step(plan->device, part, byte);
-        plan_add(plan, &step);
-        range.offset += part.bytes;
-        range.bytes -= part.bytes;
-    }
+    const portable_device *device = plan->device;
+    portable_step step = job_step(job, PROGRAM_pad,
+                                  fit_shape(device, job->pass.key_bytes, device->tuning.streaming));
+    step.groups = divide_up((uint64_t)job->pass.rows * job->pass.keep, tile_of(step.constants));
+    plan_add(plan, &step);
 }
 
 void plan_packed_rows(portable_plan *plan, portable_step step)

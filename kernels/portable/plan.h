@@ -21,7 +21,7 @@ typedef uint64_t u64;
 /* One for each file device/NAME.kernel. */
 /* clang-format off */
 #define PORTABLE_PROGRAMS(X) \
-    X(argmax) X(bitonic_rows) X(bitonic_step) X(bitonic_tiles) X(fill) X(filter) \
+    X(argmax) X(bitonic_rows) X(bitonic_step) X(bitonic_tiles) X(fill) X(filter) X(pad) \
     X(partition_count) X(partition_finish) X(partition_map) X(partition_place) \
     X(partition_restore) X(partition_sample) X(partition_scatter) X(partition_search) \
     X(radix_count) X(radix_rows) X(radix_scan) X(radix_scatter) \
@@ -138,9 +138,10 @@ void take_grid_stride(portable_step *step, const portable_device *device);
 /* Also gives the step the methods that its pass needs. */
 void plan_add(portable_plan *plan, const portable_step *step);
 sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes);
-/* For up to 2 GiB. */
-portable_step fill_step(const portable_device *device, sb_buffer range, uint8_t byte);
-void plan_fill(portable_plan *plan, sb_buffer range, uint8_t byte);
+/* Zeroes a table in scratch. */
+portable_step fill_step(const portable_device *device, sb_buffer table);
+/* Pads all of a ragged top-k's outputs, before the winners are written. */
+void plan_padding(portable_plan *plan, const portable_step *job);
 /* Adds `step` for the rows that fit its tile, packed several to a group. */
 void plan_packed_rows(portable_plan *plan, portable_step step);
 /* Copies a top-k job's strided rows to scratch, and returns the job that reads them there. */

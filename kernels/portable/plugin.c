@@ -200,12 +200,9 @@ static portable_plan make_plan(const sb_call *call)
     if (problem->output_items == 0 || problem->rows == 0)
         return plan;
 
-    if (problem->ragged && problem->op == SB_OP_TOPK) {
-        /* Every place starts as padding: key bits 0 and index -1. */
-        plan_fill(&plan, call->out_keys, 0);
-        plan_fill(&plan, call->out_indices, UINT8_MAX);
-    }
     const portable_step job = job_of_call(call);
+    if (problem->ragged && job.top_k)
+        plan_padding(&plan, &job);
     if (problem->n > 0)
         strategy->plan(&plan, &job);
     return plan;

@@ -19,7 +19,8 @@ static void plan_shared_rows(portable_plan *plan, portable_step collect, uint32_
                  fit_shape(plan->device, collect.pass.key_bytes, plan->device->tuning.streaming));
     count.buffers[SELECT_HISTOGRAMS] =
         plan_scratch(plan, slots * digits * DIGITS * sizeof(uint32_t));
-    plan_fill(plan, count.buffers[SELECT_HISTOGRAMS], 0);
+    const portable_step fill = fill_step(plan->device, count.buffers[SELECT_HISTOGRAMS]);
+    plan_add(plan, &fill);
     for (uint32_t digit = 0; digit <= digits; digit++) {
         count.arguments.select_count.digit_number = digit;
         plan_add(plan, &count);

@@ -83,12 +83,8 @@ STRUCT(Pass)
 /* Program NAME's own arguments have the type NAME_arguments. Neither language has empty structs. */
 #define no_arguments u32
 
-STRUCT(fill_arguments)
-{
-    u32 word;
-    u32 element_bytes; /* 1 or 4 */
-};
-
+#define fill_arguments no_arguments
+#define pad_arguments no_arguments
 #define transpose_arguments no_arguments
 #define TRANSPOSED_ROWS 32u /* by one group */
 

@@ -1,5 +1,5 @@
-// Guesses from a sample a bound that k entries meet, and not many more. Needs bins.inc, and on chip
-// an entry and a bin for each thread, and `Entry guess`.
+// Guesses from a sample a bound that k entries are likely to meet, and not many more. Needs
+// bins.inc, and on chip an entry and a bin for each thread, and `Entry guess`.
 //
 // Each thread takes the best of a run of neighbours, at a scattered place in its share of the
 // stream. However the winners lie, few more runs than the average hold one, and the bound is the
