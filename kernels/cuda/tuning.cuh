@@ -193,6 +193,9 @@ constexpr int most_unsplit_bits(bool is_small)
     return is_small ? 48 : 40;
 }
 
+// With one sampled key in this many in one step, as at low entropy, passes by bytes are quicker.
+constexpr uint32_t kSamplesPerClumped = 6;
+
 // Keys of the splitters' sample for the longest bucket allowed, and at least for each digit.
 constexpr int kLongestBucketSamples = 32;
 constexpr int kFewestDigitSamples = 4;

@@ -28,10 +28,9 @@ __device__ void each_own_span(uint64_t count, Action action)
 }
 
 // After one span whose keys are clumped, a block leaves the rest of its own too.
-template <class Order>
+template <class Order, bool MayDecline = false>
 __global__ void __launch_bounds__(kMostThreads, 1) sort_spans(BlockRows rows, Order order)
 {
-    const bool may_decline = std::is_same_v<Order, StableOrder<uint32_t>> && rows.is_clumped;
     await_earlier_kernels();
     const uint64_t count = rows.spans.count();
     uint64_t number = blockIdx.x;
@@ -44,7 +43,7 @@ __global__ void __launch_bounds__(kMostThreads, 1) sort_spans(BlockRows rows, Or
             block_prefetch(source.arrays.values, span.from, span.length, rows.value_bytes);
 
         BlockSorter<Order> sorter(order, span.length);
-        if (!sorter.sort(source, rows.counts_first, may_decline))
+        if (!sorter.sort(source, rows.counts_first, MayDecline))
             break;
         if (number + gridDim.x < count) {
             const Span next = rows.spans[number + gridDim.x];
@@ -54,7 +53,7 @@ __global__ void __launch_bounds__(kMostThreads, 1) sort_spans(BlockRows rows, Or
         sorter.write_values(source, rows.value_bytes, rows.to, span.to);
         __syncthreads();
     }
-    if (may_decline)
+    if constexpr (MayDecline)
         each_own_span(count, [&](uint64_t own) { rows.is_clumped[own] = own >= number; });
 }
 
@@ -132,16 +131,16 @@ void sort_in_blocks(const Job &job, Plan &plan, const Spans &spans, BlockMethod 
     const bool may_decline = may_use_digits && job.problem.key_bytes == 4 &&
                              threads >= kFewestDigitSortThreads &&
                              key_count(job.problem) >= kFewestTwoLaunchItems.on(job.device);
-    if (may_decline)
-        rows.is_clumped = plan.take<bool>(spans.most);
-    with_order(job, [&](auto order) {
-        using Order = decltype(order);
-        const size_t shared_bytes = BlockSorter<Order>::shared_bytes(threads);
-        plan.launch(sort_spans<Order>,
-                    {spans.most, threads, shared_bytes, kDependent | kPersistent}, rows, order);
-    });
-    if (may_decline)
-        plan_digit_sort<uint32_t>(job, plan, rows);
+    const auto launch = [&](auto kernel, auto order) {
+        const size_t shared_bytes = BlockSorter<decltype(order)>::shared_bytes(threads);
+        plan.launch(kernel, {spans.most, threads, shared_bytes, kDependent | kPersistent}, rows,
+                    order);
+    };
+    if (!may_decline)
+        return with_order(job, [&](auto order) { launch(sort_spans<decltype(order)>, order); });
+    rows.is_clumped = plan.take<bool>(spans.most);
+    launch(sort_spans<StableOrder<uint32_t>, true>, StableOrder<uint32_t>(job.problem));
+    plan_digit_sort<uint32_t>(job, plan, rows);
 }
 
 } // namespace sortbench::sorting

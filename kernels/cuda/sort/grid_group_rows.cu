@@ -22,8 +22,6 @@ __device__ void clear_scratch(const GridGroupParams<Order> &params, uint64_t cou
     if (thread == 0) {
         *params.tile_counter = gridDim.x;
         *params.buckets.listed = 0;
-        if (kHasSplitters<Order> && params.split_buckets.most > 0)
-            *params.split_buckets.listed = 0;
     }
 }
 
@@ -137,13 +135,8 @@ void plan_grid_groups(const Job &job, Plan &plan, const Buffers &buffers, Length
     params.tiles.fewest_items = std::min<int>(group.tile_items, kFewestGridGroupTileItems);
     params.bit_range = bit_range_of<typename Order::Rank>(job.problem);
     params.most_bytewise_bits = most_bytewise_bits(job) + job.problem.begin_bit;
-    params.most_unsplit_bits = INT32_MAX;
+    params.most_unsplit_bits = most_unsplit_bits(is_small(job)) + job.problem.begin_bit;
     params.buckets = take_buckets(job, plan, params.tiles);
-    const int range_bits = int(job.problem.end_bit - job.problem.begin_bit);
-    if (kHasSplitters<Order> && range_bits > most_unsplit_bits(is_small(job))) {
-        params.most_unsplit_bits = most_unsplit_bits(is_small(job)) + job.problem.begin_bit;
-        params.split_buckets = take_buckets(job, plan, params.tiles);
-    }
     params.slots = plan.take<GridGroupSlot>(params.tiles.most);
     params.tile_counter = plan.take<unsigned long long>(1);
 
@@ -157,8 +150,6 @@ void plan_grid_groups(const Job &job, Plan &plan, const Buffers &buffers, Length
     plan.launch(sort_in_grid_groups<Order>, shape, params);
     if (params.buckets.most > 0)
         sort_in_blocks(job, plan, params.buckets, BlockMethod::kInterpolating, buffers.output);
-    if (params.split_buckets.most > 0)
-        sort_in_blocks(job, plan, params.split_buckets, BlockMethod::kQuickest, buffers.output);
 }
 
 } // namespace

@@ -28,7 +28,6 @@ struct GridGroupParams {
     TileLayout layout;
     Buffers buffers;
     Spans buckets;
-    Spans split_buckets; // those cut by splitters, whose keys are skewed
     GridGroupSlot *slots;
     unsigned long long *tile_counter;
     typename Order::Rank bit_range;
@@ -177,7 +176,7 @@ private:
 
     __device__ bool find_split_digits()
     {
-        if (row_length() < kDigits)
+        if (row_length() < kDigits || memory_.pivots.saw_clump())
             return false;
         const int each =
             min(divide_up<uint32_t>(kLongestBucketSamples * share_.most, params_.buckets.longest),
@@ -203,14 +202,13 @@ private:
             if (ruler.varying_bits() <=
                 (splits ? params_.most_unsplit_bits : params_.most_bytewise_bits))
                 break;
-            if ((splits ? find_split_digits() : find_sampled_digits(ruler)) &&
-                move_to_buckets(splits ? params_.split_buckets : params_.buckets))
+            if ((splits ? find_split_digits() : find_sampled_digits(ruler)) && move_to_buckets())
                 return true;
         }
         return false;
     }
 
-    __device__ bool move_to_buckets(const Spans &buckets)
+    __device__ bool move_to_buckets()
     {
         __syncthreads();
         const uint32_t bucket = order_tile(Order::kStable, false).in_row;
@@ -221,7 +219,7 @@ private:
         }
         tile_.store(params_.buffers.output, out_start(), memory_.shifts);
         if (warp_index() == warp_count() - 1)
-            list_buckets(buckets);
+            list_buckets();
         return true;
     }
 
@@ -237,8 +235,9 @@ private:
     }
 
     // Lists the buckets whose middles lie in this block's share, joining as many as fit a block.
-    __device__ void list_buckets(const Spans &buckets) const
+    __device__ void list_buckets() const
     {
+        const Spans &buckets = params_.buckets;
         const int *starts = memory_.starts;
         const auto middle = [&](int digit) { return (starts[digit] + starts[digit + 1]) / 2; };
         int first = find_digit(0, [&](int digit) { return middle(digit) >= share_.begin; });

@@ -165,6 +165,14 @@ public:
         return give_digits(heavy, is_one_key) ? Spread::kHeavyKeys : Spread::kEven;
     }
 
+    // Whether one step holds so many different keys that their buckets would be slow to sort. Holds
+    // a barrier.
+    __device__ bool saw_clump() const
+    {
+        return __syncthreads_or(threadIdx.x < kDigits &&
+                                counts_[0][threadIdx.x] * kSamplesPerClumped >= blockDim.x);
+    }
+
     __device__ uint32_t digit(Rank rank, uint32_t step) const
     {
         const StepDigits digits = digits_[step];

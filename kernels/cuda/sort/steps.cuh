@@ -24,7 +24,7 @@ struct RowList {
 
 enum class BlockMethod {
     kQuickest,      // by interpolation or by digits, whichever suits the keys
-    kInterpolating, // for buckets that are known to be even
+    kInterpolating, // quicker where a block has only a bucket or two
     kMerging
 };
 

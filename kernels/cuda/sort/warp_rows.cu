@@ -15,8 +15,6 @@ namespace {
 
 constexpr int kWarps = 4;
 constexpr int kSlots = kLongestWarpRow;
-constexpr uint64_t kPlacingCapabilities =
-    SB_TAKES_LENGTHS | SB_TAKES_STARTS | SB_TAKES_STRIDE | SB_TAKES_OUT_STRIDE;
 
 struct WarpRows {
     RowList rows;
@@ -26,15 +24,22 @@ struct WarpRows {
     int value_bytes;
     int row_bits; // a row has 2^row_bits slots
     bool tries_top_bits;
-    bool has_two_strides;
-    bool is_packed;
 
+    template <bool IsPadded>
     __device__ Span span_of(uint64_t number) const
     {
-        if (is_packed)
+        if (IsPadded)
+            return all_rows[rows.list ? rows.list[number] : number];
+        if (!rows.list)
             return {number * rows.longest, 0, rows.longest};
-        return all_rows[rows.list ? rows.list[number] : number];
+        const int64_t *bounds = all_rows.offsets + rows.list[number];
+        return {uint64_t(bounds[0]), 0, uint64_t(bounds[1] - bounds[0])};
     }
+};
+
+struct Stretch {
+    uint64_t start;
+    uint32_t length;
 };
 
 // Padded so that neither stripes nor stretches meet bank conflicts.
@@ -50,11 +55,7 @@ struct Slots {
 
 template <class Rank>
 struct alignas(16) WarpMemory {
-    struct alignas(16) Row {
-        uint64_t from;
-        uint64_t length : 16;
-        uint64_t to : 48;
-    } spans[kLanes]; // packed, since more shared memory would take a step from the L1
+    Stretch spans[kLanes];
     Slots<Rank> keys;
     uint64_t values[kSlots];
     uint8_t positions[kSlots];
@@ -94,9 +95,9 @@ public:
 #pragma unroll
         for (int item = 0; item < kLaneWords; item++) {
             const int slot = item * kLanes + lane_index();
-            const auto span = memory.spans[slot >> rows.row_bits];
-            is_real_[item] = uint32_t(slot & column_mask_) < uint32_t(span.length);
-            places_[item] = span.from + (slot & column_mask_);
+            const Stretch span = memory.spans[slot >> rows.row_bits];
+            is_real_[item] = uint32_t(slot & column_mask_) < span.length;
+            places_[item] = span.start + (slot & column_mask_);
         }
     }
 
@@ -125,20 +126,26 @@ public:
         __syncwarp();
     }
 
-    __device__ void store()
+    // Moves the places from the input to the output.
+    __device__ void aim_at(uint64_t out_start_of_lane)
+    {
+#pragma unroll
+        for (int item = 0; item < kLaneWords; item++) {
+            const int slot = item * kLanes + lane_index();
+            places_[item] = __shfl_sync(kAllLanes, out_start_of_lane, slot >> rows_.row_bits) +
+                            (slot & column_mask_);
+        }
+    }
+
+    __device__ void store(bool writes_keys)
     {
         int origins[kLaneWords] = {};
         each([&](int item, int slot) {
             origins[item] = kKeepsPositions ? memory_.positions[slot] : slot;
         });
-        if (rows_.has_two_strides)
-            each([&](int item, int slot) {
-                places_[item] =
-                    uint64_t(memory_.spans[slot >> rows_.row_bits].to) + (slot & column_mask_);
-            });
         order_.width.with_type([&](auto key) {
             using Key = decltype(key);
-            if (!rows_.to.keys)
+            if (!writes_keys)
                 return;
             each([&](int item, int) {
                 in_global<Key>(rows_.to.keys)[places_[item]] =
@@ -292,10 +299,11 @@ private:
     WarpMemory<Rank> &memory_;
     int column_mask_;
     bool is_real_[kLaneWords];
-    uint64_t places_[kLaneWords]; // in the input, and then in the output
+    uint64_t places_[kLaneWords];
 };
 
-template <class Order>
+// Padded calls have a kernel of their own, since a few more instructions slow this one by a tenth.
+template <class Order, bool IsPadded>
 __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows rows, Order order)
 {
     __shared__ WarpMemory<typename Order::Rank> memories[kWarps];
@@ -309,15 +317,18 @@ __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows row
     for (uint64_t first = uint64_t(blockIdx.x * kWarps + warp_index()) * warp_rows;
          __any_sync(kAllLanes, first < count); first += step) {
         const uint64_t number = first + lane_index();
+        Span span = {};
         if (lane_index() < warp_rows) {
-            const Span span = number < count ? rows.span_of(number) : Span{};
-            memory.spans[lane_index()] = {span.from, span.length, span.to};
+            span = number < count ? rows.span_of<IsPadded>(number) : Span{};
+            memory.spans[lane_index()] = {span.from, uint32_t(span.length)};
         }
         __syncwarp();
         WarpSorter<Order> sorter(rows, order, memory);
         sorter.load();
         sorter.sort(doubt);
-        sorter.store();
+        if constexpr (IsPadded)
+            sorter.aim_at(span.to);
+        sorter.store(!IsPadded || rows.to.keys);
     }
 }
 
@@ -332,14 +343,13 @@ void sort_in_warps(const Job &job, Plan &plan, const RowList &list)
                            output_of(job),
                            value_bytes_of(job),
                            row_bits,
-                           job.problem.key_bytes != 4 || list.longest > kLongestPlainWarpRow,
-                           job.problem.stride != job.problem.out_stride,
-                           !job.problem.ragged &&
-                               !(needed_capabilities(job.problem) & kPlacingCapabilities)};
+                           job.problem.key_bytes != 4 || list.longest > kLongestPlainWarpRow};
     plan.note_branch(row_bits);
     const uint64_t blocks = divide_up<uint64_t>(list.most, kWarps * kSlots >> row_bits);
+    const bool is_padded = needed_capabilities(job.problem) & ~SB_TAKES_BIT_RANGE;
     with_order(job, [&](auto order) {
-        plan.launch(sort_warp_rows<decltype(order)>,
+        using Order = decltype(order);
+        plan.launch(is_padded ? sort_warp_rows<Order, true> : sort_warp_rows<Order, false>,
                     {blocks, kWarps * kLanes, 0, kDependent | kPersistent}, rows, order);
     });
 }
