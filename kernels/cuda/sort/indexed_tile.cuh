@@ -57,9 +57,13 @@ __device__ void for_each_place(int length, Load load, Use use, int begin = 0)
     for (int first = begin + warp_index() * kWarpGroupItems + lane_index(); first < length;
          first += blockDim.x * kGroupItems) {
         decltype(load(0)) loaded[kGroupItems];
+        // Past the end it loads its own place again, since another thread may be writing any other.
+        const uint32_t spare = min(uint32_t(first), uint32_t(length - 1));
 #pragma unroll
-        for (int turn = 0; turn < kGroupItems; turn++)
-            loaded[turn] = load(min(uint32_t(first + turn * kLanes), uint32_t(length - 1)));
+        for (int turn = 0; turn < kGroupItems; turn++) {
+            const uint32_t place = first + turn * kLanes;
+            loaded[turn] = load(place < uint32_t(length) ? place : spare);
+        }
 #pragma unroll
         for (int turn = 0; turn < kGroupItems; turn++) {
             if (uint32_t(first + turn * kLanes) < uint32_t(length))
