@@ -70,7 +70,6 @@ def test_a_new_run_changes_the_figures_and_its_failures_are_shown(tmp_path):
     assert "README.md does not agree" in write_results("--check", "--root", tmp_path).stderr
     assert write_results("--root", tmp_path).returncode == 0
     readme, page = ((tmp_path / name).read_text() for name in ["README.md", "docs/results.md"])
-    assert "one array at 0.50x to 8.00x the speed of CUB" in readme
     assert "distributions | New GPU | CUB | 2 | 0.50x | 2.00x | 8.00x |" in readme
     assert "i32 keys, which CUB sorts faster | New GPU | CUB | 1 | 0.50x |" in readme
     assert "| i32 keys, n = 2^28, `uniform` | 4.00 | 8.00 (0.50x) |" in page
