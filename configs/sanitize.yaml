@@ -26,3 +26,4 @@ sweeps:
   - {op: topk, dtype: [u8, f64], rows: 3, n: 20001, k: 700, lengths: edges, sorted: index, outputs: indices, dist: "few:3"}
   - {op: topk, dtype: u32, rows: 2, n: 140001, k: 2000, out-stride: 2001, end-bit: 20, sorted: false, dist: uniform}
   - {op: sort, dtype: u64, n: 300001, lengths: full, begin-bit: 3, end-bit: 45, dist: uniform, kernels: [cuda/auto]}
+  - {op: argsort, dtype: f64, n: 20000, dist: prices, kernels: [cuda/hybrid]}
