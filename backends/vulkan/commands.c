@@ -69,6 +69,8 @@ static sb_status submit(sb_device *device, VkCommandBuffer last, sb_message *mes
         buffers[count++] = device->deferred;
     if (last)
         buffers[count++] = last;
+    if (count == 0)
+        return SB_OK;
     device->has_deferred = false;
     device->staged_bytes = 0;
 
@@ -87,7 +89,7 @@ static sb_status submit(sb_device *device, VkCommandBuffer last, sb_message *mes
 
 sb_status vulkan_settle(sb_device *device, sb_message *message)
 {
-    return device->has_deferred ? submit(device, NULL, message) : SB_OK;
+    return submit(device, NULL, message);
 }
 
 static sb_status finish_timing(sb_device *device, double *nanoseconds, sb_message *message)
