@@ -71,6 +71,10 @@ def test_each_recording_draws_new_shapes_from_the_seed_in_its_label(tmp_path):
 def test_the_torch_step_adds_a_run_on_the_shapes_that_were_drawn(tmp_path, monkeypatch):
     if not (BUILD / "python").exists():
         pytest.skip("this build has no Python package")
+    if subprocess.run(
+        ["python3", "-c", "import torch"], capture_output=True, check=False
+    ).returncode:
+        pytest.skip("python3 has no PyTorch")
     monkeypatch.setenv("PYTHONPATH", str(BUILD / "python"))
     words = ["--kernel", "cpu/auto", "--rows", "1", "--n", "4096", "--inner", "1", *ONE_SAMPLE]
     for step in ["topk", "topk-random", "torch"]:
