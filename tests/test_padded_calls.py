@@ -126,7 +126,8 @@ def test_an_axis_is_named_stored_filtered_and_kept_from_kernels_that_did_not_ask
     sortbench, axis, value
 ):
     usual = {"stride": 100, "out-stride": 5, "outputs": "both", "sorted": "true", "end-bit": 32}
-    values = f"{usual.get(axis, 0 if axis == 'begin-bit' else 'none')},{value}"
+    default = usual.get(axis, 0 if axis == "begin-bit" else "none")
+    values = f"{default},{value}"
     kernels = ("--plugin", plugin("sly"), "--kernel", "cpu/auto,honest/records")
     sortbench.run(*TOP_K, "--dtype", "u32", f"--{axis}", values, *kernels, *ONE_SAMPLE)
     plain, old_on_plain, ours, old = sortbench.results()
@@ -137,8 +138,9 @@ def test_an_axis_is_named_stored_filtered_and_kept_from_kernels_that_did_not_ask
     assert ours[axis.replace("-", "_")] == value
 
     store = ("--db", sortbench.db)
-    found = json.loads(sortbench("export", "--format=json", f"--{axis}={value}", *store).stdout)
-    assert {row["case_name"] for row in found} == {ours["case_name"]}
+    for wanted, result in [(value, ours), (default, plain)]:
+        found = sortbench("export", "--format=json", f"--{axis}={wanted}", *store).stdout
+        assert {row["case_name"] for row in json.loads(found)} == {result["case_name"]}
     sortbench("verify", "--kernel", "cpu/auto", "--case", ours["case_name"])
     sortbench("report", "--out", "report.html", *store)
 
@@ -164,19 +166,21 @@ def test_causal_lengths_grow_to_n(sortbench):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("--lengths three.npy", "holds 3 lengths, but the case has 4 rows"),
+        ("--lengths three.npy", "holds 3 numbers, but the case has 4 rows"),
         ("--starts floats.npy", "holds f64, and starts must be integers"),
         ("--lengths halves.txt", "2.5"),
         ("--lengths casual", "did you mean 'causal'"),
         ("--lengths full --inner 2", "windows need inner 1"),
         ("--starts uniform --segments gaps", "cannot go with segments"),
         ("--stride 99", "99 is below n, which is 100"),
-        ("--stride 0", "empty"),
+        ("--stride 0", "too small; the default is 100"),
+        ("--lengths pairs.csv", "has 2 columns"),
+        ("--lengths anything", "causal, none, or a file"),
         ("--out-stride 4", "4 is below k, which is 5"),
         ("--stride 128 --segments gaps", "have no stride"),
         ("--stride 2^55", "over 2^56"),
         ("--dtype u32 --begin-bit 8 --end-bit 8", "is empty"),
-        ("--dtype u32 --end-bit 0", "is empty"),
+        ("--dtype u32 --end-bit 0", "too small; the default is 32"),
         ("--dtype u32 --begin-bit 32", "is empty"),
         ("--dtype u16 --end-bit 17", "past the 16 bits of u16"),
         ("--dtype f32 --end-bit 8", "needs unsigned keys"),
@@ -186,6 +190,7 @@ def test_bad_input_is_refused_with_its_cause(sortbench, words, cause):
     np.save(sortbench.folder / "three.npy", np.arange(3))
     np.save(sortbench.folder / "floats.npy", np.ones(4))
     sortbench.write("halves.txt", "1 2.5 3 4")
+    sortbench.write("pairs.csv", "start,length\n1,3\n2,5\n")
     assert cause in sortbench.run(*TOP_K, *words.split(), expect=2).stderr
     assert not sortbench.db.exists()
 

@@ -356,3 +356,44 @@ def test_hostile_names_stay_text(sortbench, name):
     for figure in figures.values():
         shown = "".join(figure.texts()).replace("\u2060", "")
         assert "".join(name.split()) in "".join(shown.split())
+
+
+AUTO = ("--kernel", "cpu/auto", *ONE_SAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("axis", "values", "drawn"),
+    [
+        ("end-bit", "16,all,45", [16, 45, 64]),
+        ("stride", "1024,1000,2048", [1000, 1024, 2048]),
+        ("out-stride", "1024,1000", [1000, 1024]),
+    ],
+)
+def test_a_default_is_shown_as_the_size_that_it_stands_for(sortbench, axis, values, drawn):
+    sortbench.run("--op", "sort", "--dtype", "u64", "--n", 1000, f"--{axis}", values, *AUTO)
+    assert list(only(scripts(sortbench)).values("cpu/auto")) == drawn
+    table = sortbench("export", "--db", sortbench.db, "--format", "latex").stdout
+    assert re.findall(r"^(\d+) &", table, re.MULTILINE) == list(map(str, drawn))
+
+
+def test_an_axis_of_names_gets_a_row_for_each_value(sortbench):
+    sortbench.run("--op", "sort", "--n", "100,200", "--lengths", "none,full,uniform", *AUTO)
+    figure = only(scripts(sortbench, "--x", "lengths"))
+    assert [len(figure.values("cpu/auto", panel)) for panel in (1, 2)] == [3, 3]
+    assert all(f'"{row} lengths"' in figure.script for row in ("no", "full", "uniform"))
+    done = sortbench("plot", "--db", sortbench.db, "--x", "starts", expect=2)
+    assert "cases that differ only in starts" in done.stderr
+    done = sortbench("plot", "--db", sortbench.db, "--x", "lengths", "--kind", "bars", expect=2)
+    assert "names and not sizes" in done.stderr
+
+
+def test_cases_on_no_line_along_x_are_left_out(sortbench):
+    add_run(sortbench, ["gpu/radix"], cases(op="topk", k=[1, 8]) + cases(n=[16, 256]))
+    assert list(only(scripts(sortbench, "--x", "k")).values("gpu/radix")) == [1, 8]
+
+
+def test_a_file_of_lengths_that_changed_makes_another_case(sortbench):
+    for text in ["50", "90"]:
+        sortbench.write("lengths.txt", text)
+        sortbench.run("--op", "sort", "--n", 100, "--lengths", "lengths.txt", *AUTO)
+    assert "panel_count = 2" in only(scripts(sortbench)).script

@@ -117,6 +117,17 @@ static bool draw_all(const sb_figures *figures, const char *folder, unsigned for
     return true;
 }
 
+static const char *what_is_needed(const sb_figure_request *request)
+{
+    if (request->y_parameter)
+        return needs[SB_FIGURE_HEAT_MAP];
+    if (request->x_parameter && !request->kind_is_given)
+        return needs[SB_FIGURE_PARAMETER];
+    if (request->x && !sb_is_size_axis(request->x))
+        return sb_intern_format("cases that differ only in %s", sb_axis_name(request->x));
+    return needs[request->kind];
+}
+
 static bool plot_easel(sb_easel *easel, const plot_order *order, const char *folder,
                        sb_error *error)
 {
@@ -126,10 +137,7 @@ static bool plot_easel(sb_easel *easel, const plot_order *order, const char *fol
         return sb_require_selected(easel->store, error) &&
                sb_reject(error,
                          "nothing to draw: this takes %s. `sortbench show` lists the results",
-                         needs[order->request.y_parameter ? SB_FIGURE_HEAT_MAP
-                               : order->request.x_parameter && !order->request.kind_is_given
-                                   ? SB_FIGURE_PARAMETER
-                                   : order->request.kind]);
+                         what_is_needed(&order->request));
     const size_t left_out = sb_limit_figures(&easel->figures, order->limit);
     if (left_out > 0)
         sb_note("%zu more figure%s left out; filter with axis flags, or raise --limit", left_out,
@@ -174,7 +182,7 @@ static const sb_flag flags[] = {
     {"kind", "KIND",
      "throughput, bars, speedup, winners, distributions, devices, parameter, heatmap, forest, "
      "history"},
-    {"x", "SIZE", "what lines run along: a size such as n, k or rows, or a parameter"},
+    {"x", "AXIS", "what figures run along: an axis such as n, k or lengths, or a parameter"},
     {"y", "WHAT", "throughput (default), time, or a heat map's second parameter"},
     SB_FLAG_NAME,
     SB_FLAG_BASELINE,

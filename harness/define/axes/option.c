@@ -39,8 +39,13 @@ SB_PARSER(sb_parse_kind_or_path)
         return true;
     }
     /* Only a bare word that names no file is taken for a misspelt kind. */
-    return sb_parse_path(option, text, folder, value, error) &&
-           (strpbrk(text, "./") || access(value->path, F_OK) == 0);
+    if (!sb_parse_path(option, text, folder, value, error))
+        return false;
+    if (strpbrk(text, "./") || access(value->path, F_OK) == 0)
+        return true;
+    if (!sb_ends_with(error->text, "?"))
+        sb_append_text(error->text, sizeof error->text, ", none, or a file");
+    return false;
 }
 
 const sb_choice *sb_find_choice(const sb_option *option, uint64_t number)

@@ -34,10 +34,11 @@ struct sb_option {
     const char *spellings;
     const char *placeholder;
     const char *help;
-    sb_parser *parse;         /* NULL for sizes, which also take ranges */
-    const char *what;         /* for "unknown WHAT 'x'" */
-    const sb_choice *choices; /* for sb_parse_choice; they end in one with no spellings */
-    const char *const *kinds; /* for sb_parse_kind_or_path, as sb_choose takes them */
+    sb_parser *parse;          /* NULL for sizes, which also take ranges */
+    const char *what;          /* for "unknown WHAT 'x'" */
+    const sb_choice *choices;  /* for sb_parse_choice; they end in one with no spellings */
+    const char *const *kinds;  /* for sb_parse_kind_or_path, as sb_choose takes them */
+    const char *word_for_zero; /* for a size whose 0 means more than that; or NULL */
 };
 
 /* The head of a parser, few of which need every argument. */

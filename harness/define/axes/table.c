@@ -142,22 +142,23 @@ const sb_axis sb_axis_table[SB_AXIS_COUNT] = {
         FIELD(begin_bit), SB_FIELD_NUMBER, "begin_bit", .most = 64, .capability = SB_TAKES_BIT_RANGE,
         .label = "begin-bit"},
     [SB_AXIS_END_BIT] = {
-        {"end-bit", "BIT", "one past the highest such bit (default: the key's width)"},
+        {"end-bit", "BIT", "one past the highest such bit (default all, the key's width)",
+         .word_for_zero = "all"},
         FIELD(end_bit), SB_FIELD_NUMBER, "end_bit", .most = 64, .implied = implied_end_bit,
-        .capability = SB_TAKES_BIT_RANGE, .label = "end-bit (0 is the key's width)",
+        .capability = SB_TAKES_BIT_RANGE, .label = "end-bit",
         .usual_label = "every high bit"},
     [SB_AXIS_THREADS] = {
-        {"threads", "SIZE", "host threads for CPU kernels (default 0, all)"},
+        {"threads", "SIZE", "host threads for CPU kernels (default 0, all)", .word_for_zero = "all"},
         FIELD(threads), SB_FIELD_NUMBER, "threads", .most = 4096, .label = "threads (0 is all)",
         .usual_label = "all threads"},
     [SB_AXIS_STRIDE] = {
         {"stride", "SIZE", "elements from one row's start to the next in the input (default n)"},
         FIELD(stride), SB_FIELD_NUMBER, "stride", .implied = implied_stride,
-        .capability = SB_TAKES_STRIDE, .label = "stride (0 is n)", .usual_label = "packed input"},
+        .capability = SB_TAKES_STRIDE, .label = "stride", .usual_label = "packed input"},
     [SB_AXIS_OUT_STRIDE] = {
         {"out-stride", "SIZE", "the same in the outputs (default k, or n for a sort)"},
         FIELD(out_stride), SB_FIELD_NUMBER, "out_stride", .implied = implied_out_stride,
-        .capability = SB_TAKES_OUT_STRIDE, .label = "out-stride (0 is k)",
+        .capability = SB_TAKES_OUT_STRIDE, .label = "out-stride",
         .usual_label = "packed output"},
     [SB_AXIS_INNER] = {
         {"inner", "SIZE", "the last extent of (rows, n, inner) (default 1)"},

@@ -39,17 +39,18 @@ static const char *const scales[] = {"log", "linear", NULL};
 
 static const char *const measures[] = {"throughput|rate|keys/s", "time|latency", NULL};
 
-static void list_sizes(const char *sizes[SB_AXIS_COUNT + 1])
+/* No figure holds two operations, and `dist` stands for the input files too. */
+static void list_x_axes(const char *names[SB_AXIS_COUNT + 1])
 {
     size_t count = 0;
-    SB_FOR_EACH_AXIS (axis) {
-        if (sb_is_size_axis(axis))
-            sizes[count++] = sb_axis_name(axis);
+    for (size_t id = 0; id < SB_AXIS_COUNT; id++) {
+        if (id != SB_AXIS_OP && id != SB_AXIS_INPUT)
+            names[count++] = sb_axis_name(&sb_axis_table[id]);
     }
-    sizes[count] = NULL;
+    names[count] = NULL;
 }
 
-/* param:NAME is for a parameter that has the name of a size. */
+/* param:NAME is for a parameter that has the name of an axis. */
 static const char *as_parameter(const char *text)
 {
     static const char prefix[] = "param:";
@@ -58,10 +59,10 @@ static const char *as_parameter(const char *text)
 
 bool sb_set_figure_key(sb_figure_request *request, size_t key, const char *text, sb_error *error)
 {
-    const char *sizes[SB_AXIS_COUNT + 1];
-    list_sizes(sizes);
+    const char *axes[SB_AXIS_COUNT + 1];
+    list_x_axes(axes);
     const char *const *const choices[] = {
-        [KIND] = kinds, [X] = sizes, [Y] = measures, [SCALE] = scales};
+        [KIND] = kinds, [X] = axes, [Y] = measures, [SCALE] = scales};
     size_t chosen = 0;
     const bool is_known =
         !choices[key] || sb_choose(text, choices[key], sb_figure_keys[key], &chosen, error);
@@ -70,7 +71,7 @@ bool sb_set_figure_key(sb_figure_request *request, size_t key, const char *text,
     if (key == KIND) {
         request->kind = (sb_figure_kind)chosen;
     } else if (key == X) {
-        request->x = is_known ? sizes[chosen] : NULL;
+        request->x = is_known ? &sb_axis_table[sb_find_option(text, SB_SWEEP_OPTIONS)] : NULL;
         request->x_parameter = is_known ? NULL : as_parameter(text);
     } else if (key == Y) {
         request->shows_time = chosen;
@@ -104,11 +105,17 @@ static bool check_parameter(const char *typed, const char *what, const char *con
 bool sb_check_figure_parameters(const sb_figure_request *request, sb_strings parameters,
                                 sb_error *error)
 {
-    const char *sizes[SB_AXIS_COUNT + 1];
-    list_sizes(sizes);
-    if (!check_parameter(request->x_parameter, "x", sizes, parameters, error) ||
+    const char *axes[SB_AXIS_COUNT + 1];
+    list_x_axes(axes);
+    if (!check_parameter(request->x_parameter, "x", axes, parameters, error) ||
         !check_parameter(request->y_parameter, "y", measures, parameters, error))
         return false;
+    if (request->x && !sb_is_size_axis(request->x) && request->kind != SB_FIGURE_AUTO &&
+        request->kind != SB_FIGURE_DISTRIBUTIONS)
+        return sb_reject(error,
+                         "x: %s has names and not sizes, so its figure is of the kind "
+                         "distributions; leave out the kind",
+                         sb_axis_name(request->x));
     return !request->y_parameter ||
            !(request->x ||
              (request->x_parameter && sb_same_name(request->x_parameter, request->y_parameter))) ||

@@ -23,7 +23,7 @@ typedef enum sb_figure_kind {
 typedef struct sb_figure_request {
     sb_figure_kind kind;
     bool kind_is_given;
-    const char *x; /* a size */
+    const sb_axis *x;
     const char *x_parameter;
     const char *y_parameter;
     bool y_is_given;

@@ -295,8 +295,9 @@ static bool read_section(sweep_reader *reader, size_t section, const yaml_node_t
     if (is_blank(node))
         return true;
     if (section == DEFAULTS)
-        return read_option_set(reader, node, (option_scope){SB_FROM_DEFAULTS, UINT32_MAX},
-                               &config->defaults);
+        return read_option_set(
+            reader, node, (option_scope){SB_FROM_DEFAULTS, SB_SWEEP_OPTIONS | SB_SETTING_OPTIONS},
+            &config->defaults);
     if (section == SWEEPS)
         return read_option_sets(reader, node, (option_scope){SB_FROM_SWEEP, SB_SWEEP_OPTIONS},
                                 &config->sweeps, &config->sweep_count);

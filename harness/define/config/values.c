@@ -122,7 +122,12 @@ static bool add_one(sb_values *values, sb_option_id id, const char *text, const 
 {
     if (text[0] == '\0')
         return sb_reject(error, "a value is missing");
-    if (!sb_option_at(id)->parse)
+    const sb_option *option = sb_option_at(id);
+    if (option->word_for_zero && sb_same_name(text, option->word_for_zero)) {
+        SB_APPEND(values->items, values->count, (sb_value){.text = option->word_for_zero});
+        return reserve(source, 1, error);
+    }
+    if (!option->parse)
         return add_sizes(values, text, source, error);
     /* mine:block=128,items=4 is one setting. */
     sb_value *last = values->count > 0 ? &values->items[values->count - 1] : NULL;
@@ -138,8 +143,7 @@ static bool add_one(sb_values *values, sb_option_id id, const char *text, const 
                          last->text, text);
 
     sb_value value = {0};
-    if (!sb_option_at(id)->parse(sb_option_at(id), text, source->folder, &value, error) ||
-        !reserve(source, 1, error))
+    if (!option->parse(option, text, source->folder, &value, error) || !reserve(source, 1, error))
         return false;
     SB_APPEND(values->items, values->count, value);
     return true;

@@ -31,10 +31,16 @@ static bool find_dtype(const char *path, const char *what, uint64_t rows, sb_dty
     if (sb_types[*dtype].kind == SB_KEY_FLOAT || file.header.is_opaque)
         return sb_reject(error, "%s holds %s, and %s must be integers", path,
                          file.header.is_opaque ? "opaque items" : sb_types[*dtype].name, what);
+    if (table.rows > 1 && table.columns > 1)
+        return sb_reject(
+            error,
+            "%s has %" PRIu64
+            " columns; give the %s alone, as one column or one line, with no thousands marks",
+            path, table.columns, what);
     const uint64_t count = is_text ? table.rows * table.columns : file.header.items;
     return count == rows ||
-           sb_reject(error, "%s holds %" PRIu64 " %s, but the case has %" PRIu64 " row%s", path,
-                     count, what, rows, sb_plural(rows));
+           sb_reject(error, "%s holds %" PRIu64 " number%s, but the case has %" PRIu64 " row%s",
+                     path, count, sb_plural(count), rows, sb_plural(rows));
 }
 
 /* Into every second place of `to`, if that is given. */

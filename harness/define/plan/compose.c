@@ -308,8 +308,8 @@ static bool settle_defaults(const sb_composer *composer, sb_case *subject, sb_er
         const bool is_implied = chosen && axis->implied && chosen->number == axis->implied(subject);
         if (is_implied || (!chosen && axis->usual_for))
             sb_set_axis(subject, axis, sb_usual_value(subject, axis));
-        else if (chosen && axis->implied && chosen->number == 0)
-            return sb_reject(error, "%s: 0 leaves nothing, so it is empty; the default is %" PRIu64,
+        else if (chosen && axis->implied && chosen->number == 0 && !chosen->text)
+            return sb_reject(error, "%s: 0 is too small; the default is %" PRIu64,
                              place_of(composer, id), axis->implied(subject));
     }
     return true;

@@ -1,4 +1,5 @@
-/* Figures with names down the side: one case's kernels as bars, and each distribution as a row. */
+/* Figures with names down the side: one case's kernels as bars, and a row for each distribution,
+ * or each value of another axis of names. */
 #include "plot/kinds.h"
 
 #include "plot/scales.h"
@@ -81,7 +82,8 @@ void sb_draw_bars(sb_easel *easel, sb_points points)
 static bool wants_distributions(const sb_easel *easel, const sb_layout *layout, sb_points panel)
 {
     const size_t count = sb_count_groups(panel, SB_CASE_AXES);
-    if (easel->request.kind == SB_FIGURE_DISTRIBUTIONS)
+    if (easel->request.kind == SB_FIGURE_DISTRIBUTIONS ||
+        easel->request.x == sb_axis_of(layout->across))
         return count > 1;
     return sb_panel_has_view(easel, layout, panel) || (count > 2 && panel.items[0]->is_line_end);
 }
@@ -90,22 +92,21 @@ static void start_distributions(sb_easel *easel, const sb_layout *layout, sb_poi
                                 sb_figure *figure)
 {
     sb_list_kernels(easel, layout, all, figure);
-    sb_sort_points(all, SB_AXIS(SB_BY_DIST));
+    sb_sort_points(all, SB_AXIS(layout->across));
     for (size_t i = 0; i < all.count; i++)
-        sb_category(&figure->places, all.items[i]->at[SB_BY_DIST].text);
+        sb_category(&figure->places, all.items[i]->at[layout->across].text);
 }
 
 static void draw_distributions(sb_easel *easel, const sb_layout *layout, sb_points panel,
                                sb_figure *figure)
 {
-    (void)layout;
     for (size_t i = 0; i < panel.count; i++) {
         const sb_point *point = panel.items[i];
         const sb_style style = sb_style_of_point(easel, point);
         /* Kernels are staggered within a row, so that equal speeds do not hide each other. */
         const double stagger =
             ((double)sb_add_series(figure, style) + 0.5) / (double)figure->series_count - 0.5;
-        const size_t row = sb_category(&figure->places, point->at[SB_BY_DIST].text);
+        const size_t row = sb_category(&figure->places, point->at[layout->across].text);
         const sb_dot dot = sb_measured_dot(easel, point, (double)row + 0.7 * stagger);
         if (point->failure)
             sb_add_dot(figure, style, SB_FAILURES,
@@ -127,12 +128,15 @@ static void finish_distributions(sb_easel *easel, const sb_layout *layout, sb_fi
 
 void sb_draw_distributions(sb_easel *easel, sb_points points)
 {
+    const sb_axis *x = easel->request.x;
+    const sb_by across = x && !sb_is_size_axis(x) ? sb_by_axis(x) : SB_BY_DIST;
+    const char *noun = across == SB_BY_DIST ? "distribution" : sb_by_name(across);
     const sb_layout layout = {"distributions",
-                              sb_intern_format("%s by distribution", sb_measure_name(easel)),
+                              sb_intern_format("%s by %s", sb_measure_name(easel), noun),
                               "Medians; whiskers span p10 to p90.",
                               SB_DOTS,
-                              SB_CASE_AXES & ~SB_AXIS(SB_BY_DIST),
-                              SB_BY_DIST,
+                              SB_CASE_AXES & ~SB_AXIS(across),
+                              across,
                               SB_VIEW_DISTRIBUTIONS,
                               .most_panels = 4,
                               wants_distributions,

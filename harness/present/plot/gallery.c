@@ -114,6 +114,7 @@ static void draw_request(sb_easel *easel, const sb_figure_request *request, sb_p
         sb_draw_settings(easel, points);
     if (is_along_parameters(request))
         return;
+    const bool is_along_names = request->x && !sb_is_size_axis(request->x);
 
     /* Dozens of lines would show nothing, and the figures above have them all. */
     const sb_points copy =
@@ -124,8 +125,10 @@ static void draw_request(sb_easel *easel, const sb_figure_request *request, sb_p
         /* A case that lies on no line is shown as bars. */
         const bool stands_in = kind == SB_FIGURE_BARS && (request->kind == SB_FIGURE_THROUGHPUT ||
                                                           request->kind == SB_FIGURE_SPEED_UP);
-        if (painters[kind] &&
-            (request->kind == SB_FIGURE_AUTO || request->kind == kind || stands_in))
+        const bool is_wanted =
+            is_along_names ? kind == SB_FIGURE_DISTRIBUTIONS
+                           : request->kind == SB_FIGURE_AUTO || request->kind == kind || stands_in;
+        if (painters[kind] && is_wanted)
             painters[kind](easel, copy);
     }
     easel->leaves_settings_out = false;

@@ -8,7 +8,7 @@
 #include "plot/pages.h"
 
 /* A point's view is the line that shows it best, or else one of these. */
-enum { SB_VIEW_BARS = -1, SB_VIEW_DISTRIBUTIONS = -2 };
+enum { SB_VIEW_BARS = -1, SB_VIEW_DISTRIBUTIONS = -2, SB_VIEW_NONE = -3 };
 
 void sb_choose_views(const sb_easel *easel, sb_points points);
 bool sb_panel_has_view(const sb_easel *easel, const sb_layout *layout, sb_points panel);

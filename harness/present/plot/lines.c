@@ -48,18 +48,26 @@ static void offer_view(sb_points points, int view, sb_axes held, size_t shortest
     }
 }
 
+static bool has_line_along(sb_points points, sb_by across)
+{
+    sb_sort_points(points, ALL_BUT(across));
+    return sb_count_groups(points, SB_CASE_AXES) > sb_count_groups(points, ALL_BUT(across));
+}
+
 void sb_choose_views(const sb_easel *easel, sb_points points)
 {
-    const char *across = easel->request.x;
+    const sb_axis *across = easel->request.x;
     for (size_t i = 0; i < points.count; i++) {
-        points.items[i]->view = SB_VIEW_BARS;
+        points.items[i]->view = across ? SB_VIEW_NONE : SB_VIEW_BARS;
         points.items[i]->view_length = 0;
         points.items[i]->is_line_end = false;
     }
+    /* Along an x that was asked for, lone points are drawn only where there is no line at all. */
+    const size_t shortest = across && !has_line_along(points, sb_by_axis(across)) ? 1 : 2;
     for (int number = 0; number < VIEW_COUNT; number++) {
         line_view view;
-        if (find_view(number, &view) && (!across || strcmp(across, sb_by_name(view.across)) == 0))
-            offer_view(points, number, view.held, across ? 1 : 2);
+        if (find_view(number, &view) && (!across || view.across == sb_by_axis(across)))
+            offer_view(points, number, view.held, shortest);
     }
     if (easel->request.kind == SB_FIGURE_AUTO && !across)
         offer_view(points, SB_VIEW_DISTRIBUTIONS, ALL_BUT(SB_BY_DIST), 3);

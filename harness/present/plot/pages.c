@@ -206,7 +206,7 @@ static void add_pages(sb_easel *easel, const sb_layout *layout, panel_list panel
 {
     size_t page = 0;
     const sb_axes dtype = panels.count > layout->most_panels ? SB_AXIS(SB_BY_DTYPE) : 0;
-    for (panel_list of_dtype; next_panels(&panels, dtype, &of_dtype);) {
+    for (panel_list of_dtype; next_panels(&panels, dtype & layout->held, &of_dtype);) {
         const sb_axes dist = of_dtype.count > 3 * layout->most_panels ? SB_AXIS(SB_BY_DIST) : 0;
         for (panel_list of_dist; next_panels(&of_dtype, dist & layout->held, &of_dist);)
             add_even_pages(easel, layout, of_dist, &page);

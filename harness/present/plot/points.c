@@ -18,6 +18,11 @@ const sb_axis *sb_axis_of(sb_by axis)
     return axis == SB_BY_ITEMS ? &items : &sb_axis_table[axis - SB_BY_AXES];
 }
 
+sb_by sb_by_axis(const sb_axis *axis)
+{
+    return SB_BY_AXES + (sb_by)(axis - sb_axis_table);
+}
+
 bool sb_is_size(sb_by axis)
 {
     return sb_is_size_axis(sb_axis_of(axis));
@@ -30,6 +35,8 @@ static sb_coordinate coordinate_of(const sb_case *subject, const sb_axis *axis)
 {
     const sb_value value = sb_get_axis(subject, axis);
     const sb_choice *choice = sb_find_choice(&axis->option, value.number);
+    if (axis->implied && value.number == 0)
+        return (sb_coordinate){.size = (int64_t)axis->implied(subject), .is_implied = true};
     if (sb_is_size_axis(axis))
         return (sb_coordinate){.size = sb_axis_applies(axis, subject->op) ? (int64_t)value.number
                                                                           : NO_SIZE};
@@ -133,11 +140,15 @@ int sb_compare_on(const sb_point *left, const sb_point *right, sb_axes axes)
         const sb_coordinate first = left->at[axis];
         const sb_coordinate second = right->at[axis];
         /* Texts are interned, so equal bits settle it for either kind. */
-        if (first.size == second.size || !(axes & SB_AXIS(axis)))
+        if (first.text == second.text || !(axes & SB_AXIS(axis)))
             continue;
-        if (sb_is_size(axis))
+        if (!sb_is_size(axis))
+            return strverscmp(first.text, second.text);
+        if (!first.is_implied && !second.is_implied)
             return first.size < second.size ? -1 : 1;
-        return strverscmp(first.text, second.text);
+        /* Such a default is the greatest value of an axis with a limit, and else the least. */
+        if (first.is_implied != second.is_implied)
+            return first.is_implied == (sb_axis_of(axis)->most > 0) ? 1 : -1;
     }
     return 0;
 }
@@ -268,7 +279,8 @@ static bool is_usual(const sb_point *point, sb_by axis)
     const sb_axis *row = sb_axis_of(axis);
     const sb_coordinate at = point->at[axis];
     if (sb_is_size(axis))
-        return at.size == NO_SIZE || (!row->is_required && at.size == (int64_t)row->usual);
+        return at.is_implied || at.size == NO_SIZE ||
+               (!row->is_required && at.size == (int64_t)row->usual);
     return !at.text[0] || (row->usual_label && strcmp(at.text, row->usual_label) == 0);
 }
 

@@ -23,6 +23,7 @@ typedef enum sb_by {
 
 /* A set of axes, a bit for each. */
 typedef uint32_t sb_axes;
+_Static_assert(SB_BY_COUNT < 32, "a set of axes is one word");
 #define SB_AXIS(by) ((sb_axes)1 << (by))
 #define SB_CASE_AXES (SB_AXIS(SB_BY_COUNT) - 1 - SB_AXIS(SB_BY_ITEMS))
 /* No figure holds two values of these. */
@@ -30,7 +31,11 @@ typedef uint32_t sb_axes;
 
 typedef union sb_coordinate {
     const char *text; /* interned */
-    int64_t size;
+    struct {
+        int64_t size : 63;
+        /* It is what a default stands for, as n is for a stride. Such sizes count as one value. */
+        bool is_implied : 1;
+    };
 } sb_coordinate;
 
 typedef struct sb_point {
@@ -100,6 +105,7 @@ const sb_point *sb_fastest(sb_points points);
 const sb_point *sb_fastest_peer(sb_points points);
 
 const sb_axis *sb_axis_of(sb_by axis);
+sb_by sb_by_axis(const sb_axis *axis);
 bool sb_is_size(sb_by axis);
 const char *sb_by_name(sb_by axis);
 sb_short_text sb_size_text(int64_t size);     /* "2²⁰" or "151,936" */

@@ -75,12 +75,18 @@ static void append_range(char *text, size_t size, sb_points wins, sb_by axis)
 {
     int64_t least = INT64_MAX;
     int64_t most = 0;
+    bool has_all_threads = false;
     for (size_t i = 0; i < wins.count; i++) {
-        least = SB_MIN(least, wins.items[i]->at[axis].size);
-        most = SB_MAX(most, wins.items[i]->at[axis].size);
+        const int64_t value = wins.items[i]->at[axis].size;
+        if (axis == SB_BY_THREADS && value == 0) {
+            has_all_threads = true;
+        } else {
+            least = SB_MIN(least, value);
+            most = SB_MAX(most, value);
+        }
     }
     sb_append_text(text, size, "%s%s %s to %s", text[0] ? ", " : "", sb_by_name(axis),
-                   sb_size_text(least).text, sb_size_text(most).text);
+                   sb_size_text(least).text, has_all_threads ? "all" : sb_size_text(most).text);
 }
 
 static void append_names(char *text, size_t size, sb_points wins, sb_by axis)

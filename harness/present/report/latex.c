@@ -62,6 +62,8 @@ static void write_coordinate(FILE *stream, const sb_point *point, sb_by axis)
     const int64_t size = point->at[axis].size;
     if (!sb_is_size(axis))
         write_text(stream, point->at[axis].text);
+    else if (size == 0 && axis == SB_BY_THREADS)
+        fputs("all", stream);
     else if (size >= 10000 && (size & (size - 1)) == 0)
         fprintf(stream, "$2^{%d}$", __builtin_ctzll((uint64_t)size));
     else

@@ -106,6 +106,24 @@ static bool want_values(sb_store *store, sb_filters filters, sb_error *error)
                          error);
 }
 
+typedef struct implication {
+    sb_store *store;
+    const sb_axis *axis;
+} implication;
+
+static bool add_implied(sqlite3_stmt *row, void *context, sb_error *error)
+{
+    const implication *state = context;
+    const sb_case subject = sb_column_case(row, 1);
+    return !sb_is_usual(&subject, state->axis) ||
+           sb_store_execute(state->store,
+                            "INSERT OR IGNORE INTO implied VALUES (:id, :axis, :value)",
+                            SB_BINDINGS(SB_INTEGER(":id", sqlite3_column_int64(row, 0)),
+                                        SB_TEXT(":axis", sb_axis_name(state->axis)),
+                                        SB_INTEGER(":value", state->axis->implied(&subject))),
+                            error);
+}
+
 bool sb_want_options(sb_store *store, const sb_option_set *options, sb_error *error)
 {
     const sb_values *globs = &options->of[SB_OPTION_KERNELS];
@@ -122,6 +140,9 @@ bool sb_want_options(sb_store *store, const sb_option_set *options, sb_error *er
         for (size_t i = 0; ok && i < options->of[id].count; i++)
             ok = want_value(store, sb_axis_name(axis),
                             sb_bind_axis(":value", axis, options->of[id].items[i]), error);
+        if (ok && axis->implied && options->of[id].count > 0)
+            ok = sb_store_each(store, "SELECT id {{all: , $column}} FROM cases", NULL, add_implied,
+                               &(implication){store, axis}, error);
     }
     return ok;
 }

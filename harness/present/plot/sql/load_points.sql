@@ -1,8 +1,8 @@
 -- The first columns are the axes, in the order of sb_by.
 WITH changed_files AS (
-    SELECT ifnull(input, ''), ifnull(segments, '')
+    SELECT json_array({{files: $column,}} NULL) AS files
     FROM cases
-    GROUP BY input, segments
+    GROUP BY files
     HAVING count(DISTINCT input_digest) > 1
 )
 SELECT
@@ -11,7 +11,7 @@ SELECT
     {{all: $column,}}
     items,
     ifnull(input, dist) || iif(
-        input_digest IS NOT NULL AND (ifnull(input, ''), ifnull(segments, '')) IN changed_files,
+        input_digest IS NOT NULL AND json_array({{files: $column,}} NULL) IN changed_files,
         ' (' || substr(input_digest, 1, 8) || ')', ''),
     result_id,
     run_id,

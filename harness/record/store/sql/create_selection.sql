@@ -2,13 +2,16 @@
 
 CREATE TEMP TABLE wanted_runs (id INTEGER PRIMARY KEY);
 CREATE TEMP TABLE wanted (axis TEXT NOT NULL, value);
+-- What a case's NULL stands for on the axes that a filter names, as its n does for `stride`.
+CREATE TEMP TABLE implied (case_id INTEGER, axis TEXT, value, PRIMARY KEY (case_id, axis));
 
 CREATE TEMP VIEW unwanted_cases AS
 SELECT id
 FROM cases
 WHERE EXISTS (SELECT 1 FROM wanted) AND ({{all:
     (EXISTS (SELECT 1 FROM wanted WHERE axis = '$name')
-        AND ifnull($column, '') NOT IN (SELECT ifnull(value, '') FROM wanted WHERE axis = '$name')) OR
+        AND ifnull($column, '') NOT IN (SELECT ifnull(value, '') FROM wanted WHERE axis = '$name')
+        AND id NOT IN (SELECT case_id FROM implied JOIN wanted USING (axis, value) WHERE axis = '$name')) OR
 }} FALSE);
 
 -- A kernel without the parameter stays, so that a setting can be seen beside its rivals.
