@@ -133,3 +133,13 @@ def test_compare_says_beside_the_ratio_that_a_side_is_unverified(sortbench, reco
         record({10: 1000})
         sortbench("import", sortbench.write("t.json", json.dumps(content)), "--db", sortbench.db)
     assert re.search("other/sort .* the candidate is unverified", compare(sortbench, 1, 2).stdout)
+
+
+def test_a_change_from_the_timing_method_of_release_0_1_is_pointed_out(sortbench):
+    for _ in range(2):
+        sortbench.run("--op", "sort", "--n", 100, "--kernel", "cpu/auto", "--max-samples", 1)
+    commands = [("compare", 1, 2), ("history", "--shifts")]
+    for is_old in [False, True]:
+        sortbench.query("UPDATE measurements SET proven = NULL WHERE run_id = 1 AND ?", is_old)
+        for command in commands:
+            assert ("release 0.1" in sortbench(*command, "--db", sortbench.db).stdout) == is_old

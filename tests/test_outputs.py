@@ -153,3 +153,16 @@ def test_a_kill_leaves_all_old_or_all_new_and_nothing_else(sortbench, written):
 def test_apply_writes_to_a_pipe(sortbench, keys):
     process = sortbench.start(*ARGSORT, "--values=/dev/stdout", stdout=subprocess.PIPE)
     assert process.communicate()[0].endswith(np.sort(keys).tobytes())
+
+
+@pytest.mark.parametrize("name", ["other.db", "k.npy", "sweep.yaml"])
+def test_no_report_replaces_a_store_keys_or_a_sweep_of_another_command(sortbench, keys, name):
+    sortbench.write("sweep.yaml", "sweeps: {op: sort, input: k.npy, kernel: cpu/auto}")
+    sortbench.run("sweep.yaml", *ONE_SAMPLE)
+    shutil.copy(sortbench.db, sortbench.folder / "other.db")
+    before = (sortbench.folder / name).read_bytes()
+    sortbench("report", "--db", sortbench.db, "--out", name, expect=2)
+    sortbench("compare", 1, 1, "--db", sortbench.db, "--junit", name, expect=2)
+    sortbench("verify", "--kernel=cpu/auto", "--markdown", name, expect=2)
+    assert (sortbench.folder / name).read_bytes() == before
+    assert "is a sortbench store" in sortbench(*ARGSORT, "--values=other.db", expect=2).stderr

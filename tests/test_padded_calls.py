@@ -202,3 +202,19 @@ def test_a_bad_file_of_lengths_gets_no_advice_for_keys(sortbench, content):
         np.save(path, np.ones(2, bool))
     done = sortbench.run("--op", "sort", "--rows", 2, "--n", 9, "--lengths", path, expect=2)
     assert "; lengths must be whole numbers" in done.stderr
+
+
+@pytest.mark.parametrize("rows", [1, 8])
+def test_a_kernel_that_keeps_its_first_lengths_gets_no_time(sortbench, rows):
+    kernels = ("--plugin", plugin("faulty"), "--kernel", "keeps-lengths,padded/right")
+    words = ("--op", "sort", "--rows", rows, "--n", 1000, "--lengths", "uniform")
+    sortbench.run(*words, *kernels, "--max-samples", 3, expect=3)
+    assert [row["status"] for row in sortbench.results()] == ["wrong", "ok"]
+
+
+@pytest.mark.parametrize("name", ["two words.txt", "[x]*?.txt", "k=2 input=b uniform.txt"])
+def test_a_stored_name_is_read_back_whatever_its_files_are_called(sortbench, name):
+    sortbench.write(name, "1 2 3 4")
+    sortbench.run(*TOP_K, "--lengths", name, "--starts", name, "--kernel", "cpu/auto", *ONE_SAMPLE)
+    case = sortbench.results()[0]["case_name"]
+    assert "400 keys" in sortbench("verify", "--kernel=auto", "--case", case, "--dry-run").stdout

@@ -157,3 +157,11 @@ def test_users_text_stays_text_in_latex(sortbench):
     )
     assert done.returncode == 0, done.stdout[-2000:]
     assert r"{[}1cm] \textbackslash{}input\{absent\} \textasciitilde{}\#\%" in latex(sortbench)
+
+
+def test_a_latex_table_has_at_most_four_columns_of_axes(sortbench):
+    axes = ("--dtype=u8,f32", "--lengths=none,full", "--direction=asc,desc", "--rows=1,2")
+    sortbench.run("--op=sort", *axes, "--n=8,9", "--kernel=cpu/auto", "--max-samples=1")
+    tables = sortbench("export", "--db", sortbench.db, "--format=latex").stdout
+    assert tables.count("\nlengths & direction & rows & n & cpu/auto") == 2
+    assert all(f"sort, {dtype}," in tables for dtype in ("u8", "f32"))

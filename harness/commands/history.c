@@ -31,9 +31,18 @@ static void add_failure(sb_table *table, const sb_series_point *failure)
     sb_table_cell(table, "%s", failure->message);
 }
 
-static bool changes_traits(const sb_series_point *point)
+/* Why its time may not be comparable with the one before, or "". */
+static const char *remark_on(const sb_series_point *point)
 {
-    return point->earlier_points > 0 && point->traits != point[-1].traits;
+    if (point->earlier_points == 0)
+        return "";
+    if (point->traits != point[-1].traits)
+        return sb_intern_format("now declares %s",
+                                point->traits[0] ? point->traits : "sortbench's own order");
+    if (point->has_old_method != point[-1].has_old_method)
+        return point->has_old_method ? "timed by release 0.1's method"
+                                     : "no longer timed by release 0.1's method";
+    return "";
 }
 
 static void add_point(sb_table *table, const sb_series_point *point)
@@ -49,11 +58,7 @@ static void add_point(sb_table *table, const sb_series_point *point)
     } else {
         sb_table_cell(table, "%s", "");
     }
-    if (changes_traits(point))
-        sb_table_cell(table, "now declares %s",
-                      point->traits[0] ? point->traits : "sortbench's own order");
-    else
-        sb_table_cell(table, "%s", "");
+    sb_table_cell(table, "%s", remark_on(point));
 }
 
 static void print_title(const sb_series *series)
@@ -84,7 +89,7 @@ static bool print_series(const sb_series *series, void *context, sb_error *error
         const sb_series_point *point = &series->points[i];
         const bool is_before_shift = i + 1 < series->point_count && point[1].is_shift;
         listing->shift_count += point->is_shift;
-        if (!listing->only_shifts || point->is_shift || is_before_shift || changes_traits(point))
+        if (!listing->only_shifts || point->is_shift || is_before_shift || remark_on(point)[0])
             add_point(&table, point);
     }
     if (table.cell_count > 0) {

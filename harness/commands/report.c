@@ -67,7 +67,7 @@ static bool report(const sb_arguments *arguments, sb_error *error)
     sb_store store;
     sb_easel easel = {0};
     const bool ok = sb_store_open(store_path, SB_STORE_READ, &store, error) &&
-                    sb_reserve_output("--out", path, error) &&
+                    sb_reserve_report("--out", path, error) &&
                     sb_set_up_easel(&store, arguments, &easel, error) &&
                     report_easel(&easel, arguments, path, error);
     sb_easel_free(&easel);

@@ -134,8 +134,8 @@ static bool hunt_and_report(sb_hunt *hunt, const sb_arguments *arguments, const 
     int64_t run_id = 0;
     bool ok =
         sb_protect_file("the store", sb_store_path(arguments), error) &&
-        sb_reserve_output("--junit", sb_flag_value(arguments, "junit", NULL), error) &&
-        sb_reserve_output("--markdown", sb_flag_value(arguments, "markdown", NULL), error) &&
+        sb_reserve_report("--junit", sb_flag_value(arguments, "junit", NULL), error) &&
+        sb_reserve_report("--markdown", sb_flag_value(arguments, "markdown", NULL), error) &&
         open_store(hunt, sb_flag_value(arguments, "db", NULL), &facts, &store, &run_id, error);
     if (ok) {
         ok = sb_run_hunt(hunt, error);

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/text.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
@@ -81,6 +82,20 @@ uint64_t sb_digest_file(const char *path)
     }
     SB_APPEND(known, count, (known_file){path, digest_contents(path)});
     return known[count - 1].digest;
+}
+
+uint32_t sb_store_format_of(const char *path)
+{
+    enum { VERSION_WORD = 15, APPLICATION_WORD = 17 };
+    uint32_t words[25] = {0};
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return 0;
+    const bool is_store = fread(words, sizeof words, 1, file) == 1 &&
+                          ntohl(words[APPLICATION_WORD]) == SB_APPLICATION_ID;
+    fclose(file);
+    return is_store ? ntohl(words[VERSION_WORD]) : 0;
 }
 
 bool sb_make_folders(const char *folder, sb_error *error)

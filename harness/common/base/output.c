@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -52,7 +53,11 @@ bool sb_protect_file(const char *role, const char *path, sb_error *error)
 bool sb_check_unprotected(const char *path, sb_error *error)
 {
     const claim *input = find_claim(&inputs, path);
-    return !input || refuse(path, input, error);
+    if (input)
+        return refuse(path, input, error);
+    return sb_store_format_of(path) == 0 ||
+           sb_reject(error, "%s is a sortbench store, and was left as it is; name another file",
+                     path);
 }
 
 bool sb_reserve_output(const char *flag, const char *path, sb_error *error)
@@ -77,6 +82,18 @@ bool sb_reserve_output(const char *flag, const char *path, sb_error *error)
         return sb_raise_at(error, "%s", flag);
     sb_output_abandon(&trial);
     return true;
+}
+
+bool sb_reserve_report(const char *flag, const char *path, sb_error *error)
+{
+    if (!sb_reserve_output(flag, path, error))
+        return false;
+    const bool holds_input =
+        path && access(path, F_OK) == 0 &&
+        sb_has_ending(sb_resolve_path(path), "npy|safetensors|csv|tsv|bin|raw|yaml|yml|so|py");
+    return !holds_input ||
+           sb_reject(error, "%s would overwrite %s, which is no report; name another file", flag,
+                     path);
 }
 
 static bool starts_with(const char *text, const char *start)

@@ -13,13 +13,15 @@
  * "the store". It fails if an output that was reserved earlier is this file.
  */
 bool sb_protect_file(const char *role, const char *path, sb_error *error);
-/* For a file that another program is about to write. */
+/* For a file that another program is about to write. Every store counts as protected. */
 bool sb_check_unprotected(const char *path, sb_error *error);
 /*
  * Meets a bad path before the work and not after it: one that cannot be written, is protected, or
  * was reserved by another flag. `path` may be NULL.
  */
 bool sb_reserve_output(const char *flag, const char *path, sb_error *error);
+/* The same for a report, which also leaves alone a file that is named as keys, a sweep or code. */
+bool sb_reserve_report(const char *flag, const char *path, sb_error *error);
 
 /* A file that replaces the old one only when it is whole, and takes on its owner and mode. */
 typedef struct sb_output_file {

@@ -1,10 +1,12 @@
 #include "axes/name.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/names.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #define ADD(name, ...) sb_append_text((name)->text, sizeof(name)->text, __VA_ARGS__)
 
@@ -49,15 +51,32 @@ sb_case_name sb_name_case(const sb_case *subject)
     return name;
 }
 
-/* Where the name ends in its input, each file's path reaches to the next file. */
+/* A path may hold spaces, so it takes the most words that name a file, or else one word. */
+static size_t path_length(const char *text)
+{
+    for (size_t length = strlen(text); length > strcspn(text, " "); length--) {
+        if (text[length] && text[length] != ' ')
+            continue;
+        const sb_file_part part = sb_split_path(sb_intern_format("%.*s", (int)length, text));
+        if (!(part.name && strchr(part.name, ' ')) && access(part.path, F_OK) == 0)
+            return length;
+    }
+    return strcspn(text, " ");
+}
+
+/* Takes each AXIS=FILE out of the name, and leaves spaces. The input reaches to the end. */
 static void cut_files(char *name, const char **texts)
 {
-    for (size_t id = 0; id < SB_AXIS_COUNT && (id <= SB_AXIS_INPUT || texts[SB_AXIS_INPUT]); id++) {
-        const char *key = sb_intern_format(" %s=", sb_axis_name(&sb_axis_table[id]));
-        char *found = sb_axis_table[id].kind == SB_FIELD_FILE ? strstr(name, key) : NULL;
-        if (found) {
-            *found = '\0';
-            texts[id] = found + strlen(key);
+    for (char *word = name; (word = strchr(word, ' '));) {
+        word++;
+        for (size_t id = 0; id < SB_AXIS_COUNT; id++) {
+            const char *key = sb_intern_format("%s=", sb_axis_name(&sb_axis_table[id]));
+            if (sb_axis_table[id].kind != SB_FIELD_FILE || strncmp(word, key, strlen(key)) != 0)
+                continue;
+            const char *path = word + strlen(key);
+            const size_t length = id == SB_AXIS_INPUT ? strlen(path) : path_length(path);
+            texts[id] = sb_intern_format("%.*s", (int)length, path);
+            memset(word, ' ', strlen(key) + length);
         }
     }
 }

@@ -212,7 +212,7 @@ bool sb_vary_keys(sb_variations *variations, sb_error *error)
 
     uint64_t word = sb_random_at(variations->stream, variations->seen_count);
     if (sb_has_windows(problem))
-        sb_shuffle_windows(variations->subject, word, variations->offsets);
+        sb_vary_windows(variations->subject, word, variations->offsets);
     const span keys = choose_keys(variations);
     if (keys.first == keys.end)
         return true;

@@ -139,11 +139,15 @@ bool sb_make_windows(const sb_case *subject, uint64_t seed, int64_t *windows, sb
     return true;
 }
 
-void sb_shuffle_windows(const sb_case *subject, uint64_t word, int64_t *windows)
+void sb_vary_windows(const sb_case *subject, uint64_t word, int64_t *windows)
 {
-    if (subject->lengths.path || subject->starts.path ||
-        kind_of(subject->lengths, sb_length_kinds) == CAUSAL)
+    const size_t length_kind = kind_of(subject->lengths, sb_length_kinds);
+    if (subject->lengths.path || subject->starts.path || length_kind == CAUSAL)
         return;
+    if (subject->rows == 1) {
+        windows[0] ^= subject->starts.name != NULL;
+        windows[1] ^= length_kind != FULL;
+    }
     for (uint64_t row = subject->rows; row-- > 1;) {
         const uint64_t other = sb_below(sb_random_at(word, row), row + 1);
         for (size_t part = 0; part < 2; part++) {

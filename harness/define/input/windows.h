@@ -14,8 +14,10 @@ bool sb_check_window_file(const char *path, const char *what, uint64_t rows, sb_
 /* Each row's start and length, as sb_segment_at takes them. They fit in 32 bits. */
 bool sb_make_windows(const sb_case *subject, uint64_t seed, int64_t *windows, sb_error *error);
 
-/* Gives each row another's window, if they were drawn at random. The keys in windows stay as many.
+/*
+ * Changes windows that were drawn at random, and keeps the work the same: each row gets another's.
+ * A lone row's start and length move by one, and back the next time.
  */
-void sb_shuffle_windows(const sb_case *subject, uint64_t word, int64_t *windows);
+void sb_vary_windows(const sb_case *subject, uint64_t word, int64_t *windows);
 
 #endif

@@ -297,8 +297,8 @@ static bool write_junit(const sb_gate_report *report, const char *path, sb_error
 
 bool sb_check_report_files(const sb_arguments *arguments, sb_error *error)
 {
-    return sb_reserve_output("--markdown", sb_flag_value(arguments, "markdown", NULL), error) &&
-           sb_reserve_output("--junit", sb_flag_value(arguments, "junit", NULL), error);
+    return sb_reserve_report("--markdown", sb_flag_value(arguments, "markdown", NULL), error) &&
+           sb_reserve_report("--junit", sb_flag_value(arguments, "junit", NULL), error);
 }
 
 bool sb_deliver_report(const sb_gate_report *report, const sb_arguments *arguments, sb_error *error)

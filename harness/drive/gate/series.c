@@ -23,7 +23,8 @@ enum {
     THREADS,
     STATUS,
     MESSAGE,
-    TRAITS
+    TRAITS,
+    HAS_OLD_METHOD
 };
 
 typedef struct series_reader {
@@ -90,6 +91,7 @@ static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
         .status = text_at(row, STATUS),
         .message = text_at(row, MESSAGE),
         .traits = text_at(row, TRAITS),
+        .has_old_method = sqlite3_column_int(row, HAS_OLD_METHOD),
         .earlier_points = series->point_count,
     };
     if (strcmp(point.status, "ok") == 0)

@@ -25,13 +25,14 @@ static bool read_duration(const sb_arguments *arguments, const char *name, doubl
 static bool read_case(const char *text, sb_hunt *hunt, sb_error *error)
 {
     const bool is_glob = strpbrk(text, "*?") && !strstr(text, " input=");
-    if (strchr(text, ' ') && !is_glob) {
-        sb_test test;
-        if (!sb_parse_test(text, &test, error))
-            return false;
+    /* What looks like a glob may be a name with a * or ? in a file's path. */
+    sb_test test;
+    if (strchr(text, ' ') && sb_parse_test(text, &test, error)) {
         SB_APPEND(hunt->given, hunt->given_count, test);
         return true;
     }
+    if (strchr(text, ' ') && !is_glob)
+        return false;
 
     sb_suggestion suggestion = {.typed = text};
     bool is_class = false;

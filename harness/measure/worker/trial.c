@@ -37,22 +37,24 @@ void sb_serve_trial(const sb_open_device *device, sb_workload *workload, sb_load
     /* Shrinking rewrites one file again and again. */
     if (trial->stress.launches && trial->subject.input.path)
         sb_workload_release(device, workload);
-    const bool ok =
+    bool ok =
         sb_workload_describe(device, workload, &trial->subject, trial->settings.seed, reply) &&
-        sb_bind(&launcher, trial->placement, reply) && can_save(&launcher, &trial->save, reply) &&
-        (trial->stress.launches ? sb_run_stress(&launcher, &trial->stress, reply)
-                                : sb_sample(&launcher, sampling, samples, &measurement, reply)) &&
-        /* Again, since a script shows only by its results that it gives no values. */
-        can_save(&launcher, &trial->save, reply) &&
-        (!(trial->save.values || trial->save.indices) ||
-         sb_save_outputs(workload, &trial->save, reply));
+        sb_bind(&launcher, trial->placement, reply) && can_save(&launcher, &trial->save, reply);
+    /* Before the launches change the windows. */
+    if (ok && !trial->stress.launches)
+        measurement.traffic = sb_traffic_of(&workload->problem, workload->host_offsets.values);
+    ok = ok &&
+         (trial->stress.launches ? sb_run_stress(&launcher, &trial->stress, reply)
+                                 : sb_sample(&launcher, sampling, samples, &measurement, reply)) &&
+         /* Again, since a script shows only by its results that it gives no values. */
+         can_save(&launcher, &trial->save, reply) &&
+         (!(trial->save.values || trial->save.indices) ||
+          sb_save_outputs(workload, &trial->save, reply));
 
     if (!ok)
         measurement = (sb_measurement){launcher.verdict.fault, launcher.verdict.segment};
     else
         note_less_work(&launcher, &reply->message);
-    if (ok && !trial->stress.launches)
-        measurement.traffic = sb_traffic_of(&workload->problem, workload->host_offsets.values);
     measurement.longest_row = workload->problem.n;
     measurement.clues = launcher.clues;
     measurement.traits = launcher.call.traits;

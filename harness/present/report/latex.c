@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* What fits on a page. */
-enum { MOST_KERNELS = 5, MOST_CASES = 40 };
+enum { MOST_AXES = 4, MOST_KERNELS = 5, MOST_CASES = 40 };
 
 static const char *escape_of(const char *letter, size_t *length)
 {
@@ -186,27 +186,45 @@ static void write_table(latex_table table, sb_points *rest)
     write_caption(&table, first, has_ratios);
 }
 
-void sb_write_latex(sb_easel *easel, FILE *stream)
+/* Where too many axes vary for a column each, the slowest get a table for each value. */
+static sb_axes axes_of_a_table(sb_points points)
+{
+    const sb_axes varying = sb_varying_axes(points, SB_CASE_AXES);
+    sb_axes held = SB_FILE_AXES;
+    for (sb_by axis = 0; axis < SB_BY_ROWS && __builtin_popcount(varying & ~held) > MOST_AXES;
+         axis++)
+        held |= SB_AXIS(axis);
+    return held;
+}
+
+static void write_tables(sb_easel *easel, sb_points group, FILE *stream, size_t *written)
 {
     /* LaTeX holds back only so many floats. */
     enum { TABLES_BEFORE_A_BREAK = 16 };
+    sb_figure legend = {0};
+    sb_list_kernels(easel, NULL, group, &legend);
+    const sb_axes varying = sb_varying_axes(group, SB_CASE_AXES);
+    for (size_t first = 0; first < legend.series_count; first += MOST_KERNELS) {
+        const latex_table table = {easel, stream, varying ? varying : SB_AXIS(SB_BY_N),
+                                   legend.series + first,
+                                   SB_MIN(legend.series_count - first, MOST_KERNELS)};
+        for (sb_points cases = group; cases.count > 0;) {
+            write_table(table, &cases);
+            fputs(++*written % TABLES_BEFORE_A_BREAK ? "" : "\\clearpage\n\n", stream);
+        }
+    }
+    sb_figure_free(&legend);
+}
+
+void sb_write_latex(sb_easel *easel, FILE *stream)
+{
     const sb_points points = sb_copy_points(easel->points);
     sb_sort_points(points, SB_FILE_AXES);
     size_t written = 0;
-    for (sb_points rest = points, group; sb_next_group(&rest, SB_FILE_AXES, &group);) {
-        sb_figure legend = {0};
-        sb_list_kernels(easel, NULL, group, &legend);
-        const sb_axes varying = sb_varying_axes(group, SB_CASE_AXES);
-        for (size_t first = 0; first < legend.series_count; first += MOST_KERNELS) {
-            const latex_table table = {easel, stream, varying ? varying : SB_AXIS(SB_BY_N),
-                                       legend.series + first,
-                                       SB_MIN(legend.series_count - first, MOST_KERNELS)};
-            for (sb_points cases = group; cases.count > 0;) {
-                write_table(table, &cases);
-                fputs(++written % TABLES_BEFORE_A_BREAK ? "" : "\\clearpage\n\n", stream);
-            }
-        }
-        sb_figure_free(&legend);
+    for (sb_points rest = points, file; sb_next_group(&rest, SB_FILE_AXES, &file);) {
+        const sb_axes held = axes_of_a_table(file);
+        for (sb_points group; sb_next_group(&file, held, &group);)
+            write_tables(easel, group, stream, &written);
     }
     free(points.items);
 }

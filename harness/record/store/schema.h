@@ -4,7 +4,7 @@
 
 #include "store/store.h"
 
-enum { SB_APPLICATION_ID = 0x536f7274 /* "Sort" */, SB_STORE_FORMAT = 2 };
+enum { SB_STORE_FORMAT = 2 };
 
 bool sb_is_schema_current(sb_store *store, bool *is_current, sb_error *error);
 /* Creates the schema in an empty store, or upgrades it, within the caller's transaction. */

@@ -6,11 +6,12 @@
 #include "base/text.h"
 #include "store/schema.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <linux/magic.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 enum { BUSY_MILLISECONDS = 120000 };
 
@@ -28,22 +29,16 @@ static bool check_identity(const char *path, int64_t application_id, int64_t ver
 }
 
 /* SQLite may recover or checkpoint a file just by opening it, so a stranger's is read by hand. */
-static bool check_header(const char *path, sb_store_access access, sb_error *error)
+static bool check_header(const char *path, sb_store_access wanted, sb_error *error)
 {
-    enum { VERSION_WORD = 15, APPLICATION_WORD = 17 };
-    FILE *file = fopen(path, "rbe");
-    if (!file && errno == ENOENT && access == SB_STORE_WRITE)
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (!exists && errno == ENOENT && wanted == SB_STORE_WRITE)
         return sb_make_parent_folders(path, error);
-    if (!file)
+    if (!exists || access(path, R_OK) != 0)
         return sb_raise_file(error, "read the store", path);
-
-    uint32_t words[25] = {0};
-    const size_t length = fread(words, 1, sizeof words, file);
-    const bool ok = !ferror(file) || sb_raise_file(error, "read the store", path);
-    fclose(file);
-    return ok && ((length == 0 && access == SB_STORE_WRITE) ||
-                  check_identity(path, ntohl(words[APPLICATION_WORD]), ntohl(words[VERSION_WORD]),
-                                 error));
+    const bool is_new = S_ISREG(status.st_mode) && status.st_size == 0 && wanted == SB_STORE_WRITE;
+    return is_new || check_identity(path, SB_APPLICATION_ID, sb_store_format_of(path), error);
 }
 
 static bool check_format(sb_store *store, bool *is_current, sb_error *error)

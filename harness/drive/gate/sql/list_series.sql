@@ -30,7 +30,8 @@ SELECT
         0) AS series_threads,
     status,
     message,
-    traits
+    traits,
+    proven IS NULL
 FROM marked
 ORDER BY
     {{all: $column,}} case_id, kernel, device, cache, series_threads,
