@@ -218,3 +218,10 @@ def test_a_stored_name_is_read_back_whatever_its_files_are_called(sortbench, nam
     sortbench.run(*TOP_K, "--lengths", name, "--starts", name, "--kernel", "cpu/auto", *ONE_SAMPLE)
     case = sortbench.results()[0]["case_name"]
     assert "400 keys" in sortbench("verify", "--kernel=auto", "--case", case, "--dry-run").stdout
+
+
+def test_a_sort_in_place_may_not_fill_the_rest_of_its_row_with_the_best_key(sortbench):
+    kernel = ("--plugin", plugin("faulty"), "--kernel", "clears-the-rest")
+    words = ("--op", "sort", "--dtype", "u32", "--n", 100, "--lengths", "full,short")
+    sortbench.run(*words, *kernel, *ONE_SAMPLE, expect=3)
+    assert [row["status"] for row in sortbench.results()] == ["ok", "wrong"]

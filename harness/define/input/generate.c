@@ -130,13 +130,15 @@ void sb_bait_padding(const sb_problem *problem, const int64_t *offsets, void *ke
 {
     const sb_type *type = &sb_types[problem->dtype];
     const uint64_t winner = sb_extreme_key(problem, true);
-    const uint64_t nan = type->kind == SB_KEY_FLOAT ? sb_sign_bit(type) - 1 : winner;
+    /* With one key throughout, a kernel that wrote that key there would seem to have left it alone.
+     */
+    const uint64_t other = type->kind == SB_KEY_FLOAT ? sb_sign_bit(type) - 1 : winner ^ 1;
     const uint64_t gaps = sb_is_padded(problem) ? sb_gap_count(problem, SB_INPUT) : 0;
 #pragma omp parallel for schedule(dynamic, 16) if (gaps > 0 && problem->items > 4 * BLOCK_ITEMS)
     for (uint64_t number = 0; number < gaps; number++) {
         const sb_span gap = sb_gap_at(problem, offsets, number, SB_INPUT);
         for (uint64_t element = gap.first; element < gap.end; element++)
-            sb_put(keys, element, type->bytes, (element - gap.first) % 4 == 2 ? nan : winner);
+            sb_put(keys, element, type->bytes, (element - gap.first) % 4 == 2 ? other : winner);
     }
 }
 

@@ -10,7 +10,7 @@
  */
 bool sb_make_keys(const sb_case *subject, const sb_problem *problem, const int64_t *offsets,
                   uint64_t seed, uint64_t variation, void *keys, sb_error *error);
-/* Fills what lies between rows and outside windows with keys that would win, and NaNs. */
+/* Fills what lies between rows and outside windows with the best key, and the next best or NaNs. */
 void sb_bait_padding(const sb_problem *problem, const int64_t *offsets, void *keys);
 void sb_make_payload(const sb_problem *problem, void *payload);
 

@@ -55,6 +55,35 @@ static sb_status keep_the_lengths(const sb_call *call, sb_message *message)
     return run_with_lengths(call, lengths, message);
 }
 
+static sb_status takes_u32_windows(sb_call *call, sb_message *message)
+{
+    const sb_problem *problem = call->problem;
+    const bool takes = problem->op == SB_OP_SORT && problem->dtype == SB_U32 &&
+                       !problem->descending && problem->has_lengths;
+    return takes ? SB_OK : sb_fail(message, SB_UNSUPPORTED, "it sorts windows of u32 upwards");
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    return (*(const uint32_t *)left > *(const uint32_t *)right) -
+           (*(const uint32_t *)left < *(const uint32_t *)right);
+}
+
+/* It sorts in place, and then sets the rest of the row to the best key. */
+static sb_status clear_the_rest(const sb_call *call, sb_message *message)
+{
+    (void)message;
+    const int64_t n = (int64_t)call->problem->n;
+    for (size_t row = 0; row < call->problem->rows; row++) {
+        uint32_t *keys = (uint32_t *)call->keys.data + row * n;
+        const int32_t given = ((const int32_t *)call->lengths.data)[row];
+        const int64_t length = given < 0 ? 0 : given < n ? given : n;
+        qsort(keys, length, sizeof *keys, compare_words);
+        memset(keys + length, 0, (n - length) * sizeof *keys);
+    }
+    return SB_OK;
+}
+
 /* A short window's last entry goes to the end of the row, after the padding. */
 static void pad_among_the_entries(row_work *work)
 {
@@ -125,6 +154,8 @@ const sb_kernel padded_faults[] = {
      .supports = takes_top_k, .enqueue = run_rows},
     {VARIANT("faulty/orders-by-more-bits", rank_by_whole_bytes), .capabilities = SB_TAKES_BIT_RANGE,
      .enqueue = run_rows},
+    {VARIANT("padded/clears-the-rest", NULL), .traits.flags = SB_IN_PLACE,
+     .capabilities = SB_TAKES_LENGTHS, .supports = takes_u32_windows, .enqueue = clear_the_rest},
     {VARIANT("padded/right", rank_in_range), .traits = {SB_NAN_UNDEFINED},
      .capabilities = WINDOWS | STRIDES | SB_TAKES_BIT_RANGE, .enqueue = run_rows},
     {0},
