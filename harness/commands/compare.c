@@ -30,29 +30,22 @@ typedef struct run_comparison {
     sb_gate_report report;
 } run_comparison;
 
-static bool note_difference(sqlite3_stmt *row, void *context, sb_error *error)
+static bool note_differences(sb_store *store, run_comparison *comparison, sb_error *error)
 {
     enum { WHAT, OLD, NEW, NEEDS_FORCE };
-    run_comparison *comparison = context;
-    const char *difference =
-        sb_intern_format("different %s (%s, then %s)", sb_column_text(row, WHAT),
-                         sb_column_text(row, OLD), sb_column_text(row, NEW));
-    if (sqlite3_column_int(row, NEEDS_FORCE) && !comparison->is_forced)
-        return sb_reject(error,
-                         "the runs have %s, so their times say little about the code; "
-                         "--force compares them anyway",
-                         difference);
-    sb_add_remark(&comparison->report, "The runs have %s.", difference);
-    return true;
-}
-
-static sb_outcome outcome_named(const char *status)
-{
-    for (sb_outcome outcome = 0; outcome < SB_OUTCOME_COUNT; outcome++) {
-        if (strcmp(status, sb_outcome_names[outcome]) == 0)
-            return outcome;
+    sb_query query = sb_store_query(store, sb_sql_list_run_differences, NULL, error);
+    while (sb_fetch(&query)) {
+        const char *difference =
+            sb_intern_format("different %s (%s, then %s)", sb_column_text(query.row, WHAT),
+                             sb_column_text(query.row, OLD), sb_column_text(query.row, NEW));
+        if (sqlite3_column_int(query.row, NEEDS_FORCE) && !comparison->is_forced)
+            query.ok = sb_reject(error,
+                                 "the runs have %s, so their times say little about the code; "
+                                 "--force compares them anyway",
+                                 difference);
+        sb_add_remark(&comparison->report, "The runs have %s.", difference);
     }
-    return SB_OUTCOME_UNSUPPORTED;
+    return query.ok;
 }
 
 static void judge_times(const double nanoseconds[SB_SIDE_COUNT], sb_finding *finding)
@@ -97,20 +90,18 @@ static void judge_work(sqlite3_stmt *row, bool accepts_weaker, sb_finding *findi
         sb_judge_promises(&subject, traits, accepts_weaker, finding);
 }
 
-static bool add_finding(sqlite3_stmt *row, void *context, sb_error *error)
+static void add_finding(sqlite3_stmt *row, void *context)
 {
-    (void)error;
     run_comparison *comparison = context;
     sb_outcome outcomes[SB_SIDE_COUNT];
     const char *messages[SB_SIDE_COUNT];
     double nanoseconds[SB_SIDE_COUNT];
     for (int side = 0; side < SB_SIDE_COUNT; side++) {
-        outcomes[side] = outcome_named(sb_column_text(row, STATUS + side));
-        messages[side] = sb_column_is_null(row, STATUS + side)
-                             ? "not in the run"
-                             : sb_column_text(row, MESSAGE + side);
-        nanoseconds[side] =
-            sb_column_is_null(row, MEDIAN + side) ? NAN : sqlite3_column_double(row, MEDIAN + side);
+        const bool has_run = !sb_column_is_null(row, STATUS + side);
+        outcomes[side] =
+            has_run ? sb_outcome_named(sb_column_text(row, STATUS + side)) : SB_OUTCOME_UNSUPPORTED;
+        messages[side] = has_run ? sb_column_text(row, MESSAGE + side) : "not in the run";
+        nanoseconds[side] = sb_column_number(row, MEDIAN + side);
     }
     sb_finding finding =
         sb_open_finding(sb_column_text(row, CASE), sb_column_text(row, KERNEL),
@@ -120,7 +111,6 @@ static bool add_finding(sqlite3_stmt *row, void *context, sb_error *error)
         judge_work(row, comparison->report.accepts_weaker, &finding);
     }
     SB_APPEND(comparison->report.findings, comparison->report.finding_count, finding);
-    return true;
 }
 
 static bool compare_runs(sb_store *store, const sb_arguments *arguments, run_comparison *comparison,
@@ -136,8 +126,7 @@ static bool compare_runs(sb_store *store, const sb_arguments *arguments, run_com
         !sb_select(store, filters, "all", error) || !sb_select_instead(store, baseline, error) ||
         !sb_store_script(store, sb_sql_keep_baseline, error) ||
         !sb_select_instead(store, candidate, error) ||
-        !sb_store_each(store, sb_sql_list_run_differences, NULL, note_difference, comparison,
-                       error) ||
+        !note_differences(store, comparison, error) ||
         !sb_store_each(store, sb_sql_compare_runs, NULL, add_finding, comparison, error))
         return false;
 

@@ -63,20 +63,18 @@ static void add_point(sb_table *table, const sb_series_point *point)
 
 static void print_title(const sb_series *series)
 {
-    char *title = sb_format("%s  %s  on %s, %s cache", series->kernel, series->case_name,
-                            series->device, series->cache);
-    fputs(sb_make_printable(title), stdout);
-    free(title);
+    fputs(sb_printable(sb_intern_format("%s  %s  on %s, %s cache", series->kernel,
+                                        series->case_name, series->device, series->cache)),
+          stdout);
     if (series->threads > 0)
         printf(", %" PRId64 " thread%s", series->threads, sb_plural((uint64_t)series->threads));
     putchar('\n');
 }
 
-static bool print_series(const sb_series *series, void *context, sb_error *error)
+static void print_series(const sb_series *series, void *context)
 {
     static const char *const headings[] = {">run",  "date",  "commit", "label",
                                            ">time", "shift", "note",   NULL};
-    (void)error;
     history_listing *listing = context;
     sb_table table = {headings};
     listing->series_count++;
@@ -98,7 +96,6 @@ static bool print_series(const sb_series *series, void *context, sb_error *error
         putchar('\n');
     }
     sb_table_free(&table);
-    return true;
 }
 
 static bool history(const sb_arguments *arguments, sb_error *error)

@@ -19,17 +19,13 @@ static bool count_holdings(sb_store *store, holdings *held, sb_error *error)
                             error);
 }
 
-static bool reject_damage(sqlite3_stmt *row, void *store, sb_error *error)
-{
-    return sb_reject(error, "%s is damaged: %s", ((const sb_store *)store)->path,
-                     sb_column_text(row, 0));
-}
-
 static bool check_input(const char *path, sb_error *error)
 {
     sb_store store;
+    const char *damage = NULL;
     const bool ok = sb_store_open(path, SB_STORE_READ, &store, error) &&
-                    sb_store_each(&store, sb_sql_find_damage, NULL, reject_damage, &store, error);
+                    sb_store_text(&store, sb_sql_find_damage, NULL, &damage, error) &&
+                    (!damage || sb_reject(error, "%s is damaged: %s", path, damage));
     sb_store_close(&store);
     if (!ok)
         sb_append_text(error->text, sizeof error->text, ". Nothing was merged");
@@ -100,10 +96,9 @@ static bool merge_input(sb_store *store, const char *path, sb_error *error)
     return ok;
 }
 
-static bool note_incomplete_sweep(sqlite3_stmt *row, void *is_complete, sb_error *error)
+static void note_incomplete_sweep(sqlite3_stmt *row, void *is_complete)
 {
     enum { RUN, TITLE, MISSING, UNFINISHED };
-    (void)error;
     for (int column = MISSING; column <= UNFINISHED; column++) {
         if (!sb_column_is_null(row, column))
             sb_note("%s shards in the sweep of run %s (%s): %s",
@@ -111,7 +106,6 @@ static bool note_incomplete_sweep(sqlite3_stmt *row, void *is_complete, sb_error
                     sb_column_text(row, TITLE), sb_column_text(row, column));
     }
     *(bool *)is_complete = false;
-    return true;
 }
 
 static bool merge_inputs(sb_store *store, const sb_strings *inputs, bool *is_complete,

@@ -52,7 +52,7 @@ static bool report_easel(sb_easel *easel, const sb_arguments *arguments, const c
     if (!sb_store_script(easel->store, sb_sql_report_views, error) ||
         !check_not_empty(easel->store, error) || !sb_draw_figures(easel, &request, error) ||
         (!page.title &&
-         !sb_store_each(easel->store, sb_sql_report_title, NULL, sb_keep_text, &page.title, error)))
+         !sb_store_text(easel->store, sb_sql_report_title, NULL, &page.title, error)))
         return false;
     easel->request = request;
     page.figures_left_out = sb_limit_figures(&easel->figures, MOST_FIGURES);

@@ -5,20 +5,27 @@
 
 #include <stdlib.h>
 
-json_t *sb_json_text(const char *text)
+const char *sb_as_utf8(const char *text)
 {
-    json_t *value = text ? json_string(text) : json_null();
-    if (value)
-        return value;
+    json_t *string = json_string(text);
+    const bool is_valid = string != NULL;
+    json_decref(string);
+    if (is_valid || !text)
+        return text;
 
     char *plain = sb_format("%s", text);
     for (char *letter = plain; *letter; letter++) {
         if ((unsigned char)*letter >= 0x80)
             *letter = '?';
     }
-    value = json_string(plain);
+    text = sb_intern(plain);
     free(plain);
-    return value;
+    return text;
+}
+
+json_t *sb_json_text(const char *text)
+{
+    return text ? json_string(sb_as_utf8(text)) : json_null();
 }
 
 char *sb_json_numbers(const double *numbers, size_t count)

@@ -8,14 +8,12 @@
 /* XML has no way to write most control characters, or bytes that are not UTF-8. */
 static void write_text(FILE *stream, const char *text)
 {
-    json_t *valid = sb_json_text(text ? text : "");
-    for (const char *next = json_string_value(valid); *next; next++) {
+    for (const char *next = sb_as_utf8(text ? text : ""); *next; next++) {
         if (strchr("<>&\"\n\t", *next))
             fprintf(stream, "&#%d;", *next);
         else
             fputc((unsigned char)*next < ' ' ? '?' : *next, stream);
     }
-    json_decref(valid);
 }
 
 static void write_attribute(FILE *stream, const char *name, const char *value)

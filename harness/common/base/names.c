@@ -104,6 +104,23 @@ bool sb_reject_unknown(const sb_suggestion *suggestion, const char *what, sb_err
                      suggestion->nearest ? suggestion->choices : "(none)");
 }
 
+bool sb_reject_among(const char *typed, sb_strings names, const char *what, sb_error *error)
+{
+    sb_suggestion suggestion = {.typed = typed};
+    for (size_t i = 0; i < names.count; i++)
+        sb_offer(&suggestion, names.items[i]);
+    return sb_reject_unknown(&suggestion, what, error);
+}
+
+bool sb_require_among(const char *typed, sb_strings names, const char *what, sb_error *error)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        if (sb_is_spelling(typed, names.items[i]))
+            return true;
+    }
+    return sb_reject_among(typed, names, what, error);
+}
+
 bool sb_choose(const char *typed, const char *const *choices, const char *what, size_t *chosen,
                sb_error *error)
 {
@@ -111,11 +128,9 @@ bool sb_choose(const char *typed, const char *const *choices, const char *what, 
         if (sb_is_spelling(typed, choices[*chosen]))
             return true;
     }
-    sb_suggestion suggestion = {.typed = typed};
-    for (size_t i = 0; choices[i]; i++)
-        sb_offer(&suggestion, choices[i]);
+    const sb_strings names = {(const char **)choices, *chosen};
     *chosen = 0;
-    return sb_reject_unknown(&suggestion, what, error);
+    return sb_reject_among(typed, names, what, error);
 }
 
 /* Past a word of a name, or NULL if none starts here. */

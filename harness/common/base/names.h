@@ -2,7 +2,7 @@
 #ifndef SB_BASE_NAMES_H
 #define SB_BASE_NAMES_H
 
-#include "base/error.h"
+#include "base/text.h"
 
 #include <stddef.h>
 
@@ -30,6 +30,11 @@ void sb_offer(sb_suggestion *suggestion, const char *spellings);
 bool sb_is_near(const sb_suggestion *suggestion);
 /* "unknown WHAT 'x'", with the nearest name or else all of them. Always false. */
 bool sb_reject_unknown(const sb_suggestion *suggestion, const char *what, sb_error *error);
+
+/* The same, with each of the names on offer. */
+bool sb_reject_among(const char *typed, sb_strings names, const char *what, sb_error *error);
+/* Rejects `typed` in that way unless it is one of the names. */
+bool sb_require_among(const char *typed, sb_strings names, const char *what, sb_error *error);
 
 /* Finds `typed` in a list of spellings that ends in NULL, or rejects it as an unknown `what`. */
 bool sb_choose(const char *typed, const char *const *choices, const char *what, size_t *chosen,

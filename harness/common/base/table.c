@@ -1,21 +1,13 @@
 #include "base/table.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <obstack.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-char *sb_make_printable(char *text)
-{
-    for (char *letter = text; *letter; letter++) {
-        if (iscntrl((unsigned char)*letter))
-            *letter = ' ';
-    }
-    return text;
-}
 
 void sb_table_cell(sb_table *table, const char *format, ...)
 {

@@ -19,7 +19,4 @@ SB_PRINTF(2) void sb_table_cell(sb_table *table, const char *format, ...);
 void sb_table_print(const sb_table *table, FILE *stream);
 void sb_table_free(sb_table *table);
 
-/* Replaces control characters, so that a user's text cannot break a line or steer the terminal. */
-char *sb_make_printable(char *text);
-
 #endif

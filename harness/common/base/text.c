@@ -25,6 +25,21 @@ char *sb_format(const char *format, ...)
     return text;
 }
 
+void sb_add_string(sb_strings *list, const char *text)
+{
+    SB_APPEND(list->items, list->count, text);
+}
+
+bool sb_add_once(sb_strings *list, const char *text)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i] == text)
+            return false;
+    }
+    sb_add_string(list, text);
+    return true;
+}
+
 static int compare_strings(const void *left, const void *right)
 {
     return strcmp(left, right);
@@ -82,6 +97,23 @@ char *sb_trim(char *text)
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         text[--length] = '\0';
     return text;
+}
+
+char *sb_make_printable(char *text)
+{
+    for (char *letter = text; *letter; letter++) {
+        if (iscntrl((unsigned char)*letter))
+            *letter = ' ';
+    }
+    return text;
+}
+
+const char *sb_printable(const char *text)
+{
+    char *copy = sb_format("%s", text);
+    const char *printable = sb_intern(sb_make_printable(copy));
+    free(copy);
+    return printable;
 }
 
 char *sb_skip_byte_order_mark(char *text)

@@ -13,6 +13,10 @@ typedef struct sb_strings {
     size_t count;
 } sb_strings;
 
+void sb_add_string(sb_strings *list, const char *text);
+/* For interned strings. False if the list had it already. */
+bool sb_add_once(sb_strings *list, const char *text);
+
 /* A new string, which the caller frees. */
 SB_PRINTF(1) char *sb_format(const char *format, ...);
 /* A copy that lasts as long as the process. Equal strings give the same pointer; NULL gives NULL.
@@ -34,7 +38,12 @@ const char *sb_finish_draft(sb_draft *draft);
 
 /* Cuts white space from both ends, in place. */
 char *sb_trim(char *text);
+/* Replaces control characters, so that a user's text cannot break a line or steer the terminal. */
+char *sb_make_printable(char *text);
+/* The same, as an interned copy. */
+const char *sb_printable(const char *text);
 char *sb_skip_byte_order_mark(char *text);
+/* Ignores letter case. */
 bool sb_ends_with(const char *text, const char *ending);
 
 /* A short string held by value, for use inside one printf call. */

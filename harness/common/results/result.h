@@ -21,6 +21,9 @@ typedef enum sb_outcome {
 /* As the store's `status` column has them. */
 extern const char *const sb_outcome_names[SB_OUTCOME_COUNT];
 
+/* SB_OUTCOME_COUNT for NULL or any other text. */
+sb_outcome sb_outcome_named(const char *status);
+
 static inline bool sb_is_kernel_failure(sb_outcome outcome)
 {
     return outcome != SB_OUTCOME_OK && outcome != SB_OUTCOME_UNSUPPORTED;

@@ -85,8 +85,7 @@ static bool parse_flag(argument_parser *parser, const char *word, sb_error *erro
     if (flag->check && !flag->check(value, error))
         return sb_raise_at(error, "--%s", name);
     if (flag->spellings) {
-        sb_strings *values = &arguments->flag_values[place];
-        SB_APPEND(values->items, values->count, value);
+        sb_add_string(&arguments->flag_values[place], value);
         return true;
     }
     const sb_source source = {SB_FROM_FLAGS, sb_intern_format("--%s", name), NULL,
@@ -124,7 +123,7 @@ bool sb_parse_arguments(const sb_command *command, int count, char **words, sb_a
         if (flags_ended || word[0] != '-' || word[1] == '\0') {
             sb_strings *list =
                 flags_ended && command->passes_rest_on ? &arguments->rest : &arguments->operands;
-            SB_APPEND(list->items, list->count, word);
+            sb_add_string(list, word);
         } else if (strcmp(word, "--") == 0) {
             flags_ended = true;
         } else if (sb_is_spelling(word, "--help|-h")) {

@@ -41,15 +41,6 @@ static void resolve_parameters(sb_config *config)
     }
 }
 
-static void add_once(sb_strings *names, const char *name)
-{
-    for (size_t i = 0; i < names->count; i++) {
-        if (sb_same_name(names->items[i], name))
-            return;
-    }
-    SB_APPEND(names->items, names->count, sb_intern(name));
-}
-
 /* A figure can run only along a parameter that some sweep sets. */
 static bool check_figures(const sb_config *config, sb_error *error)
 {
@@ -57,12 +48,12 @@ static bool check_figures(const sb_config *config, sb_error *error)
     for (size_t sweep = 0; config->figure_count > 0 && sweep < config->sweep_count; sweep++) {
         const sb_option_set options = sb_resolve_sweep(config, sweep);
         for (size_t i = 0; i < options.of[SB_OPTION_PARAMETERS].count; i++)
-            add_once(&names, options.of[SB_OPTION_PARAMETERS].items[i].text);
+            sb_add_once(&names, options.of[SB_OPTION_PARAMETERS].items[i].text);
         for (size_t i = 0; i < options.of[SB_OPTION_KERNELS].count; i++) {
             sb_parameters given;
             sb_parse_setting(options.of[SB_OPTION_KERNELS].items[i].text, &given, error);
             for (size_t place = 0; place < given.count; place++)
-                add_once(&names, given.items[place].name);
+                sb_add_once(&names, sb_intern(given.items[place].name));
         }
     }
     bool ok = true;

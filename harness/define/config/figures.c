@@ -81,7 +81,7 @@ bool sb_set_figure_key(sb_figure_request *request, size_t key, const char *text,
     } else if (key == BASELINE) {
         request->baseline = sb_intern(text);
     } else if (key == NAMES) {
-        SB_APPEND(request->names.items, request->names.count, sb_intern(text));
+        sb_add_string(&request->names, sb_intern(text));
     } else {
         request->title = sb_intern(text);
     }

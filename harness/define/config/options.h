@@ -74,6 +74,7 @@ sb_option_id sb_find_option(const char *name, uint64_t allowed);
 /* Parses one value, or several with commas between them, and adds them to the option's list. */
 bool sb_add_values(sb_option_set *set, sb_option_id id, const char *text, const sb_source *source,
                    sb_error *error);
+bool sb_has_parameter(const sb_values *parameters, const char *name);
 /* Adds those of `more` whose names the list lacks. */
 void sb_inherit_parameters(sb_values *parameters, const sb_values *more);
 void sb_option_set_free(sb_option_set *set);

@@ -87,11 +87,8 @@ static bool read_parameter(sweep_reader *reader, const yaml_node_pair_t *pair, s
     if (name && name[0] >= '0' && name[0] <= '9')
         return sb_reject(reader->error, "%s: write a list in brackets, as {block: [128, 256]}",
                          source.place);
-    const sb_values *values = &set->of[SB_OPTION_PARAMETERS];
-    for (size_t i = 0; name && i < values->count; i++) {
-        if (sb_same_name(values->items[i].text, name))
-            return sb_reject(reader->error, "%s: '%s' is given twice", source.place, name);
-    }
+    if (name && sb_has_parameter(&set->of[SB_OPTION_PARAMETERS], name))
+        return sb_reject(reader->error, "%s: '%s' is given twice", source.place, name);
     for (size_t i = 0; i < SB_MAX(length, 1); i++) {
         const char *text = text_of(is_list && length > 0 ? node_at(reader, items[i]) : node);
         if (!name || !text)

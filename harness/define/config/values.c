@@ -38,10 +38,10 @@ static bool add_sizes(sb_values *values, const char *text, const sb_source *sour
     return true;
 }
 
-static bool has_parameter(const sb_values *values, size_t count, const char *name)
+bool sb_has_parameter(const sb_values *parameters, const char *name)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (sb_same_name(values->items[i].text, name))
+    for (size_t i = 0; i < parameters->count; i++) {
+        if (sb_same_name(parameters->items[i].text, name))
             return true;
     }
     return false;
@@ -108,7 +108,7 @@ void sb_inherit_parameters(sb_values *parameters, const sb_values *more)
 {
     const size_t own = parameters->count;
     for (size_t i = 0; i < more->count; i++) {
-        if (!has_parameter(parameters, own, more->items[i].text))
+        if (!sb_has_parameter(&(sb_values){parameters->items, own}, more->items[i].text))
             SB_APPEND(parameters->items, parameters->count, more->items[i]);
     }
     if (own == 0) {

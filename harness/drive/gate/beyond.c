@@ -54,8 +54,8 @@ bool sb_look_beyond_sweep(sb_gate *gate, sb_error *error)
 {
     const double budget = gate->rules.verify_seconds;
     if (budget == 0) {
-        SB_APPEND(gate->remarks.items, gate->remarks.count,
-                  "The verifier was not run, so only the sweep's own cases were checked.");
+        sb_add_string(&gate->remarks,
+                      "The verifier was not run, so only the sweep's own cases were checked.");
         return true;
     }
     sb_comparison *models = NULL;

@@ -23,8 +23,7 @@ void sb_add_remark(sb_gate_report *report, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(remark.text, sizeof remark.text, format, arguments);
     va_end(arguments);
-    SB_APPEND(report->remarks.items, report->remarks.count,
-              sb_intern(sb_make_printable(remark.text)));
+    sb_add_string(&report->remarks, sb_intern(sb_make_printable(remark.text)));
 }
 
 void sb_remark_on_margins(sb_gate_report *report)
@@ -197,9 +196,7 @@ static void print_table(const sb_gate_report *report)
                 add_row(&table, &report->findings[i], sizeof(sb_message));
         }
     }
-    char *title = sb_make_printable(sb_format("%s", report->title));
-    printf("%s\n\n", title);
-    free(title);
+    printf("%s\n\n", sb_printable(report->title));
     sb_table_print(&table, stdout);
     sb_table_free(&table);
     write_details(report, SIZE_MAX, stdout);

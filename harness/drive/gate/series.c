@@ -50,13 +50,14 @@ static void mark_shifts(sb_series *series, double margin)
     free(log_times);
 }
 
-static bool hand_over(series_reader *reader, sb_error *error)
+static void hand_over(series_reader *reader)
 {
-    if (!reader->series.case_name)
-        return true;
     if (reader->series.point_count > 0)
         mark_shifts(&reader->series, reader->margin);
-    return reader->handler(&reader->series, reader->context, error);
+    if (reader->series.case_name)
+        reader->handler(&reader->series, reader->context);
+    free(reader->series.points);
+    free(reader->series.failures);
 }
 
 static const char *text_at(sqlite3_stmt *row, int column)
@@ -64,7 +65,7 @@ static const char *text_at(sqlite3_stmt *row, int column)
     return sb_intern(sb_column_text(row, column));
 }
 
-static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
+static void add_point(sqlite3_stmt *row, void *context)
 {
     series_reader *reader = context;
     sb_series *series = &reader->series;
@@ -73,10 +74,7 @@ static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
     if (next.case_name != series->case_name || next.kernel != series->kernel ||
         next.device != series->device || next.cache != series->cache ||
         next.threads != series->threads) {
-        if (!hand_over(reader, error))
-            return false;
-        free(series->points);
-        free(series->failures);
+        hand_over(reader);
         *series = next;
         reader->margin = sb_margin_for(reader->asked_margin, sqlite3_column_int(row, IS_GPU));
     }
@@ -98,16 +96,13 @@ static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
         SB_APPEND(series->points, series->point_count, point);
     else
         SB_APPEND(series->failures, series->failure_count, point);
-    return true;
 }
 
 bool sb_each_series(sb_store *store, double margin, sb_series_handler handler, void *context,
                     sb_error *error)
 {
     series_reader reader = {margin, handler, context};
-    const bool ok = sb_store_each(store, sb_sql_list_series, NULL, add_point, &reader, error) &&
-                    hand_over(&reader, error);
-    free(reader.series.points);
-    free(reader.series.failures);
+    const bool ok = sb_store_each(store, sb_sql_list_series, NULL, add_point, &reader, error);
+    hand_over(&reader);
     return ok;
 }

@@ -37,7 +37,7 @@ typedef struct sb_series {
 } sb_series;
 
 /* The series lasts until the handler returns. */
-typedef bool (*sb_series_handler)(const sb_series *series, void *context, sb_error *error);
+typedef void (*sb_series_handler)(const sb_series *series, void *context);
 
 /* Reads the view `selected` (store/selection.h). `margin` is a fraction, or SB_DEVICE_MARGIN. */
 bool sb_each_series(sb_store *store, double margin, sb_series_handler handler, void *context,

@@ -51,7 +51,7 @@ static void remark_on_reach(sb_gate *gate, const char *kernel, const sb_regressi
                        " It failed %" PRIu64
                        " that the baseline fails too; see `sortbench verify`.",
                        found->shared);
-    SB_APPEND(gate->remarks.items, gate->remarks.count, sb_intern(remark));
+    sb_add_string(&gate->remarks, sb_intern(remark));
 }
 
 bool sb_verify_candidate(sb_gate *gate, sb_comparison model, double seconds, sb_error *error)

@@ -107,11 +107,8 @@ static bool load_file(catalog_loader *loader, const char *given_path, sb_error *
         return true;
     }
     const char *path = sb_intern(absolute);
-    for (size_t i = 0; i < loader->seen.count; i++) {
-        if (loader->seen.items[i] == path)
-            return true;
-    }
-    SB_APPEND(loader->seen.items, loader->seen.count, path);
+    if (!sb_add_once(&loader->seen, path))
+        return true;
 
     if (sb_is_script(path) && sb_why_no_python()) {
         record_failure(loader, path, sb_why_no_python());

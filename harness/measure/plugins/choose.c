@@ -16,13 +16,9 @@ sb_strings sb_skipped_backends(void)
 
 static void note_unavailable(const sb_known_backend *backend)
 {
-    for (size_t i = 0; i < skipped_backends.count; i++) {
-        if (skipped_backends.items[i] == backend->name)
-            return;
-    }
-    SB_APPEND(skipped_backends.items, skipped_backends.count, backend->name);
-    sb_note("skipping %s: %s", backend->name,
-            backend->why_unavailable ? backend->why_unavailable : "its kernels are not built");
+    if (sb_add_once(&skipped_backends, backend->name))
+        sb_note("skipping %s: %s", backend->name,
+                backend->why_unavailable ? backend->why_unavailable : "its kernels are not built");
 }
 
 static bool has_kernels(const sb_catalog *catalog, size_t backend)

@@ -153,16 +153,6 @@ bool sb_add_config_settings(sb_catalog *catalog, const sb_config *config, const 
     return true;
 }
 
-static bool add_if_new(sb_strings *names, const char *interned)
-{
-    for (size_t i = 0; i < names->count; i++) {
-        if (names->items[i] == interned)
-            return false;
-    }
-    SB_APPEND(names->items, names->count, interned);
-    return true;
-}
-
 /* Offers the parameters of the kernels that the globs name. False if some glob names none. */
 static bool offer_parameters(const sb_catalog *catalog, const sb_values *globs, sb_strings *names)
 {
@@ -176,20 +166,11 @@ static bool offer_parameters(const sb_catalog *catalog, const sb_values *globs, 
                 continue;
             names_some = true;
             for (size_t place = 0; place < kernel->offered.parameters.count; place++)
-                add_if_new(names, sb_intern(kernel->offered.parameters.items[place].name));
+                sb_add_once(names, sb_intern(kernel->offered.parameters.items[place].name));
         }
         all_name_some &= names_some;
     }
     return all_name_some;
-}
-
-static bool gives(const sb_values *parameters, const char *name)
-{
-    for (size_t i = 0; i < parameters->count; i++) {
-        if (sb_same_name(parameters->items[i].text, name))
-            return true;
-    }
-    return false;
 }
 
 static bool check_parameter(const sb_catalog *const *catalogs, size_t count,
@@ -201,24 +182,22 @@ static bool check_parameter(const sb_catalog *const *catalogs, size_t count,
     bool is_known = false;
     for (size_t sweep = 0; sweep < config->sweep_count; sweep++) {
         const sb_option_set options = sb_resolve_sweep(config, sweep);
-        bool lacks_kernels = gives(&options.of[SB_OPTION_PARAMETERS], name);
-        for (size_t i = 0; i < count && gives(&options.of[SB_OPTION_PARAMETERS], name); i++)
+        if (!sb_has_parameter(&options.of[SB_OPTION_PARAMETERS], name))
+            continue;
+        bool lacks_kernels = true;
+        for (size_t i = 0; i < count; i++)
             lacks_kernels &= !offer_parameters(
                 catalogs[i], globs ? globs : &options.of[SB_OPTION_KERNELS], &names);
         is_known |= lacks_kernels;
     }
-    sb_suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < names.count; i++) {
-        is_known |= sb_same_name(names.items[i], name);
-        sb_offer(&suggestion, names.items[i]);
-    }
+    const bool ok = is_known || sb_require_among(name, names, "parameter", error);
     free((void *)names.items);
-    if (!is_known && names.count == 0)
+    if (!ok && names.count == 0)
         return sb_reject(error,
                          "unknown parameter '%s': the chosen kernels have none; see `sortbench "
                          "list kernels`",
                          name);
-    return is_known || sb_reject_unknown(&suggestion, "parameter", error);
+    return ok;
 }
 
 bool sb_check_parameters(const sb_catalog *const *catalogs, size_t count, const sb_config *config,
@@ -230,7 +209,7 @@ bool sb_check_parameters(const sb_catalog *const *catalogs, size_t count, const 
         const sb_values parameters = sb_resolve_sweep(config, sweep).of[SB_OPTION_PARAMETERS];
         for (size_t i = 0; ok && i < parameters.count; i++) {
             const sb_value *value = &parameters.items[i];
-            ok = !add_if_new(&checked, value->text) ||
+            ok = !sb_add_once(&checked, value->text) ||
                  check_parameter(catalogs, count, config, globs, value->text, error) ||
                  sb_raise_at(error, "%s", value->path);
         }

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-typedef struct csv_writer {
-    FILE *stream;
-    bool has_header;
-} csv_writer;
-
 /* A spreadsheet would run such a cell, and takes it as text after an apostrophe. */
 static bool looks_like_formula(const char *text)
 {
@@ -32,28 +27,21 @@ static void write_text(const char *text, FILE *stream)
     putc_unlocked('"', stream);
 }
 
-static bool write_row(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)error;
-    csv_writer *writer = context;
-    const int count = sqlite3_column_count(row);
-    for (int column = 0; !writer->has_header && column < count; column++)
-        fprintf(writer->stream, "%s%c", sqlite3_column_name(row, column),
-                column + 1 < count ? ',' : '\n');
-    writer->has_header = true;
-
-    for (int column = 0; column < count; column++) {
-        if (sqlite3_column_type(row, column) == SQLITE_TEXT)
-            write_text(sb_column_text(row, column), writer->stream);
-        else
-            fputs_unlocked(sb_column_text(row, column), writer->stream);
-        putc_unlocked(column + 1 < count ? ',' : '\n', writer->stream);
-    }
-    return true;
-}
-
 bool sb_export_csv(sb_store *store, FILE *stream, sb_error *error)
 {
-    csv_writer writer = {stream};
-    return sb_store_each(store, sb_sql_export_results, NULL, write_row, &writer, error);
+    sb_query query = sb_store_query(store, sb_sql_export_results, NULL, error);
+    const int count = sqlite3_column_count(query.row);
+    for (int column = 0; column < count; column++)
+        fprintf(stream, "%s%c", sqlite3_column_name(query.row, column),
+                column + 1 < count ? ',' : '\n');
+    while (sb_fetch(&query)) {
+        for (int column = 0; column < count; column++) {
+            if (sqlite3_column_type(query.row, column) == SQLITE_TEXT)
+                write_text(sb_column_text(query.row, column), stream);
+            else
+                fputs_unlocked(sb_column_text(query.row, column), stream);
+            putc_unlocked(column + 1 < count ? ',' : '\n', stream);
+        }
+    }
+    return query.ok;
 }

@@ -11,17 +11,13 @@
 
 enum { MOST_COLUMNS = 128 };
 
-typedef struct json_writer {
-    FILE *stream;
-    size_t row_count;
-    /* Most text repeats from one row to the next, and encoding it is the slowest step. */
-    struct last_text {
-        char *plain;
-        char *encoded;
-    } last[MOST_COLUMNS];
-} json_writer;
+/* Most text repeats from one row to the next, and encoding it is the slowest step. */
+typedef struct last_text {
+    char *plain;
+    char *encoded;
+} last_text;
 
-static const char *encode(struct last_text *last, const char *text)
+static const char *encode(last_text *last, const char *text)
 {
     if (!last->plain || strcmp(last->plain, text) != 0) {
         json_t *value = sb_json_text(text);
@@ -34,48 +30,40 @@ static const char *encode(struct last_text *last, const char *text)
     return last->encoded;
 }
 
-static void write_members(json_writer *writer, sqlite3_stmt *row)
+static void forget_texts(last_text *last)
+{
+    for (size_t i = 0; i < MOST_COLUMNS; i++) {
+        free(last[i].plain);
+        free(last[i].encoded);
+    }
+}
+
+static void write_members(sqlite3_stmt *row, last_text *last, FILE *stream)
 {
     for (int column = 0; column < sqlite3_column_count(row); column++) {
         const int type = sqlite3_column_type(row, column);
         const char *text = type == SQLITE_NULL ? "null" : sb_column_text(row, column);
-        fputs_unlocked(column ? ",\"" : "\"", writer->stream);
-        fputs_unlocked(sqlite3_column_name(row, column), writer->stream);
-        fputs_unlocked("\":", writer->stream);
-        fputs_unlocked(type == SQLITE_TEXT ? encode(&writer->last[column % MOST_COLUMNS], text)
-                                           : text,
-                       writer->stream);
+        fputs_unlocked(column ? ",\"" : "\"", stream);
+        fputs_unlocked(sqlite3_column_name(row, column), stream);
+        fputs_unlocked("\":", stream);
+        fputs_unlocked(type == SQLITE_TEXT ? encode(&last[column % MOST_COLUMNS], text) : text,
+                       stream);
     }
-}
-
-static bool write_object(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)error;
-    json_writer *writer = context;
-    fputs_unlocked(writer->row_count++ ? ",\n{" : "\n{", writer->stream);
-    write_members(writer, row);
-    putc_unlocked('}', writer->stream);
-    return true;
-}
-
-static bool write_query(sb_store *store, const char *sql, sb_row_handler handler, FILE *stream,
-                        sb_error *error)
-{
-    json_writer writer = {stream};
-    const bool ok = sb_store_each(store, sql, NULL, handler, &writer, error);
-    for (size_t i = 0; i < MOST_COLUMNS; i++) {
-        free(writer.last[i].plain);
-        free(writer.last[i].encoded);
-    }
-    return ok;
 }
 
 static bool write_array(sb_store *store, const char *sql, FILE *stream, sb_error *error)
 {
+    last_text last[MOST_COLUMNS] = {0};
+    sb_query query = sb_store_query(store, sql, NULL, error);
     putc('[', stream);
-    const bool ok = write_query(store, sql, write_object, stream, error);
+    for (const char *opening = "\n{"; sb_fetch(&query); opening = ",\n{") {
+        fputs_unlocked(opening, stream);
+        write_members(query.row, last, stream);
+        putc_unlocked('}', stream);
+    }
     fputs("\n]", stream);
-    return ok;
+    forget_texts(last);
+    return query.ok;
 }
 
 bool sb_export_json(sb_store *store, FILE *stream, sb_error *error)
@@ -83,15 +71,6 @@ bool sb_export_json(sb_store *store, FILE *stream, sb_error *error)
     const bool ok = write_array(store, sb_sql_export_results, stream, error);
     putc('\n', stream);
     return ok;
-}
-
-static bool write_context(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)error;
-    json_writer *writer = context;
-    write_members(writer, row);
-    putc(',', writer->stream);
-    return true;
 }
 
 bool sb_export_gbench(sb_store *store, FILE *stream, sb_error *error)
@@ -108,9 +87,15 @@ bool sb_export_gbench(sb_store *store, FILE *stream, sb_error *error)
                 sb_plural((uint64_t)failures));
 
     fputs("{\"context\":{", stream);
-    bool ok = write_query(store, sb_sql_gbench_context, write_context, stream, error);
+    last_text last[MOST_COLUMNS] = {0};
+    sb_query context = sb_store_query(store, sb_sql_gbench_context, NULL, error);
+    while (sb_fetch(&context)) {
+        write_members(context.row, last, stream);
+        putc(',', stream);
+    }
+    forget_texts(last);
     fputs("\"caches\":", stream);
-    ok = ok && write_array(store, sb_sql_gbench_caches, stream, error);
+    bool ok = context.ok && write_array(store, sb_sql_gbench_caches, stream, error);
     fputs("},\n\"benchmarks\":", stream);
     ok = ok && write_array(store, sb_sql_gbench_benchmarks, stream, error);
     fputs("}\n", stream);

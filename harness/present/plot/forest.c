@@ -82,11 +82,10 @@ static void start_page(forest *state, sqlite3_stmt *row)
     state->margin = sqlite3_column_double(row, MARGIN);
 }
 
-static bool add_verdict(sqlite3_stmt *row, void *context, sb_error *error)
+static void add_verdict(sqlite3_stmt *row, void *context)
 {
-    (void)error;
     forest *state = context;
-    const char *device = sb_intern(sb_column_text(row, DEVICE));
+    const char *device = sb_column_interned(row, DEVICE);
     if (device != state->device || state->figure.places.tick_count == MOST_ROWS) {
         finish_page(state);
         state->page = device == state->device ? state->page : 0;
@@ -95,14 +94,13 @@ static bool add_verdict(sqlite3_stmt *row, void *context, sb_error *error)
     }
 
     const sb_style style = verdict_style(sb_column_text(row, VERDICT));
-    const size_t place = sb_category(&state->figure.places, sb_intern(sb_column_text(row, ROW)));
+    const size_t place = sb_category(&state->figure.places, sb_column_interned(row, ROW));
     sb_dot dot = {(double)place, sb_positive_column(row, RATIO), sb_positive_column(row, LOW),
                   sb_positive_column(row, HIGH)};
     const bool has_time = !isnan(dot.value);
     if (!has_time)
         dot = (sb_dot){dot.place, 0.03, NAN, NAN, style.name};
     sb_add_dot(&state->figure, style, has_time ? SB_VALUES : SB_FAILURES, dot);
-    return true;
 }
 
 bool sb_draw_forest(sb_easel *easel, sb_error *error)

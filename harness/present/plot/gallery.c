@@ -29,32 +29,20 @@ static bool load_unfiltered(sb_easel *easel, const sb_arguments *arguments, sb_e
            sb_store_script(easel->store, sb_sql_restore_filters, error);
 }
 
-typedef struct sieve {
-    sb_points rest; /* by result id */
-    sb_points *kept;
-} sieve;
-
-static bool keep_point(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)error;
-    sieve *state = context;
-    const int64_t id = sqlite3_column_int64(row, 0);
-    for (; state->rest.count > 0 && state->rest.items[0]->result_id <= id;
-         state->rest.items++, state->rest.count--) {
-        if (state->rest.items[0]->result_id == id)
-            SB_APPEND(state->kept->items, state->kept->count, state->rest.items[0]);
-    }
-    return true;
-}
-
 /* Those of the points that are in `selected`, and from a run of this sweep file if one is given. */
-static bool sift(sb_store *store, sb_points points, const char *config_text, sb_points *kept,
-                 sb_error *error)
+static bool keep_selected(sb_store *store, sb_points points, const char *config_text,
+                          sb_points *kept, sb_error *error)
 {
-    sieve state = {points, kept};
-    return sb_store_each(store, sb_sql_list_selected_ids,
-                         SB_BINDINGS(SB_TEXT(":config_text", config_text)), keep_point, &state,
-                         error);
+    sb_query ids = sb_store_query(store, sb_sql_list_selected_ids,
+                                  SB_BINDINGS(SB_TEXT(":config_text", config_text)), error);
+    for (size_t next = 0; sb_fetch(&ids);) {
+        const int64_t id = sqlite3_column_int64(ids.row, 0);
+        for (; next < points.count && points.items[next]->result_id <= id; next++) {
+            if (points.items[next]->result_id == id)
+                SB_APPEND(kept->items, kept->count, points.items[next]);
+        }
+    }
+    return ids.ok;
 }
 
 bool sb_set_up_easel(sb_store *store, const sb_arguments *arguments, sb_easel *easel,
@@ -64,7 +52,7 @@ bool sb_set_up_easel(sb_store *store, const sb_arguments *arguments, sb_easel *e
     if (!sb_select(store, sb_filters_of(arguments), "all", error) ||
         !sb_load_styles(store, &easel->styles, error) ||
         !load_unfiltered(easel, arguments, error) ||
-        !sift(store, easel->all_points, NULL, &easel->points, error) ||
+        !keep_selected(store, easel->all_points, NULL, &easel->points, error) ||
         !sb_load_tunings(store, &easel->tunings, error))
         return false;
     if (!sb_check_names(easel->all_points, easel->names, error) ||
@@ -85,19 +73,16 @@ void sb_easel_free(sb_easel *easel)
 
 static bool check_baseline(const sb_easel *easel, const char *baseline, sb_error *error)
 {
-    sb_suggestion suggestion = {.typed = baseline};
-    for (size_t i = 0; i < easel->all_points.count; i++) {
-        if (sb_kernel_matches(baseline, easel->all_points.items[i]->stored_series,
-                              easel->all_points.items[i]->is_peer))
-            return true;
+    sb_strings names = {0};
+    bool is_known = false;
+    for (size_t i = 0; !is_known && i < easel->all_points.count; i++) {
+        const sb_point *point = easel->all_points.items[i];
+        is_known = sb_add_once(&names, point->stored_series) &&
+                   sb_kernel_matches(baseline, point->stored_series, point->is_peer);
     }
-    sb_figure legend = {0};
-    for (size_t i = 0; i < easel->all_points.count; i++)
-        sb_add_series(&legend, (sb_style){easel->all_points.items[i]->stored_series});
-    for (size_t i = 0; i < legend.series_count; i++)
-        sb_offer(&suggestion, legend.series[i].name);
-    sb_figure_free(&legend);
-    return sb_reject_unknown(&suggestion, "baseline", error);
+    const bool ok = is_known || sb_reject_among(baseline, names, "baseline", error);
+    free((void *)names.items);
+    return ok;
 }
 
 static bool is_along_parameters(const sb_figure_request *request)
@@ -149,9 +134,9 @@ static void use_listed_names(sb_easel *easel, const sb_figure_request *listed)
 {
     sb_strings names = {0};
     for (size_t i = 0; i < easel->names.count; i++)
-        SB_APPEND(names.items, names.count, easel->names.items[i]);
+        sb_add_string(&names, easel->names.items[i]);
     for (size_t i = 0; i < listed->names.count; i++)
-        SB_APPEND(names.items, names.count, listed->names.items[i]);
+        sb_add_string(&names, listed->names.items[i]);
     sb_error error;
     if (!sb_check_names(easel->all_points, listed->names, &error))
         sb_note("%s: %s", listed->filters.place, error.text);
@@ -168,7 +153,7 @@ static bool draw_listed(sb_easel *easel, const sb_figure_request *listed, sb_poi
     const bool ok = sb_store_script(easel->store, "DELETE FROM wanted", error) &&
                     sb_want_options(easel->store, &listed->filters, error) &&
                     sb_store_script(easel->store, sb_sql_narrow_filters, error) &&
-                    sift(easel->store, points, NULL, &kept, error) &&
+                    keep_selected(easel->store, points, NULL, &kept, error) &&
                     draw_from_store(easel, listed, error) &&
                     sb_store_script(easel->store, sb_sql_restore_filters, error);
     if (listed->names.count > 0)
@@ -199,8 +184,9 @@ static bool draw_sweep_file(sb_easel *easel, const char *text, sb_points *rest, 
 {
     sb_config config = {0};
     sb_points points = {0};
-    bool ok = sb_read_stored_figures("the stored sweep file", text, &config, error) &&
-              (config.figure_count == 0 || sift(easel->store, *rest, text, &points, error));
+    bool ok =
+        sb_read_stored_figures("the stored sweep file", text, &config, error) &&
+        (config.figure_count == 0 || keep_selected(easel->store, *rest, text, &points, error));
     for (size_t i = 0; ok && points.count > 0 && i < config.figure_count; i++)
         ok = draw_listed(easel, &config.figures[i], points, error);
     remove_points(rest, points);
@@ -229,8 +215,8 @@ bool sb_draw_figures(sb_easel *easel, const sb_figure_request *request, sb_error
                           !request->x_parameter;
     sb_points rest = sb_copy_points(easel->points);
     sb_strings texts = {0};
-    bool ok = !is_empty || sb_store_each(easel->store, sb_sql_list_sweep_files, NULL,
-                                         sb_collect_text, &texts, error);
+    bool ok =
+        !is_empty || sb_store_texts(easel->store, sb_sql_list_sweep_files, NULL, &texts, error);
     for (size_t i = 0; ok && i < texts.count; i++)
         ok = draw_sweep_file(easel, texts.items[i], &rest, error);
     /* A filter may have left nothing of what the files list. */

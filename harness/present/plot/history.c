@@ -11,13 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct run_list {
-    struct run_place {
-        int64_t id;
-        size_t order;
-    } * items;
-    sb_strings *names;
-} run_list;
+typedef struct run_place {
+    int64_t id;
+    size_t order;
+} run_place;
 
 static int compare_ids(const void *left, const void *right)
 {
@@ -26,31 +23,26 @@ static int compare_ids(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-static bool add_run(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)error;
-    run_list *runs = context;
-    size_t count = runs->names->count;
-    const struct run_place place = {sqlite3_column_int64(row, 0), count};
-    SB_APPEND(runs->items, count, place);
-    SB_APPEND(runs->names->items, runs->names->count, sb_intern(sb_column_text(row, 1)));
-    return true;
-}
-
 static bool order_runs(sb_easel *easel, sb_points points, sb_error *error)
 {
-    run_list runs = {.names = &easel->run_names};
-    const bool ok = sb_store_each(easel->store, sb_sql_list_run_order, NULL, add_run, &runs, error);
-    if (ok && runs.items) {
-        qsort(runs.items, runs.names->count, sizeof *runs.items, compare_ids);
+    run_place *places = NULL;
+    size_t count = 0;
+    sb_query runs = sb_store_query(easel->store, sb_sql_list_run_order, NULL, error);
+    while (sb_fetch(&runs)) {
+        SB_APPEND(places, count,
+                  (run_place){sqlite3_column_int64(runs.row, 0), easel->run_names.count});
+        sb_add_string(&easel->run_names, sb_column_interned(runs.row, 1));
+    }
+    if (places) {
+        qsort(places, count, sizeof *places, compare_ids);
         for (size_t i = 0; i < points.count; i++) {
-            const struct run_place *place = bsearch(&points.items[i]->run_id, runs.items,
-                                                    runs.names->count, sizeof *place, compare_ids);
+            const run_place *place =
+                bsearch(&points.items[i]->run_id, places, count, sizeof *place, compare_ids);
             points.items[i]->run_order = place ? place->order : 0;
         }
     }
-    free(runs.items);
-    return ok;
+    free(places);
+    return runs.ok;
 }
 
 static int compare_result_ids(const void *id, const void *point)
@@ -65,9 +57,8 @@ static sb_point *point_of(const sb_points *points, const sb_series_point *result
     return found ? *found : NULL;
 }
 
-static bool note_levels(const sb_series *series, void *points, sb_error *error)
+static void note_levels(const sb_series *series, void *points)
 {
-    (void)error;
     for (size_t i = 0; i < series->point_count; i++) {
         sb_point *point = point_of(points, &series->points[i]);
         if (point) {
@@ -81,7 +72,6 @@ static bool note_levels(const sb_series *series, void *points, sb_error *error)
         if (point)
             point->series_threads = series->threads;
     }
-    return true;
 }
 
 static bool next_series(sb_points *rest, sb_points *series)

@@ -63,27 +63,20 @@ void sb_list_kernels(sb_easel *easel, const sb_layout *layout, sb_points all, sb
     qsort(figure->series, figure->series_count, sizeof *figure->series, compare_styles);
 }
 
-bool sb_keep_text(sqlite3_stmt *row, void *text, sb_error *error)
-{
-    (void)error;
-    *(const char **)text = sb_intern(sb_column_text(row, 0));
-    return true;
-}
-
 static const char *origin_of(sb_store *store, sb_points points)
 {
     json_t *run_ids = json_array();
     for (size_t i = 0; i < points.count; i++)
         json_array_append_new(run_ids, json_integer(points.items[i]->run_id));
     char *list = sb_allocated(json_dumps(run_ids, JSON_COMPACT));
-    const char *origin = "";
+    const char *origin = NULL;
     sb_error error;
-    if (!sb_store_each(store, sb_sql_describe_origin, SB_BINDINGS(SB_TEXT(":run_ids", list)),
-                       sb_keep_text, &origin, &error))
+    if (!sb_store_text(store, sb_sql_describe_origin, SB_BINDINGS(SB_TEXT(":run_ids", list)),
+                       &origin, &error))
         sb_note("%s", error.text);
     free(list);
     json_decref(run_ids);
-    return origin;
+    return origin ? origin : "";
 }
 
 /* Where no ratio is drawn, a reader takes one by eye: to the baseline, or else the runner-up. */

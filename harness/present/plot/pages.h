@@ -57,8 +57,6 @@ void sb_lay_out(sb_easel *easel, const sb_layout *layout, sb_points points);
 /* A `start` that lists the kernels in the legend: ours by name, then the peers. */
 void sb_list_kernels(sb_easel *easel, const sb_layout *layout, sb_points all, sb_figure *figure);
 sb_style sb_style_of_point(sb_easel *easel, const sb_point *point);
-/* A row handler that interns the first column into a `const char *`. */
-bool sb_keep_text(sqlite3_stmt *row, void *text, sb_error *error);
 /* "1.25×" or "tie", with the mark that the subtitle explains if their work differs. */
 const char *sb_ratio_label(const sb_point *ours, const sb_point *theirs);
 /* The point's throughput or time, as the request asks, and its spread. */

@@ -68,27 +68,25 @@ static void place_case(sqlite3_stmt *row, sb_point *point)
     point->at[SB_BY_ITEMS].size = (int64_t)subject.items;
 }
 
-static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
+static void add_point(sqlite3_stmt *row, void *context)
 {
     enum { RESULT = SOURCE + 1, RUN, SERIES, PEER, STATUS, MEDIAN, P10, P90, ROOF };
     enum { KEYS = ROOF + 1, NOISE, IS_ON_GPU, WORK, FAILURES, KERNEL, PARAMS, CASE };
-    (void)error;
     const char *status = sb_column_text(row, STATUS);
     sb_point *point = sb_allocate_zeroed(1, sizeof *point);
     *point = (sb_point){
         .result_id = sqlite3_column_int64(row, RESULT),
         .run_id = sqlite3_column_int64(row, RUN),
         .case_id = sqlite3_column_int64(row, CASE),
-        .kernel = sb_intern(sb_column_text(row, KERNEL)),
-        .params = sb_intern((const char *)sqlite3_column_text(row, PARAMS)),
-        .series = sb_intern(sb_column_text(row, SERIES)),
+        .kernel = sb_column_interned(row, KERNEL),
+        .params = sb_column_interned(row, PARAMS),
+        .series = sb_column_interned(row, SERIES),
         .failure = strcmp(status, "ok") == 0 ? NULL : sb_intern(status),
-        .failures =
-            sb_column_is_null(row, FAILURES) ? NULL : sb_intern(sb_column_text(row, FAILURES)),
+        .failures = sb_column_interned(row, FAILURES),
         .work = sb_column_work(row, WORK),
         .is_on_gpu = sqlite3_column_int(row, IS_ON_GPU),
         .keys = sb_positive_column(row, KEYS),
-        .noise = sb_column_is_null(row, NOISE) ? NAN : sqlite3_column_double(row, NOISE),
+        .noise = sb_column_number(row, NOISE),
         .is_peer = sqlite3_column_int(row, PEER),
         .median_ns = sb_positive_column(row, MEDIAN),
         .p10_ns = sb_positive_column(row, P10),
@@ -103,11 +101,10 @@ static bool add_point(sqlite3_stmt *row, void *context, sb_error *error)
     else
         place_case(row, point);
     for (int axis = 0; axis < SB_BY_AXES; axis++)
-        point->at[axis].text = sb_intern(sb_column_text(row, axis));
+        point->at[axis].text = sb_column_interned(row, axis);
     point->stored_series = point->series;
     point->stored_device = point->at[SB_BY_DEVICE].text;
     SB_APPEND(points->items, points->count, point);
-    return true;
 }
 
 bool sb_load_points(sb_store *store, bool every_run, sb_points *points, sb_error *error)

@@ -35,8 +35,7 @@ static bool starts_markup(const char *text)
 /* Whatever could end the string, run a command or expand a macro is written as an octal code. */
 static void write_string(FILE *stream, const char *text)
 {
-    json_t *valid = sb_json_text(text ? text : "");
-    char *plain = sb_make_printable(sb_format("%.2000s", json_string_value(valid)));
+    char *plain = sb_make_printable(sb_format("%.2000s", sb_as_utf8(text ? text : "")));
     putc('"', stream);
     bool is_coded = false;
     for (const char *letter = plain; *letter; letter++) {
@@ -51,7 +50,6 @@ static void write_string(FILE *stream, const char *text)
     }
     putc('"', stream);
     free(plain);
-    json_decref(valid);
 }
 
 static void write_text(FILE *stream, const char *name, const char *text)

@@ -156,7 +156,7 @@ void sb_add_parameter_names(sb_points points, sb_strings *names)
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (keys, key, value)
-        SB_APPEND(names->items, names->count, sb_intern(key));
+        sb_add_string(names, sb_intern(key));
     json_decref(seen);
     json_decref(keys);
 }

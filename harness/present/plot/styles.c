@@ -76,12 +76,10 @@ static sb_styled_kernel *find_or_add(sb_styles *styles, const char *name, bool i
     return &styles->kernels[styles->count - 1];
 }
 
-static bool add_kernel(sqlite3_stmt *row, void *styles, sb_error *error)
+static void add_kernel(sqlite3_stmt *row, void *styles)
 {
-    (void)error;
-    find_or_add(styles, sb_intern(sb_column_text(row, 0)), sqlite3_column_int(row, 2))->fields |=
+    find_or_add(styles, sb_column_interned(row, 0), sqlite3_column_int(row, 2))->fields |=
         (uint64_t)1 << (sb_digest_text(0, sb_column_text(row, 1)) % 64);
-    return true;
 }
 
 bool sb_load_styles(sb_store *store, sb_styles *styles, sb_error *error)

@@ -191,10 +191,9 @@ static void write_contest(const sb_report *report, sb_points points)
     free(state.winners);
 }
 
-static bool write_totals(sqlite3_stmt *row, void *context, sb_error *error)
+static void write_totals(sqlite3_stmt *row, void *context)
 {
     enum { TIMED, FAILED, UNSUPPORTED, WARNED, IMPORTED, UNTIMED };
-    (void)error;
     const sb_report *report = context;
     sb_html(report,
             "<ul class=\"totals\"><li><b>%s</b> verified and timed</li>"
@@ -210,7 +209,6 @@ static bool write_totals(sqlite3_stmt *row, void *context, sb_error *error)
     if (sqlite3_column_int(row, UNTIMED))
         sb_html(report, "<li><b>%s</b> verified, but not timed</li>", sb_column_text(row, UNTIMED));
     fputs("</ul>\n", report->stream);
-    return true;
 }
 
 bool sb_report_findings(sb_report *report, sb_error *error)

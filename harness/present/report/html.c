@@ -9,17 +9,16 @@
 
 extern const char sb_report_html[], sb_report_css[], sb_report_js[];
 
-void sb_html_text(const sb_report *report, const char *text)
+static void write_text(const sb_report *report, const char *text)
 {
     FILE *stream = report->stream;
-    json_t *valid = sb_json_text(sb_shorten_paths(&report->folders, text));
-    for (const char *letter = json_string_value(valid); *letter; letter++) {
+    for (const char *letter = sb_as_utf8(sb_shorten_paths(&report->folders, text)); *letter;
+         letter++) {
         if (strchr("<>&\"'", *letter))
             fprintf(stream, "&#%d;", *letter);
         else
             putc_unlocked(*letter, stream);
     }
-    json_decref(valid);
 }
 
 void sb_html(const sb_report *report, const char *markup, ...)
@@ -29,47 +28,33 @@ void sb_html(const sb_report *report, const char *markup, ...)
     va_start(texts, markup);
     for (const char *slot; (slot = strstr(markup, "%s")); markup = slot + 2) {
         fwrite_unlocked(markup, 1, (size_t)(slot - markup), stream);
-        sb_html_text(report, va_arg(texts, const char *));
+        write_text(report, va_arg(texts, const char *));
     }
     fputs_unlocked(markup, stream);
     va_end(texts);
 }
 
-typedef struct query_table {
-    const sb_report *report;
-    const char *before; /* NULL once the table has begun */
-} query_table;
-
-static bool write_query_row(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)error;
-    query_table *table = context;
-    const int count = sqlite3_column_count(row);
-    if (table->before) {
-        fprintf(table->report->stream, "%s<div class=\"scroll\"><table><thead><tr>", table->before);
-        for (int column = 0; column < count; column++)
-            sb_html(table->report, "<th>%s</th>", sqlite3_column_name(row, column));
-        fputs("</tr></thead><tbody>\n", table->report->stream);
-        table->before = NULL;
-    }
-    fputs("<tr>", table->report->stream);
-    for (int column = 0; column < count; column++) {
-        const char *text = sb_column_text(row, column);
-        sb_html(table->report, "<td class=\"%s\">%s</td>", strlen(text) > 48 ? "long" : "", text);
-    }
-    fputs("</tr>\n", table->report->stream);
-    return true;
-}
-
 bool sb_html_query(sb_report *report, const char *before, const char *sql,
                    const sb_binding *bindings, sb_error *error)
 {
-    query_table table = {report, before};
-    const bool ok =
-        sb_store_each(report->easel->store, sql, bindings, write_query_row, &table, error);
-    if (!table.before)
-        fputs("</tbody></table></div>\n", report->stream);
-    return ok;
+    sb_query query = sb_store_query(report->easel->store, sql, bindings, error);
+    if (!sb_fetch(&query))
+        return query.ok;
+    const int count = sqlite3_column_count(query.row);
+    fprintf(report->stream, "%s<div class=\"scroll\"><table><thead><tr>", before);
+    for (int column = 0; column < count; column++)
+        sb_html(report, "<th>%s</th>", sqlite3_column_name(query.row, column));
+    fputs("</tr></thead><tbody>\n", report->stream);
+    do {
+        fputs("<tr>", report->stream);
+        for (int column = 0; column < count; column++) {
+            const char *text = sb_column_text(query.row, column);
+            sb_html(report, "<td class=\"%s\">%s</td>", strlen(text) > 48 ? "long" : "", text);
+        }
+        fputs("</tr>\n", report->stream);
+    } while (sb_fetch(&query));
+    fputs("</tbody></table></div>\n", report->stream);
+    return query.ok;
 }
 
 static bool fill_slot(sb_report *report, const char *slot, sb_error *error)
@@ -96,7 +81,7 @@ static bool fill_slot(sb_report *report, const char *slot, sb_error *error)
         fputs(slots[i].text, report->stream);
     }
     if (strcmp(slot, "title") == 0)
-        sb_html_text(report, report->title);
+        write_text(report, report->title);
     return true;
 }
 

@@ -42,9 +42,8 @@ static const char *escape_of(const char *letter, size_t *length)
 
 static void write_text(FILE *stream, const char *text)
 {
-    json_t *valid = sb_json_text(text);
     size_t length = 1;
-    for (const char *letter = json_string_value(valid); *letter; letter += length) {
+    for (const char *letter = sb_as_utf8(text); *letter; letter += length) {
         length = 1;
         const char *escape = escape_of(letter, &length);
         if (escape)
@@ -54,7 +53,6 @@ static void write_text(FILE *stream, const char *text)
         else
             fprintf(stream, "%s%c", strchr("#$%&_{}", *letter) ? "\\" : "", *letter);
     }
-    json_decref(valid);
 }
 
 static void write_coordinate(FILE *stream, const sb_point *point, sb_by axis)

@@ -10,11 +10,8 @@
 
 static void add_folder(sb_strings *list, const char *folder)
 {
-    size_t place = 0;
-    while (place < list->count && list->items[place] != folder)
-        place++;
-    if (place == list->count && folder[0] == '/' && folder[1])
-        SB_APPEND(list->items, list->count, folder);
+    if (folder[0] == '/' && folder[1])
+        sb_add_once(list, folder);
 }
 
 /* A command is stored as shell words, and its sweep file is the one with YAML's ending. */
@@ -30,22 +27,20 @@ static const char *sweep_file_in(const char *command)
     return sb_intern_format("%.*s", (int)(end - start), start);
 }
 
-static bool add_row(sqlite3_stmt *row, void *context, sb_error *error)
+static void add_row(sqlite3_stmt *row, void *context)
 {
     enum { IS_COMMAND, TEXT };
-    (void)error;
     sb_known_folders *folders = context;
     const char *text = sb_column_text(row, TEXT);
     if (!sqlite3_column_int(row, IS_COMMAND)) {
         add_folder(&folders->others, sb_folder_of(sb_split_path(text).path));
-        return true;
+        return;
     }
     const char *sweep = sweep_file_in(text);
     if (sweep)
         add_folder(&folders->roots, sb_folder_of(sweep));
     if (sweep && access(sweep, F_OK) == 0)
         add_folder(&folders->roots, sb_resolve_path(sb_folder_of(sweep)));
-    return true;
 }
 
 bool sb_load_known_folders(sb_store *store, sb_known_folders *folders, sb_error *error)

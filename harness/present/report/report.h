@@ -33,9 +33,7 @@ const char *sb_case_text(const sb_point *point, sb_axes swept);
 /* A kernel's name, with what a reader must know before trusting its time. */
 void sb_html_kernel(const sb_report *report, const sb_point *point);
 
-/* Text, escaped for an element or a quoted attribute, and with no absolute paths. */
-void sb_html_text(const sb_report *report, const char *text);
-/* Writes the markup, with each %s replaced by the next string, escaped. */
+/* Each %s takes the next string, escaped for an element or attribute, with no absolute paths. */
 SB_PRINTF(2) void sb_html(const sb_report *report, const char *markup, ...);
 /* A query's rows under its column names. `before` is markup, written only if there are rows. */
 bool sb_html_query(sb_report *report, const char *before, const char *sql,

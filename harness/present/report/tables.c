@@ -2,17 +2,13 @@
 #include "report/report.h"
 
 #include "base/memory.h"
+#include "results/result.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Later rows wait in a template, where the browser need not lay them out. */
 enum { ROWS_AT_FIRST = 100 };
-
-typedef struct row_writer {
-    const sb_report *report;
-    size_t count;
-} row_writer;
 
 static sb_short_text percent_text(double share)
 {
@@ -32,18 +28,13 @@ static void write_number(FILE *stream, sqlite3_stmt *row, int column,
                 aside ? " <small>(" : "", aside ? aside : "", aside ? ")</small>" : "");
 }
 
-static bool write_result(sqlite3_stmt *row, void *context, sb_error *error)
+static void write_result(const sb_report *report, sqlite3_stmt *row)
 {
     enum { CASE, KERNEL, STATUS, MEDIAN, RATE, SPEED_UP, ROOF_SHARE, NOISE, DEVICE, RUN, MESSAGE };
     enum { WORK = MESSAGE + 1, PEER_WORK };
-    (void)error;
-    row_writer *writer = context;
-    const sb_report *report = writer->report;
     FILE *stream = report->stream;
-    if (writer->count++ == ROWS_AT_FIRST)
-        fputs("<template>", stream);
     const char *status = sb_column_text(row, STATUS);
-    const bool is_failure = strcmp(status, "ok") != 0 && strcmp(status, "unsupported") != 0;
+    const bool is_failure = sb_is_kernel_failure(sb_outcome_named(status));
     fputs_unlocked(is_failure ? "<tr class=\"bad\">" : "<tr>", stream);
     sb_html(report, "<td>%s</td><td>%s</td><td>%s</td>", sb_column_text(row, CASE),
             sb_column_text(row, KERNEL), status);
@@ -55,81 +46,64 @@ static bool write_result(sqlite3_stmt *row, void *context, sb_error *error)
     write_number(stream, row, NOISE, percent_text, NULL);
     sb_html(report, "<td>%s</td><td>%s</td><td>%s</td></tr>\n", sb_column_text(row, DEVICE),
             sb_column_text(row, RUN), sb_column_text(row, MESSAGE));
-    return true;
 }
 
 bool sb_report_results(sb_report *report, sb_error *error)
 {
-    row_writer writer = {report};
-    const bool ok = sb_store_each(report->easel->store, sb_sql_report_results, NULL, write_result,
-                                  &writer, error);
-    if (writer.count > ROWS_AT_FIRST)
+    size_t count = 0;
+    sb_query results = sb_store_query(report->easel->store, sb_sql_report_results, NULL, error);
+    while (sb_fetch(&results)) {
+        if (count++ == ROWS_AT_FIRST)
+            fputs("<template>", report->stream);
+        write_result(report, results.row);
+    }
+    if (count > ROWS_AT_FIRST)
         fputs("</template>", report->stream);
-    return ok;
+    return results.ok;
 }
 
-typedef struct matrix {
-    const sb_report *report;
-    sb_strings classes;
-    size_t cell_count;
-} matrix;
-
-static bool add_class(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)error;
-    sb_strings *classes = &((matrix *)context)->classes;
-    SB_APPEND(classes->items, classes->count, sb_intern(sb_column_text(row, 0)));
-    return true;
-}
-
-static bool write_cell(sqlite3_stmt *row, void *context, sb_error *error)
+static bool write_matrix(const sb_report *report, sb_strings classes, sb_error *error)
 {
     enum { KERNEL, ORIGIN, STATUS, SIGN, DETAIL };
-    (void)error;
-    matrix *table = context;
-    if (table->cell_count++ % table->classes.count == 0)
-        sb_html(table->report, "<tr><th>%s <small>%s</small></th>", sb_column_text(row, KERNEL),
-                sb_column_text(row, ORIGIN));
-    sb_html(table->report, "<td class=\"%s\" title=\"%s\">%s</td>", sb_column_text(row, STATUS),
-            sb_column_text(row, DETAIL), sb_column_text(row, SIGN));
-    if (table->cell_count % table->classes.count == 0)
-        fputs("</tr>\n", table->report->stream);
-    return true;
-}
-
-static bool write_matrix(sb_store *store, matrix *table, sb_error *error)
-{
     fputs("<p class=\"aside\">✓ passed, ✗ failed, – unsupported, ? not run. Each column is a class "
           "of fault.</p>\n<div class=\"scroll\"><table class=\"matrix\"><thead><tr><th>kernel</th>",
-          table->report->stream);
-    for (size_t i = 0; i < table->classes.count; i++)
-        sb_html(table->report, "<th><span>%s</span></th>", table->classes.items[i]);
-    fputs("</tr></thead><tbody>\n", table->report->stream);
-    const bool ok = sb_store_each(store, sb_sql_report_conformance, NULL, write_cell, table, error);
-    fputs("</tbody></table></div>\n", table->report->stream);
-    return ok;
+          report->stream);
+    for (size_t i = 0; i < classes.count; i++)
+        sb_html(report, "<th><span>%s</span></th>", classes.items[i]);
+    fputs("</tr></thead><tbody>\n", report->stream);
+    sb_query cells = sb_store_query(report->easel->store, sb_sql_report_conformance, NULL, error);
+    for (size_t column = 0; sb_fetch(&cells); column = (column + 1) % classes.count) {
+        if (column == 0)
+            sb_html(report, "<tr><th>%s <small>%s</small></th>", sb_column_text(cells.row, KERNEL),
+                    sb_column_text(cells.row, ORIGIN));
+        sb_html(report, "<td class=\"%s\" title=\"%s\">%s</td>", sb_column_text(cells.row, STATUS),
+                sb_column_text(cells.row, DETAIL), sb_column_text(cells.row, SIGN));
+        if (column + 1 == classes.count)
+            fputs("</tr>\n", report->stream);
+    }
+    fputs("</tbody></table></div>\n", report->stream);
+    return cells.ok;
 }
 
 bool sb_report_conformance(sb_report *report, sb_error *error)
 {
-    sb_store *store = report->easel->store;
-    matrix table = {report};
-    bool ok = sb_store_each(store, "SELECT fault_class FROM fault_classes ORDER BY place", NULL,
-                            add_class, &table, error);
-    if (table.classes.count > 0)
-        ok = ok && write_matrix(store, &table, error);
+    sb_strings classes = {0};
+    bool ok =
+        sb_store_texts(report->easel->store, "SELECT fault_class FROM fault_classes ORDER BY place",
+                       NULL, &classes, error);
+    if (classes.count > 0)
+        ok = ok && write_matrix(report, classes, error);
     else
         fputs("<p>No kernel here has been through <code>sortbench verify</code> with this store as "
               "its <code>--db</code>. Each timed output was still checked.</p>\n",
               report->stream);
-    free(table.classes.items);
+    free(classes.items);
     return ok;
 }
 
-static bool write_run(sqlite3_stmt *row, void *context, sb_error *error)
+static bool write_run(sb_report *report, sqlite3_stmt *row, sb_error *error)
 {
     enum { ID, HEADING, COMMAND, CONFIG, IS_NEWEST, FIRST_FACT };
-    sb_report *report = context;
     FILE *stream = report->stream;
     sb_html(report, "<details %s><summary>%s</summary>\n<pre>%s</pre>\n<dl>",
             sqlite3_column_int(row, IS_NEWEST) ? "open" : "", sb_column_text(row, HEADING),
@@ -151,5 +125,8 @@ static bool write_run(sqlite3_stmt *row, void *context, sb_error *error)
 
 bool sb_report_runs(sb_report *report, sb_error *error)
 {
-    return sb_store_each(report->easel->store, sb_sql_report_runs, NULL, write_run, report, error);
+    sb_query runs = sb_store_query(report->easel->store, sb_sql_report_runs, NULL, error);
+    while (sb_fetch(&runs))
+        runs.ok = write_run(report, runs.row, error);
+    return runs.ok;
 }

@@ -5,16 +5,6 @@
 
 #include <stdlib.h>
 
-static bool list_axis(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)context;
-    char *values = sb_make_printable(sb_format("%s", sb_column_text(row, 1)));
-    sb_append_text(error->text, sizeof error->text, "\n  --%-10s %s", sb_column_text(row, 0),
-                   values);
-    free(values);
-    return true;
-}
-
 bool sb_require_selected(sb_store *store, sb_error *error)
 {
     int64_t has_selected = 0;
@@ -28,6 +18,9 @@ bool sb_require_selected(sb_store *store, sb_error *error)
     if (!has_any)
         return sb_reject(error, "%s holds no results yet; `sortbench run` adds some", store->path);
     sb_set_error(error, SB_EXIT_BAD_INPUT, "no result matches. %s holds:", store->path);
-    sb_store_each(store, sb_sql_describe_store, NULL, list_axis, NULL, error);
+    for (sb_query axes = sb_store_query(store, sb_sql_describe_store, NULL, error);
+         sb_fetch(&axes);)
+        sb_append_text(error->text, sizeof error->text, "\n  --%-10s %s",
+                       sb_column_text(axes.row, 0), sb_printable(sb_column_text(axes.row, 1)));
     return false;
 }

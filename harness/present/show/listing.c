@@ -63,8 +63,7 @@ static void add_note(lister *state, const char *message)
     if (!json_object_get(state->note_numbers, message)) {
         const size_t number = listing->notes.count + 1;
         json_object_set_new_nocheck(state->note_numbers, message, json_integer((json_int_t)number));
-        SB_APPEND(listing->notes.items, listing->notes.count,
-                  sb_intern_format("[%zu] %s", number, message));
+        sb_add_string(&listing->notes, sb_intern_format("[%zu] %s", number, message));
     }
     sb_table_cell(&listing->table, "[%lld]",
                   json_integer_value(json_object_get(state->note_numbers, message)));
@@ -178,23 +177,23 @@ static const char *describe_refusals(const char *reason, json_t *entry)
     return sb_intern_format("%lld unsupported by %s: %s", total, kernels, reason);
 }
 
-static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
+static void add_result(sqlite3_stmt *row, void *context)
 {
     enum { PLACE, RUN, CASE, KERNEL, STATUS, MEDIAN, NOISE, RATE, ROOF_SHARE, IS_BASELINE };
     enum { SPEED_UP = IS_BASELINE + 1, WORK, BASE_WORK, MESSAGE, DEVICE, IS_ON_GPU, FAULT, PROVEN };
-    (void)error;
     lister *state = context;
     if (state->place != sqlite3_column_int64(row, PLACE)) {
         list_case(state);
         state->place = sqlite3_column_int64(row, PLACE);
         state->run = sb_intern(sb_column_text(row, RUN));
-        state->case_name = sb_intern(sb_column_text(row, CASE));
+        state->case_name = sb_column_interned(row, CASE);
     }
     result_row next = {
-        .kernel = sb_intern(sb_column_text(row, KERNEL)),
-        .device = sb_intern(sb_column_text(row, DEVICE)),
+        .kernel = sb_column_interned(row, KERNEL),
+        .device = sb_column_interned(row, DEVICE),
         .message = sb_intern(sb_column_text(row, MESSAGE)),
         .proven = sb_intern(sb_column_text(row, PROVEN)),
+        .outcome = sb_outcome_named(sb_column_text(row, STATUS)),
         .timing = {sb_column_number(row, MEDIAN), sb_column_number(row, NOISE),
                    sqlite3_column_int(row, IS_ON_GPU)},
         .rate = sb_column_number(row, RATE),
@@ -203,9 +202,6 @@ static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
         .is_baseline = sqlite3_column_int(row, IS_BASELINE),
         .is_faulty = !sb_column_is_null(row, FAULT),
     };
-    while (next.outcome + 1 < SB_OUTCOME_COUNT &&
-           strcmp(sb_column_text(row, STATUS), sb_outcome_names[next.outcome]) != 0)
-        next.outcome++;
     if (!next.is_baseline && !isnan(next.speed_up))
         next.difference =
             sb_work_difference(sb_column_work(row, WORK), sb_column_work(row, BASE_WORK));
@@ -215,14 +211,6 @@ static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
         fold_refusal(state, &next);
     else
         SB_APPEND(state->rows, state->row_count, next);
-    return true;
-}
-
-static bool offer_kernel(sqlite3_stmt *row, void *suggestion, sb_error *error)
-{
-    (void)error;
-    sb_offer(suggestion, sb_column_text(row, 0));
-    return true;
 }
 
 /* The heading is the baseline's full name, if it is one kernel. */
@@ -230,21 +218,19 @@ static bool name_baselines(sb_store *store, sb_show_options options, const char 
                            sb_error *error)
 {
     sb_strings names = {0};
-    sb_suggestion suggestion = {.typed = options.baseline};
-    const bool ok = sb_store_execute(store, sb_sql_name_baselines,
-                                     SB_BINDINGS(SB_TEXT(":baseline", options.baseline)), error) &&
-                    sb_store_each(store, "SELECT name FROM baseline_kernels", NULL, sb_collect_text,
-                                  &names, error);
-    char *name = sb_format("%s", names.count == 1 ? names.items[0] : options.baseline);
-    *heading = sb_intern_format(">vs %s", sb_make_printable(name));
-    free(name);
+    bool ok = sb_store_execute(store, sb_sql_name_baselines,
+                               SB_BINDINGS(SB_TEXT(":baseline", options.baseline)), error) &&
+              sb_store_texts(store, "SELECT name FROM baseline_kernels", NULL, &names, error);
+    *heading = sb_intern_format(">vs %s",
+                                sb_printable(names.count == 1 ? names.items[0] : options.baseline));
+    if (ok && names.count == 0 && !options.baseline_may_be_absent)
+        ok =
+            sb_store_texts(store, "SELECT DISTINCT kernel FROM results WHERE run_id IN wanted_runs",
+                           NULL, &names, error) &&
+            (sb_reject_among(options.baseline, names, "kernel", error) ||
+             sb_raise_at(error, "--baseline must be in the run"));
     free((void *)names.items);
-    if (!ok || names.count > 0 || options.baseline_may_be_absent)
-        return ok;
-    return sb_store_each(store, "SELECT DISTINCT kernel FROM results WHERE run_id IN wanted_runs",
-                         NULL, offer_kernel, &suggestion, error) &&
-           (sb_reject_unknown(&suggestion, "kernel", error) ||
-            sb_raise_at(error, "--baseline must be in the run"));
+    return ok;
 }
 
 bool sb_list_results(sb_store *store, sb_show_options options, sb_listing *listing, sb_error *error)
@@ -268,7 +254,7 @@ bool sb_list_results(sb_store *store, sb_show_options options, sb_listing *listi
     const char *reason = NULL;
     json_t *entry = NULL;
     json_object_foreach (state.refusals, reason, entry)
-        SB_APPEND(listing->notes.items, listing->notes.count, describe_refusals(reason, entry));
+        sb_add_string(&listing->notes, describe_refusals(reason, entry));
     json_decref(state.note_numbers);
     json_decref(state.refusals);
     return ok;

@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool sb_add_row_to_table(sqlite3_stmt *row, void *table, sb_error *error)
-{
-    (void)error;
-    for (int column = 0; column < sqlite3_column_count(row); column++)
-        sb_table_cell(table, "%s", sb_column_text(row, column));
-    return true;
-}
-
 /* How a listing is written: in columns for a terminal, or as Markdown. */
 typedef struct listing_style {
     void (*print_table)(const sb_table *table, FILE *stream);
@@ -25,9 +17,7 @@ typedef struct listing_style {
 
 static void print_plain_text(const char *text, FILE *stream)
 {
-    char *printable = sb_make_printable(sb_format("%s", text));
-    fputs(printable, stream);
-    free(printable);
+    fputs(sb_printable(text), stream);
 }
 
 static const listing_style plain = {sb_table_print, print_plain_text, "", ""};
@@ -60,10 +50,14 @@ static bool print_query(sb_store *store, const char *sql, const char *const *hea
                         const listing_style *style, FILE *stream, sb_error *error)
 {
     sb_table table = {headings};
-    const bool ok = sb_store_each(store, sql, NULL, sb_add_row_to_table, &table, error);
+    sb_query query = sb_store_query(store, sql, NULL, error);
+    while (sb_fetch(&query)) {
+        for (int column = 0; column < sqlite3_column_count(query.row); column++)
+            sb_table_cell(&table, "%s", sb_column_text(query.row, column));
+    }
     style->print_table(&table, stream);
     sb_table_free(&table);
-    return ok;
+    return query.ok;
 }
 
 static bool list_runs(sb_store *store, const listing_style *style, FILE *stream, sb_error *error)

@@ -62,20 +62,17 @@ static void judge_case(tuning_loader *loader)
     loader->entrant_count = 0;
 }
 
-static bool add_kernel(sqlite3_stmt *row, void *context, sb_error *error)
+static void add_kernel(sqlite3_stmt *row, void *context)
 {
     enum { FAMILY, DEVICE, CACHE, IS_ON_GPU, SETTING, FAULT, IS_VERIFIED, IS_DEFAULT };
-    (void)error;
     tuning_loader *loader = context;
     const swept_kernel kernel = {
-        {sb_intern(sb_column_text(row, FAMILY)), sb_intern(sb_column_text(row, DEVICE)),
-         sb_intern(sb_column_text(row, CACHE)), sqlite3_column_int(row, IS_ON_GPU)},
-        {sb_intern(sb_column_text(row, SETTING)),
-         sb_intern((const char *)sqlite3_column_text(row, FAULT)),
+        {sb_column_interned(row, FAMILY), sb_column_interned(row, DEVICE),
+         sb_column_interned(row, CACHE), sqlite3_column_int(row, IS_ON_GPU)},
+        {sb_column_interned(row, SETTING), sb_column_interned(row, FAULT),
          sqlite3_column_int(row, IS_VERIFIED), sqlite3_column_int(row, IS_DEFAULT)},
         SIZE_MAX};
     SB_APPEND(loader->kernels, loader->kernel_count, kernel);
-    return true;
 }
 
 static size_t place_of(sb_tuning *tuning, swept_kernel *kernel)
@@ -91,10 +88,9 @@ static size_t place_of(sb_tuning *tuning, swept_kernel *kernel)
     return kernel->place;
 }
 
-static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
+static void add_result(sqlite3_stmt *row, void *context)
 {
     enum { TUNING, NUMBER, CASE_ID, CASE, MEDIAN, NOISE };
-    (void)error;
     tuning_loader *loader = context;
     sb_tunings *tunings = loader->tunings;
     swept_kernel *kernel = &loader->kernels[sqlite3_column_int64(row, NUMBER) - 1];
@@ -103,9 +99,9 @@ static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
         judge_case(loader);
         loader->tuning_number = sqlite3_column_int64(row, TUNING);
         loader->case_id = sqlite3_column_int64(row, CASE_ID);
-        loader->case_name = sb_intern(sb_column_text(row, CASE));
+        loader->case_name = sb_column_interned(row, CASE);
     } else if (loader->last_setting == kernel->setting.name) {
-        return true;
+        return;
     }
     loader->last_setting = kernel->setting.name;
     if (is_new)
@@ -116,7 +112,6 @@ static bool add_result(sqlite3_stmt *row, void *context, sb_error *error)
         {sb_column_number(row, MEDIAN), sb_column_number(row, NOISE), kernel->tuning.is_on_gpu}};
     if (!kernel->setting.fault && !isnan(next.timing.median_ns))
         SB_APPEND(loader->entrants, loader->entrant_count, next);
-    return true;
 }
 
 double sb_mean_loss(const sb_ranked_setting *setting)

@@ -8,8 +8,7 @@
 
 enum { MOST_RANKED = 10, MOST_NAMED = 6 };
 
-#define SAY(text, ...)                                                                             \
-    SB_APPEND((text)->sentences.items, (text)->sentences.count, sb_intern_format(__VA_ARGS__))
+#define SAY(text, ...) sb_add_string(&(text)->sentences, sb_intern_format(__VA_ARGS__))
 
 static const char *values_of(const char *name)
 {

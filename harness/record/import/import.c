@@ -27,16 +27,14 @@ typedef struct importer {
     bool is_gpu;
 } importer;
 
-static bool keep_target(sqlite3_stmt *row, void *context, sb_error *error)
+static void keep_target(sqlite3_stmt *row, void *context)
 {
-    (void)error;
     importer *state = context;
     state->device_id = sqlite3_column_int64(row, 0);
     state->case_id = sqlite3_column_int64(row, 1);
     state->read_ns = sqlite3_column_double(row, 2);
     state->is_warm = sqlite3_column_int(row, 3);
     state->is_gpu = sqlite3_column_int(row, 4);
-    return true;
 }
 
 static bool find_target(importer *state, const char *kernel, const char *case_name, sb_error *error)
@@ -173,22 +171,18 @@ static bool import_entry(importer *state, json_t *entry, sb_error *error)
     return ok;
 }
 
-static bool reject_other_library(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)context;
-    return sb_reject(error,
-                     "the run has times of %s from '%s' that this file does not replace; give "
-                     "the kernel another name",
-                     sb_column_text(row, 0), sb_column_text(row, 1));
-}
-
 /* A kernel has one library in a run. */
 static bool settle_library(const importer *state, sb_error *error)
 {
     const sb_binding *library = SB_BINDINGS(SB_TEXT(":library", state->library));
-    return sb_store_each(state->store, sb_sql_list_other_libraries, library, reject_other_library,
-                         NULL, error) &&
-           sb_store_execute(state->store, sb_sql_set_imported_library, library, error);
+    sb_query others = sb_store_query(state->store, sb_sql_list_other_libraries, library, error);
+    while (sb_fetch(&others))
+        others.ok =
+            sb_reject(error,
+                      "the run has times of %s from '%s' that this file does not replace; give "
+                      "the kernel another name",
+                      sb_column_text(others.row, 0), sb_column_text(others.row, 1));
+    return others.ok && sb_store_execute(state->store, sb_sql_set_imported_library, library, error);
 }
 
 static bool import_entries(importer *state, json_t *root, sb_error *error)

@@ -154,14 +154,12 @@ static bool check_times(const sb_sheet *sheet, const sb_case *subject, sb_error 
 static bool check_word(const sb_sheet *sheet, const char *column, const char *const *words,
                        size_t count, sb_error *error)
 {
-    sb_suggestion suggestion = {.typed = sb_cell(sheet, column)};
+    const char *typed = sb_cell(sheet, column);
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(words[i], suggestion.typed) == 0)
+        if (strcmp(words[i], typed) == 0)
             return true;
     }
-    for (size_t i = 0; i < count; i++)
-        sb_offer(&suggestion, words[i]);
-    return sb_reject_unknown(&suggestion, column, error);
+    return sb_reject_among(typed, (sb_strings){(const char **)words, count}, column, error);
 }
 
 static bool read_params(const sb_sheet *sheet, const char **params, sb_error *error)
@@ -274,10 +272,14 @@ static bool stage_rows(sb_store *store, sb_sheet *sheet, const char *path, sb_er
     return true;
 }
 
-static bool reject_clash(sqlite3_stmt *row, void *path, sb_error *error)
+static bool check_clashes(sb_store *store, const char *path, sb_error *error)
 {
-    return sb_reject(error, "%s:%s: this run, kernel and case has another result %s",
-                     (const char *)path, sb_column_text(row, 0), sb_column_text(row, 1));
+    sb_query clashes = sb_store_query(store, sb_sql_find_staged_clash, NULL, error);
+    while (sb_fetch(&clashes))
+        clashes.ok =
+            sb_reject(error, "%s:%s: this run, kernel and case has another result %s", path,
+                      sb_column_text(clashes.row, 0), sb_column_text(clashes.row, 1));
+    return clashes.ok;
 }
 
 static bool add_staged(sb_store *store, const char *path, sb_import_counts *counts, sb_error *error)
@@ -294,7 +296,7 @@ static bool add_staged(sb_store *store, const char *path, sb_import_counts *coun
         sb_store_execute(store, sb_sql_add_staged_runs,
                          SB_BINDINGS(SB_TEXT(":file", slash ? slash + 1 : path)), error) &&
         sb_store_script(store, sb_sql_add_staged_results, error) &&
-        sb_store_each(store, sb_sql_find_staged_clash, NULL, reject_clash, (void *)path, error) &&
+        check_clashes(store, path, error) &&
         sb_store_integer(store, count_results, NULL, &after, error);
     counts->imported = (size_t)(after - before);
     counts->repeated = (size_t)staged - counts->imported;

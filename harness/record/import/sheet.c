@@ -42,7 +42,7 @@ static void read_header(sb_sheet *sheet)
     for (char *rest = sheet->lines.line, *name; (name = next_text(&rest, sheet->separator));) {
         for (char *letter = name; *letter; letter++)
             *letter = (char)(strchr(" -", *letter) ? '_' : tolower((unsigned char)*letter));
-        SB_APPEND(sheet->columns.items, sheet->columns.count, sb_intern(name));
+        sb_add_string(&sheet->columns, sb_intern(name));
     }
 }
 

@@ -85,7 +85,7 @@ sb_case sb_column_case(sqlite3_stmt *row, int first)
         else if (axis->kind == SB_FIELD_NUMBER || axis->kind == SB_FIELD_NAMED_NUMBER)
             axis->option.parse(&axis->option, sb_column_text(row, column), NULL, &value, &ignored);
         else
-            value.text = sb_intern((const char *)sqlite3_column_text(row, column));
+            value.text = sb_column_interned(row, column);
         sb_set_axis(&subject, axis, value);
     }
     return subject;

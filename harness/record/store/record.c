@@ -164,23 +164,16 @@ bool sb_record_result(sb_store *store, int64_t run_id, int64_t kernel_id, const 
                         error);
 }
 
-static bool keep_outcome(sqlite3_stmt *row, void *outcome, sb_error *error)
-{
-    (void)error;
-    for (sb_outcome known = 0; known < SB_OUTCOME_COUNT; known++) {
-        if (strcmp(sb_column_text(row, 0), sb_outcome_names[known]) == 0)
-            *(sb_outcome *)outcome = known;
-    }
-    return true;
-}
-
 bool sb_find_outcome(sb_store *store, int64_t run_id, const char *kernel, const sb_case *subject,
                      sb_outcome *outcome, sb_error *error)
 {
     const sb_case_name identity = sb_identify_case(subject);
-    *outcome = SB_OUTCOME_COUNT;
-    return sb_store_each(store, sb_sql_find_status,
-                         SB_BINDINGS(SB_INTEGER(":run_id", run_id), SB_TEXT(":kernel", kernel),
-                                     SB_TEXT(":identity", identity.text)),
-                         keep_outcome, outcome, error);
+    const char *status = NULL;
+    const bool ok =
+        sb_store_text(store, sb_sql_find_status,
+                      SB_BINDINGS(SB_INTEGER(":run_id", run_id), SB_TEXT(":kernel", kernel),
+                                  SB_TEXT(":identity", identity.text)),
+                      &status, error);
+    *outcome = sb_outcome_named(status);
+    return ok;
 }

@@ -37,10 +37,10 @@ static bool describe_schema(const char *path, schema *today, sb_error *error)
     const bool ok =
         (sqlite3_open(":memory:", &model.database) == SQLITE_OK || sb_raise_store(&model, error)) &&
         create_schema(&model, error) &&
-        sb_store_each(&model, "SELECT name FROM sqlite_schema WHERE sql NOT NULL", NULL,
-                      sb_collect_text, &today->names, error) &&
-        sb_store_each(&model, "SELECT sql FROM sqlite_schema WHERE sql NOT NULL", NULL,
-                      sb_collect_text, &today->definitions, error);
+        sb_store_texts(&model, "SELECT name FROM sqlite_schema WHERE sql NOT NULL", NULL,
+                       &today->names, error) &&
+        sb_store_texts(&model, "SELECT sql FROM sqlite_schema WHERE sql NOT NULL", NULL,
+                       &today->definitions, error);
     sb_store_close(&model);
     return ok;
 }
@@ -49,13 +49,6 @@ static void free_schema(schema *today)
 {
     free((void *)today->names.items);
     free((void *)today->definitions.items);
-}
-
-static bool reject_unknown_column(sqlite3_stmt *row, void *store, sb_error *error)
-{
-    return sb_reject(error,
-                     "%s has a column '%s', from a newer sortbench. Upgrade, or give another --db",
-                     ((const sb_store *)store)->path, sb_column_text(row, 0));
 }
 
 /* Runs, for each name, the statements that `writer` gives for it. */
@@ -70,7 +63,7 @@ static bool run_for_each(sb_store *store, const char *writer, const sb_strings *
 }
 
 /* A column's own default cannot depend on the rest of the case. */
-static bool fill_in_defaults(sqlite3_stmt *row, void *store, sb_error *error)
+static bool fill_in_defaults(sb_store *store, sqlite3_stmt *row, sb_error *error)
 {
     enum { ID, ITEMS, FIRST_AXIS };
     sb_case subject = sb_column_case(row, FIRST_AXIS);
@@ -98,10 +91,9 @@ static const char *path_from(const char *folder, sqlite3_stmt *row, int column)
 }
 
 /* Format 1 did not keep what a file's offsets span, so the file is asked, if it is still there. */
-static bool count_keys_from_offsets(sqlite3_stmt *row, void *context, sb_error *error)
+static bool count_keys_from_offsets(sb_store *store, sqlite3_stmt *row, sb_error *error)
 {
     enum { ID, INPUT, SEGMENTS, DIGEST };
-    sb_store *store = context;
     const char *const folders[] = {".", sb_folder_of(store->path)};
     for (size_t i = 0; i < SB_COUNT(folders); i++) {
         const sb_case subject = {.input.path = path_from(folders[i], row, INPUT),
@@ -123,9 +115,10 @@ static bool count_keys_from_offsets(sqlite3_stmt *row, void *context, sb_error *
 
 static bool upgrade_from_format_1(sb_store *store, sb_error *error)
 {
-    return sb_store_each(store, sb_sql_list_cases_with_offsets_files, NULL, count_keys_from_offsets,
-                         store, error) &&
-           sb_store_script(store, sb_sql_upgrade_from_format_1, error);
+    sb_query cases = sb_store_query(store, sb_sql_list_cases_with_offsets_files, NULL, error);
+    while (sb_fetch(&cases))
+        cases.ok = count_keys_from_offsets(store, cases.row, error);
+    return cases.ok && sb_store_script(store, sb_sql_upgrade_from_format_1, error);
 }
 
 static bool read_format(sb_store *store, int64_t *format, sb_error *error)
@@ -158,16 +151,25 @@ bool sb_update_schema(sb_store *store, sb_error *error)
 
     /* The pragma keeps a rename from rewriting whatever refers to the table. */
     schema today = {0};
-    const bool ok = describe_schema(store->path, &today, error) &&
-                    sb_store_script(store, "PRAGMA legacy_alter_table = ON", error) &&
-                    run_for_each(store, sb_sql_set_object_aside, &today.names, error) &&
-                    create_schema(store, error) &&
-                    sb_store_each(store, sb_sql_list_unknown_columns, NULL, reject_unknown_column,
-                                  store, error) &&
-                    run_for_each(store, sb_sql_copy_table_back, &today.names, error) &&
-                    sb_store_each(store, "SELECT id, items {{all: , $column}} FROM cases", NULL,
-                                  fill_in_defaults, store, error) &&
-                    (format > 1 || upgrade_from_format_1(store, error));
+    const char *unknown = NULL;
+    const bool ok =
+        describe_schema(store->path, &today, error) &&
+        sb_store_script(store, "PRAGMA legacy_alter_table = ON", error) &&
+        run_for_each(store, sb_sql_set_object_aside, &today.names, error) &&
+        create_schema(store, error) &&
+        sb_store_text(store, sb_sql_list_unknown_columns, NULL, &unknown, error) &&
+        (!unknown ||
+         sb_reject(error,
+                   "%s has a column '%s', from a newer sortbench. Upgrade, or give another --db",
+                   store->path, unknown)) &&
+        run_for_each(store, sb_sql_copy_table_back, &today.names, error);
     free_schema(&today);
-    return ok;
+    if (!ok)
+        return false;
+
+    sb_query cases =
+        sb_store_query(store, "SELECT id, items {{all: , $column}} FROM cases", NULL, error);
+    while (sb_fetch(&cases))
+        cases.ok = fill_in_defaults(store, cases.row, error);
+    return cases.ok && (format > 1 || upgrade_from_format_1(store, error));
 }

@@ -71,28 +71,19 @@ static bool want_value(sb_store *store, const char *axis, sb_binding value, sb_e
 static bool check_parameter_names(sb_store *store, const sb_values *parameters, sb_error *error)
 {
     sb_strings names = {0};
-    bool ok = parameters->count == 0 || sb_store_each(store, sb_sql_list_parameter_names, NULL,
-                                                      sb_collect_text, &names, error);
-    for (size_t i = 0; ok && i < parameters->count; i++) {
-        sb_suggestion suggestion = {.typed = parameters->items[i].text};
-        bool is_known = false;
-        for (size_t known = 0; known < names.count; known++) {
-            sb_offer(&suggestion, names.items[known]);
-            is_known |= sb_same_name(names.items[known], suggestion.typed);
-        }
-        ok = is_known || sb_reject_unknown(&suggestion, "parameter", error) ||
+    bool ok = parameters->count == 0 ||
+              sb_store_texts(store, sb_sql_list_parameter_names, NULL, &names, error);
+    for (size_t i = 0; ok && i < parameters->count; i++)
+        ok = sb_require_among(parameters->items[i].text, names, "parameter", error) ||
              sb_raise_at(error, "%s", parameters->place);
-    }
     free((void *)names.items);
     return ok;
 }
 
-static bool note_unmatched_kernel(sqlite3_stmt *row, void *context, sb_error *error)
+static void note_unmatched_kernel(sqlite3_stmt *row, void *context)
 {
     (void)context;
-    (void)error;
     sb_note("--kernel: the store has no kernel that matches '%.200s'", sb_column_text(row, 0));
-    return true;
 }
 
 static bool want_values(sb_store *store, sb_filters filters, sb_error *error)
@@ -106,22 +97,20 @@ static bool want_values(sb_store *store, sb_filters filters, sb_error *error)
                          error);
 }
 
-typedef struct implication {
-    sb_store *store;
-    const sb_axis *axis;
-} implication;
-
-static bool add_implied(sqlite3_stmt *row, void *context, sb_error *error)
+static bool list_implied_values(sb_store *store, const sb_axis *axis, sb_error *error)
 {
-    const implication *state = context;
-    const sb_case subject = sb_column_case(row, 1);
-    return !sb_is_usual(&subject, state->axis) ||
-           sb_store_execute(state->store,
-                            "INSERT OR IGNORE INTO implied VALUES (:id, :axis, :value)",
-                            SB_BINDINGS(SB_INTEGER(":id", sqlite3_column_int64(row, 0)),
-                                        SB_TEXT(":axis", sb_axis_name(state->axis)),
-                                        SB_INTEGER(":value", state->axis->implied(&subject))),
-                            error);
+    sb_query cases = sb_store_query(store, "SELECT id {{all: , $column}} FROM cases", NULL, error);
+    while (sb_fetch(&cases)) {
+        const sb_case subject = sb_column_case(cases.row, 1);
+        if (sb_is_usual(&subject, axis))
+            cases.ok =
+                sb_store_execute(store, "INSERT OR IGNORE INTO implied VALUES (:id, :axis, :value)",
+                                 SB_BINDINGS(SB_INTEGER(":id", sqlite3_column_int64(cases.row, 0)),
+                                             SB_TEXT(":axis", sb_axis_name(axis)),
+                                             SB_INTEGER(":value", axis->implied(&subject))),
+                                 error);
+    }
+    return cases.ok;
 }
 
 bool sb_want_options(sb_store *store, const sb_option_set *options, sb_error *error)
@@ -141,8 +130,7 @@ bool sb_want_options(sb_store *store, const sb_option_set *options, sb_error *er
             ok = want_value(store, sb_axis_name(axis),
                             sb_bind_axis(":value", axis, options->of[id].items[i]), error);
         if (ok && axis->implied && options->of[id].count > 0)
-            ok = sb_store_each(store, "SELECT id {{all: , $column}} FROM cases", NULL, add_implied,
-                               &(implication){store, axis}, error);
+            ok = list_implied_values(store, axis, error);
     }
     return ok;
 }

@@ -33,64 +33,86 @@ static sqlite3_stmt *prepare(sb_store *store, const char *sql)
     return statement;
 }
 
-/* One name that is not UTF-8 would stop other programs from reading the whole store. */
-static int bind_text(sqlite3_stmt *statement, int place, const char *text)
-{
-    json_t *valid = sb_json_text(text);
-    const int status =
-        sqlite3_bind_text(statement, place, json_string_value(valid), -1, SQLITE_TRANSIENT);
-    json_decref(valid);
-    return status;
-}
-
 static int bind_value(sqlite3_stmt *statement, const sb_binding *binding)
 {
     const int place = sqlite3_bind_parameter_index(statement, binding->name);
+    /* One name that is not UTF-8 would stop other programs from reading the whole store. */
     if (binding->type == SQLITE_TEXT)
-        return bind_text(statement, place, binding->text);
+        return sqlite3_bind_text(statement, place, sb_as_utf8(binding->text), -1, SQLITE_TRANSIENT);
     if (binding->type == SQLITE_INTEGER)
         return sqlite3_bind_int64(statement, place, binding->integer);
     return sqlite3_bind_double(statement, place, binding->real);
 }
 
-bool sb_store_each(sb_store *store, const char *sql, const sb_binding *bindings,
-                   sb_row_handler handler, void *context, sb_error *error)
+sb_query sb_store_query(sb_store *store, const char *sql, const sb_binding *bindings,
+                        sb_error *error)
 {
-    sqlite3_stmt *statement = prepare(store, sql);
-    if (!statement)
-        return sb_raise_store(store, error);
+    sb_query query = {store, error, prepare(store, sql)};
+    query.ok = query.row != NULL;
+    for (; query.ok && bindings && bindings->name; bindings++)
+        query.ok = bind_value(query.row, bindings) == SQLITE_OK;
+    if (!query.ok)
+        sb_raise_store(store, error);
+    return query;
+}
 
-    bool ok = true;
-    for (; ok && bindings && bindings->name; bindings++)
-        ok = bind_value(statement, bindings) == SQLITE_OK || sb_raise_store(store, error);
-    for (int status; ok && (status = sqlite3_step(statement)) != SQLITE_DONE;) {
-        if (status != SQLITE_ROW)
-            ok = sb_raise_store(store, error);
-        else if (handler)
-            ok = handler(statement, context, error);
+bool sb_fetch(sb_query *query)
+{
+    const int status = query->ok ? sqlite3_step(query->row) : SQLITE_DONE;
+    if (status == SQLITE_ROW)
+        return true;
+    if (status != SQLITE_DONE)
+        query->ok = sb_raise_store(query->store, query->error);
+    if (query->row) {
+        sqlite3_reset(query->row);
+        sqlite3_clear_bindings(query->row);
     }
-    sqlite3_reset(statement);
-    sqlite3_clear_bindings(statement);
-    return ok;
+    return false;
+}
+
+bool sb_store_each(sb_store *store, const char *sql, const sb_binding *bindings,
+                   void (*handler)(sqlite3_stmt *row, void *context), void *context,
+                   sb_error *error)
+{
+    sb_query query = sb_store_query(store, sql, bindings, error);
+    while (sb_fetch(&query))
+        handler(query.row, context);
+    return query.ok;
 }
 
 bool sb_store_execute(sb_store *store, const char *sql, const sb_binding *bindings, sb_error *error)
 {
-    return sb_store_each(store, sql, bindings, NULL, NULL, error);
-}
-
-static bool keep_integer(sqlite3_stmt *row, void *value, sb_error *error)
-{
-    (void)error;
-    *(int64_t *)value = sqlite3_column_int64(row, 0);
-    return true;
+    int64_t ignored = 0;
+    return sb_store_integer(store, sql, bindings, &ignored, error);
 }
 
 bool sb_store_integer(sb_store *store, const char *sql, const sb_binding *bindings, int64_t *value,
                       sb_error *error)
 {
     *value = 0;
-    return sb_store_each(store, sql, bindings, keep_integer, value, error);
+    sb_query query = sb_store_query(store, sql, bindings, error);
+    while (sb_fetch(&query))
+        *value = sqlite3_column_int64(query.row, 0);
+    return query.ok;
+}
+
+bool sb_store_text(sb_store *store, const char *sql, const sb_binding *bindings, const char **text,
+                   sb_error *error)
+{
+    *text = NULL;
+    sb_query query = sb_store_query(store, sql, bindings, error);
+    while (sb_fetch(&query))
+        *text = sb_column_interned(query.row, 0);
+    return query.ok;
+}
+
+bool sb_store_texts(sb_store *store, const char *sql, const sb_binding *bindings, sb_strings *texts,
+                    sb_error *error)
+{
+    sb_query query = sb_store_query(store, sql, bindings, error);
+    while (sb_fetch(&query))
+        sb_add_string(texts, sb_column_interned(query.row, 0));
+    return query.ok;
 }
 
 bool sb_store_script(sb_store *store, const char *sql, sb_error *error)
@@ -103,7 +125,7 @@ bool sb_store_generated(sb_store *store, const char *writer, const sb_binding *b
                         sb_error *error)
 {
     sb_strings scripts = {0};
-    bool ok = sb_store_each(store, writer, bindings, sb_collect_text, &scripts, error);
+    bool ok = sb_store_texts(store, writer, bindings, &scripts, error);
     for (size_t i = 0; ok && i < scripts.count; i++)
         ok = sb_store_script(store, scripts.items[i], error);
     free((void *)scripts.items);
@@ -129,15 +151,12 @@ const char *sb_column_text(sqlite3_stmt *row, int column)
     return text ? (const char *)text : "";
 }
 
+const char *sb_column_interned(sqlite3_stmt *row, int column)
+{
+    return sb_intern((const char *)sqlite3_column_text(row, column));
+}
+
 double sb_column_number(sqlite3_stmt *row, int column)
 {
     return sb_column_is_null(row, column) ? NAN : sqlite3_column_double(row, column);
-}
-
-bool sb_collect_text(sqlite3_stmt *row, void *context, sb_error *error)
-{
-    (void)error;
-    sb_strings *texts = context;
-    SB_APPEND(texts->items, texts->count, sb_intern(sb_column_text(row, 0)));
-    return true;
 }

@@ -2,7 +2,7 @@
 #ifndef SB_STORE_STORE_H
 #define SB_STORE_STORE_H
 
-#include "base/error.h"
+#include "base/text.h"
 
 #include <sqlite3.h>
 #include <stddef.h>
@@ -54,16 +54,35 @@ typedef struct sb_binding {
 #define SB_BINDINGS(...) (const sb_binding[]){__VA_ARGS__, {0}}
 // clang-format on
 
-typedef bool (*sb_row_handler)(sqlite3_stmt *row, void *context, sb_error *error);
+/* A statement that is giving its rows. To give up on it, clear `ok` and fetch once more. */
+typedef struct sb_query {
+    sb_store *store;
+    sb_error *error;
+    sqlite3_stmt *row;
+    bool ok;
+} sb_query;
 
-/* `sql` is one statement, and lasts as long as the store. `bindings` and `handler` may be NULL. */
+/* `sql` is one statement, and lasts as long as the store. `bindings` may be NULL. */
+sb_query sb_store_query(sb_store *store, const char *sql, const sb_binding *bindings,
+                        sb_error *error);
+/* Moves on to the next row. Call it until it is false, and then `ok` says whether all were read. */
+bool sb_fetch(sb_query *query);
+
+/* These run a statement to its end. */
 bool sb_store_each(sb_store *store, const char *sql, const sb_binding *bindings,
-                   sb_row_handler handler, void *context, sb_error *error);
+                   void (*handler)(sqlite3_stmt *row, void *context), void *context,
+                   sb_error *error);
 bool sb_store_execute(sb_store *store, const char *sql, const sb_binding *bindings,
                       sb_error *error);
 /* Gives the first column of the last row, or 0 if there is no row. */
 bool sb_store_integer(sb_store *store, const char *sql, const sb_binding *bindings, int64_t *value,
                       sb_error *error);
+/* The same as interned text, or NULL. */
+bool sb_store_text(sb_store *store, const char *sql, const sb_binding *bindings, const char **text,
+                   sb_error *error);
+/* Adds the first column of every row, interned. */
+bool sb_store_texts(sb_store *store, const char *sql, const sb_binding *bindings, sb_strings *texts,
+                    sb_error *error);
 /* Several statements, with no values. */
 bool sb_store_script(sb_store *store, const char *sql, sb_error *error);
 /* Runs the scripts that the rows of `writer` hold. */
@@ -77,12 +96,10 @@ bool sb_store_end(sb_store *store, bool ok, sb_error *error);
 /* From the connection's last error. Always false. */
 bool sb_raise_store(const sb_store *store, sb_error *error);
 
-/* A row handler that adds the first column, interned, to an sb_strings. */
-bool sb_collect_text(sqlite3_stmt *row, void *context, sb_error *error);
-
 /* "" for NULL. */
 const char *sb_column_text(sqlite3_stmt *row, int column);
-
+/* Interned, and NULL for NULL. */
+const char *sb_column_interned(sqlite3_stmt *row, int column);
 /* NAN for NULL. */
 double sb_column_number(sqlite3_stmt *row, int column);
 
