@@ -7,8 +7,8 @@
 #include "gate/margin.h"
 #include "gate/report.h"
 #include "plugins/choose.h"
-#include "stats/median.h"
 #include "stats/signed_rank.h"
+#include "stats/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -6,6 +6,7 @@
 #include "gate/margin.h"
 #include "gate/promises.h"
 #include "gate/report.h"
+#include "results/traits.h"
 #include "store/axis_columns.h"
 #include "store/selection.h"
 

@@ -57,8 +57,8 @@ static bool check_sbatch_options(const sb_strings *options, sb_error *error)
 {
     for (size_t i = 0; i < options->count; i++) {
         const char *option = options->items[i];
-        if (strncmp(option, "--array", 7) == 0 || strncmp(option, "-a", 2) == 0 ||
-            strncmp(option, "--wrap", 6) == 0)
+        if (sb_starts_with(option, "--array") || sb_starts_with(option, "-a") ||
+            sb_starts_with(option, "--wrap"))
             return sb_reject(error,
                              "'%s': submit makes the array and its script; use --shards and "
                              "--at-once",

@@ -3,6 +3,7 @@
 
 #include "base/output.h"
 #include "base/table.h"
+#include "gate/report.h"
 #include "plugins/choose.h"
 #include "verify/json.h"
 #include "verify/report.h"
@@ -134,8 +135,7 @@ static bool hunt_and_report(sb_hunt *hunt, const sb_arguments *arguments, const 
     int64_t run_id = 0;
     bool ok =
         sb_protect_file("the store", sb_store_path(arguments), error) &&
-        sb_reserve_report("--junit", sb_flag_value(arguments, "junit", NULL), error) &&
-        sb_reserve_report("--markdown", sb_flag_value(arguments, "markdown", NULL), error) &&
+        sb_check_report_files(arguments, error) &&
         open_store(hunt, sb_flag_value(arguments, "db", NULL), &facts, &store, &run_id, error);
     if (ok) {
         ok = sb_run_hunt(hunt, error);

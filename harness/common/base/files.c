@@ -98,6 +98,12 @@ uint32_t sb_store_format_of(const char *path)
     return is_store ? ntohl(words[VERSION_WORD]) : 0;
 }
 
+bool sb_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool sb_make_folders(const char *folder, sb_error *error)
 {
     char *partial = sb_format("%s/", folder);

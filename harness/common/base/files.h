@@ -32,6 +32,7 @@ enum { SB_APPLICATION_ID = 0x536f7274 /* "Sort" */ };
 /* By its SQLite header alone. 0 unless it is a plain file that holds a store. */
 uint32_t sb_store_format_of(const char *path);
 
+bool sb_is_folder(const char *path);
 bool sb_make_folders(const char *folder, sb_error *error);
 bool sb_make_parent_folders(const char *path, sb_error *error);
 /* Whether two paths name one file, which need not exist yet. */

@@ -25,7 +25,7 @@ const char *sb_as_utf8(const char *text)
 
 json_t *sb_json_text(const char *text)
 {
-    return text ? json_string(sb_as_utf8(text)) : json_null();
+    return text ? json_string_nocheck(sb_as_utf8(text)) : json_null();
 }
 
 char *sb_json_numbers(const double *numbers, size_t count)

@@ -96,17 +96,12 @@ bool sb_reserve_report(const char *flag, const char *path, sb_error *error)
                      path);
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* A descriptor's file is someone else's to replace, even where it is a plain one. */
 static bool can_be_replaced(const char *path)
 {
     struct stat status;
-    return !starts_with(path, "/dev/std") && !starts_with(path, "/dev/fd/") &&
-           !starts_with(path, "/proc/") && !sb_ends_with(path, "/") &&
+    return !sb_starts_with(path, "/dev/std") && !sb_starts_with(path, "/dev/fd/") &&
+           !sb_starts_with(path, "/proc/") && !sb_ends_with(path, "/") &&
            (stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno != ELOOP);
 }
 

@@ -89,6 +89,17 @@ void sb_append_text(char *buffer, size_t size, const char *format, ...)
     va_end(arguments);
 }
 
+void sb_append_once(char *buffer, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sentence = format_list(format, arguments);
+    va_end(arguments);
+    if (!strstr(buffer, sentence))
+        sb_append_text(buffer, size, "%s", sentence);
+    free(sentence);
+}
+
 char *sb_trim(char *text)
 {
     while (isspace((unsigned char)*text))
@@ -119,6 +130,11 @@ const char *sb_printable(const char *text)
 char *sb_skip_byte_order_mark(char *text)
 {
     return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+}
+
+bool sb_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
 bool sb_ends_with(const char *text, const char *ending)

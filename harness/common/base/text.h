@@ -25,6 +25,8 @@ const char *sb_intern(const char *text);
 SB_PRINTF(1) const char *sb_intern_format(const char *format, ...);
 /* Adds to the string in a buffer of `size` bytes, and cuts what does not fit. */
 SB_PRINTF(3) void sb_append_text(char *buffer, size_t size, const char *format, ...);
+/* The same for a sentence, unless the buffer has it already. */
+SB_PRINTF(3) void sb_append_once(char *buffer, size_t size, const char *format, ...);
 
 /* Text that is written as a stream and then interned. It must stay where it is meanwhile. */
 typedef struct sb_draft {
@@ -43,6 +45,7 @@ char *sb_make_printable(char *text);
 /* The same, as an interned copy. */
 const char *sb_printable(const char *text);
 char *sb_skip_byte_order_mark(char *text);
+bool sb_starts_with(const char *text, const char *start);
 /* Ignores letter case. */
 bool sb_ends_with(const char *text, const char *ending);
 

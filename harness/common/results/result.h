@@ -56,7 +56,6 @@ typedef struct sb_roof {
 
 typedef struct sb_measurement {
     sb_fault fault;
-    uint64_t faulty_segment;
     sb_clues clues;
     uint64_t longest_row;
     sb_traits traits; /* as the kernel declared them for this case */

@@ -12,5 +12,7 @@ typedef struct sb_traits_text {
 
 /* Such as "nan=by-bits ties=any". Empty for sortbench's own order. */
 sb_traits_text sb_describe_order_traits(const sb_traits *traits);
+/* Reads the order back from such words. */
+sb_traits sb_parse_order_traits(const char *text);
 
 #endif

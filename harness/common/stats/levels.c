@@ -2,7 +2,7 @@
 #include "stats/levels.h"
 
 #include "base/memory.h"
-#include "stats/median.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "stats/signed_rank.h"
 
 #include "base/memory.h"
-#include "stats/median.h"
 #include "stats/summary.h"
 
 #include <math.h>

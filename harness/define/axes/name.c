@@ -71,7 +71,7 @@ static void cut_files(char *name, const char **texts)
         word++;
         for (size_t id = 0; id < SB_AXIS_COUNT; id++) {
             const char *key = sb_intern_format("%s=", sb_axis_name(&sb_axis_table[id]));
-            if (sb_axis_table[id].kind != SB_FIELD_FILE || strncmp(word, key, strlen(key)) != 0)
+            if (sb_axis_table[id].kind != SB_FIELD_FILE || !sb_starts_with(word, key))
                 continue;
             const char *path = word + strlen(key);
             const size_t length = id == SB_AXIS_INPUT ? strlen(path) : path_length(path);

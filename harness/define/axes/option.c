@@ -22,7 +22,7 @@ SB_PARSER(sb_parse_choice)
 
 SB_PARSER(sb_parse_path)
 {
-    while (strncmp(text, "./", 2) == 0 && text[2] && text[2] != '/')
+    while (sb_starts_with(text, "./") && text[2] && text[2] != '/')
         text += 2; /* so that both spellings name one case */
     value->text = sb_intern(text);
     value->path = folder && text[0] != '/' ? sb_intern_format("%s/%s", folder, text) : value->text;

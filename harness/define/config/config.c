@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool is_file(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+    return access(path, F_OK) == 0 && !sb_is_folder(path);
 }
 
 /* A bare name that is no file here, such as "quick", may be one of the installed sweeps. */

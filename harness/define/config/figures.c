@@ -54,7 +54,7 @@ static void list_x_axes(const char *names[SB_AXIS_COUNT + 1])
 static const char *as_parameter(const char *text)
 {
     static const char prefix[] = "param:";
-    return sb_intern(strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text);
+    return sb_intern(sb_starts_with(text, prefix) ? text + strlen(prefix) : text);
 }
 
 bool sb_set_figure_key(sb_figure_request *request, size_t key, const char *text, sb_error *error)

@@ -34,6 +34,21 @@ static bool is_blank(const yaml_node_t *node)
     return text_of(node) && text_of(node)[0] == '\0';
 }
 
+/* Where a list is expected, any other node stands for a list of one. */
+static size_t count_items(const yaml_node_t *node)
+{
+    return node->type == YAML_SEQUENCE_NODE
+               ? (size_t)(node->data.sequence.items.top - node->data.sequence.items.start)
+               : 1;
+}
+
+static const yaml_node_t *item_at(sweep_reader *reader, const yaml_node_t *node, size_t place)
+{
+    return node->type == YAML_SEQUENCE_NODE
+               ? node_at(reader, node->data.sequence.items.start[place])
+               : node;
+}
+
 static bool read_scalar(sweep_reader *reader, const yaml_node_t *node, const char *key,
                         sb_option_id id, sb_level level, sb_option_set *set)
 {
@@ -59,17 +74,13 @@ static void note_thousands_comma(sweep_reader *reader, const yaml_node_t *left,
 static bool read_values(sweep_reader *reader, const yaml_node_t *node, const char *key,
                         sb_option_id id, sb_level level, sb_option_set *set)
 {
-    if (node->type != YAML_SEQUENCE_NODE)
-        return read_scalar(reader, node, key, id, level, set);
-
-    const yaml_node_item_t *item = node->data.sequence.items.start;
-    if (item == node->data.sequence.items.top)
+    if (count_items(node) == 0)
         return sb_reject(reader->error, "%s: %s: the list is empty", place_of(reader, node), key);
-    for (; item < node->data.sequence.items.top; item++) {
-        if (!read_scalar(reader, node_at(reader, *item), key, id, level, set))
+    for (size_t i = 0; i < count_items(node); i++) {
+        if (!read_scalar(reader, item_at(reader, node, i), key, id, level, set))
             return false;
-        if (id == SB_AXIS_N && item > node->data.sequence.items.start)
-            note_thousands_comma(reader, node_at(reader, item[-1]), node_at(reader, item[0]));
+        if (id == SB_AXIS_N && i > 0)
+            note_thousands_comma(reader, item_at(reader, node, i - 1), item_at(reader, node, i));
     }
     return true;
 }
@@ -81,16 +92,13 @@ static bool read_parameter(sweep_reader *reader, const yaml_node_pair_t *pair, s
     const yaml_node_t *node = node_at(reader, pair->value);
     const sb_source source = {level, sb_intern_format("%s: params", place_of(reader, node)), NULL,
                               &reader->values_left};
-    const bool is_list = node->type == YAML_SEQUENCE_NODE;
-    const yaml_node_item_t *items = is_list ? node->data.sequence.items.start : NULL;
-    const size_t length = is_list ? (size_t)(node->data.sequence.items.top - items) : 1;
     if (name && name[0] >= '0' && name[0] <= '9')
         return sb_reject(reader->error, "%s: write a list in brackets, as {block: [128, 256]}",
                          source.place);
     if (name && sb_has_parameter(&set->of[SB_OPTION_PARAMETERS], name))
         return sb_reject(reader->error, "%s: '%s' is given twice", source.place, name);
-    for (size_t i = 0; i < SB_MAX(length, 1); i++) {
-        const char *text = text_of(is_list && length > 0 ? node_at(reader, items[i]) : node);
+    for (size_t i = 0; i < SB_MAX(count_items(node), 1); i++) {
+        const char *text = count_items(node) > 0 ? text_of(item_at(reader, node, i)) : NULL;
         if (!name || !text)
             return sb_reject(reader->error,
                              "%s: give each name a value or a flat list, as {block: [128, 256]}",
@@ -197,17 +205,12 @@ static bool read_option_set(sweep_reader *reader, const yaml_node_t *node, optio
     return true;
 }
 
-/* Reads a list of option sets, or a single one. */
-static bool read_option_sets(sweep_reader *reader, const yaml_node_t *node, option_scope scope,
-                             sb_option_set **sets, size_t *count)
+static bool read_sweeps(sweep_reader *reader, const yaml_node_t *node, sb_config *config)
 {
-    const bool is_list = node->type == YAML_SEQUENCE_NODE;
-    const yaml_node_item_t *items = is_list ? node->data.sequence.items.start : NULL;
-    const size_t length = is_list ? (size_t)(node->data.sequence.items.top - items) : 1;
-    for (size_t i = 0; i < length; i++) {
-        SB_APPEND(*sets, *count, (sb_option_set){0});
-        if (!read_option_set(reader, is_list ? node_at(reader, items[i]) : node, scope,
-                             &(*sets)[*count - 1]))
+    const option_scope scope = {SB_FROM_SWEEP, SB_SWEEP_OPTIONS};
+    for (size_t i = 0; i < count_items(node); i++) {
+        SB_APPEND(config->sweeps, config->sweep_count, (sb_option_set){0});
+        if (!read_option_set(reader, item_at(reader, node, i), scope, &config->sweeps[i]))
             return false;
     }
     return true;
@@ -271,11 +274,8 @@ static bool read_figure(sweep_reader *reader, const yaml_node_t *node, sb_config
 
 static bool read_figures(sweep_reader *reader, const yaml_node_t *node, sb_config *config)
 {
-    if (node->type != YAML_SEQUENCE_NODE)
-        return read_figure(reader, node, config);
-    for (const yaml_node_item_t *item = node->data.sequence.items.start;
-         item < node->data.sequence.items.top; item++) {
-        if (!read_figure(reader, node_at(reader, *item), config))
+    for (size_t i = 0; i < count_items(node); i++) {
+        if (!read_figure(reader, item_at(reader, node, i), config))
             return false;
     }
     return true;
@@ -296,8 +296,7 @@ static bool read_section(sweep_reader *reader, size_t section, const yaml_node_t
             reader, node, (option_scope){SB_FROM_DEFAULTS, SB_SWEEP_OPTIONS | SB_SETTING_OPTIONS},
             &config->defaults);
     if (section == SWEEPS)
-        return read_option_sets(reader, node, (option_scope){SB_FROM_SWEEP, SB_SWEEP_OPTIONS},
-                                &config->sweeps, &config->sweep_count);
+        return read_sweeps(reader, node, config);
     if (section == FIGURES)
         return read_figures(reader, node, config);
     if (section == NAME)

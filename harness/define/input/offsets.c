@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "input/array_file.h"
+#include "input/text_lines.h"
 #include "input/windows.h"
 
 #include <inttypes.h>
@@ -62,7 +63,6 @@ static bool parse_offset(const char *word, uint64_t *offset, sb_error *error)
 static bool parse_offset_line(char *line, sb_offsets *offsets, sb_error *error)
 {
     static const char padding[] = " \t\r[]\"";
-    line[strcspn(line, "#")] = '\0';
     bool follows_empty_cell = false;
     const size_t count_before = offsets->count;
     for (char *cell; (cell = strsep(&line, ",;"));) {
@@ -82,18 +82,12 @@ static bool parse_offset_line(char *line, sb_offsets *offsets, sb_error *error)
 
 static bool read_text_offsets(const char *path, sb_offsets *offsets, sb_error *error)
 {
-    char *text = NULL;
-    size_t length = 0;
-    if (!sb_read_file(path, 64 * SB_MIB, &text, &length, error))
-        return false;
-
-    bool ok = strlen(text) == length ||
-              sb_reject(error, "%s: offsets must be a .npy file or UTF-8 text", path);
-    char *rest = sb_skip_byte_order_mark(text);
-    for (size_t line = 1; ok && rest; line++)
-        ok = parse_offset_line(strsep(&rest, "\n"), offsets, error) ||
-             sb_raise_at(error, "%s:%zu", path, line);
-    free(text);
+    sb_line_reader lines;
+    bool ok = sb_open_lines(path, &lines, error);
+    for (bool has_ended = false; ok && !has_ended; has_ended = !lines.line)
+        ok = (sb_read_line(&lines, error) && parse_offset_line(lines.line, offsets, error)) ||
+             sb_raise_at(error, "%s:%" PRIu64, path, lines.number);
+    sb_close_lines(&lines);
     return ok;
 }
 

@@ -78,7 +78,7 @@ static bool is_cell_error(const char *text)
 {
     static const char *const known[] = {"#N/A", "#NV", "#NAME?", "#DIV/0"};
     for (size_t i = 0; i < SB_COUNT(known); i++) {
-        if (strncmp(text, known[i], strlen(known[i])) == 0)
+        if (sb_starts_with(text, known[i]))
             return true;
     }
     return text[1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")] == '!' && text[1] != '!';

@@ -260,7 +260,7 @@ static bool check_heading(table_reader *reader, const char *path, sb_error *erro
     for (char *rest = reader->heading, *cell; (cell = sb_next_cell(&rest, reader->separator));) {
         indent += !cell[0] && names == 0;
         names += cell[0] != '\0';
-        is_title = ++cells == 1 && strncmp(cell, "sep=", 4) != 0;
+        is_title = ++cells == 1 && !sb_starts_with(cell, "sep=");
     }
     if (indent > reader->indent && names + 1 == reader->table->columns)
         return sb_reject(error,

@@ -148,15 +148,13 @@ static void nudge(const span *keys, uint64_t element, uint32_t attempt, uint64_t
     }
 }
 
-/* Clears one bit of each NaN's exponent. */
 static void remove_nans(const span *keys, uint64_t items)
 {
 #pragma omp parallel for if (items > LEAST_PARALLEL_KEYS)
     for (uint64_t element = 0; element < items; element++) {
         const uint64_t key = key_at(keys, element);
         if (sb_is_nan(keys->type, key))
-            sb_put(keys->keys, element, keys->type->bytes,
-                   key ^ (uint64_t)1 << keys->type->mantissa_bits);
+            sb_put(keys->keys, element, keys->type->bytes, sb_without_nan(keys->type, key));
     }
 }
 

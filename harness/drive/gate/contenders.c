@@ -1,18 +1,13 @@
 /* Turns --baseline and --candidate into catalogs and kernels. */
 #include "gate/gate.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "plugins/choose.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
 
 static const char *replay_flags_of(const sb_gate *gate, const sb_arguments *arguments)
 {
@@ -54,7 +49,7 @@ static bool load_contender(sb_gate *gate, sb_side side, const char *name, sb_err
 {
     sb_contender *contender = &gate->contenders[side];
     *contender = (sb_contender){name ? name : "this build", &gate->installed};
-    if (name && (is_folder(name) || sb_is_plugin_file(name)))
+    if (name && (sb_is_folder(name) || sb_is_plugin_file(name)))
         return load_build(gate, side, error);
     contender->glob = name;
     return true;

@@ -3,7 +3,7 @@
 #define SB_GATE_FINDING_H
 
 #include "base/error.h"
-#include "worker/protocol.h"
+#include "results/result.h"
 
 typedef enum sb_side { SB_BASELINE, SB_CANDIDATE, SB_SIDE_COUNT } sb_side;
 

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "gate/margin.h"
-#include "stats/median.h"
 #include "stats/signed_rank.h"
 #include "stats/summary.h"
 
@@ -226,8 +225,7 @@ static double smallest_slowdown(const sb_comparison *comparison, double tail, ui
         }
         lifts[draw] = -sb_hodges_lehmann(drawn, comparison->deciding_pairs, tail).low;
     }
-    sb_sort_numbers(lifts, DRAWS);
-    return expm1(log1p(comparison->finding.margin) + sb_summarise(lifts, DRAWS).p90);
+    return expm1(log1p(comparison->finding.margin) + sb_summarise_unsorted(lifts, DRAWS).p90);
 }
 
 bool sb_estimate_sensitivity(sb_gate *gate, sb_error *error)

@@ -93,17 +93,3 @@ sb_promises sb_judge_promises(const sb_case *subject, const sb_traits traits[SB_
         finding->verdict = SB_GATE_WEAKER;
     return lost;
 }
-
-sb_traits sb_parse_order_traits(const char *text)
-{
-    sb_traits traits = {
-        .zero_rule = strstr(text, "zeros=signed") ? SB_ZEROS_SIGNED : SB_ZEROS_EQUAL,
-        .tie_rule = strstr(text, "ties=any") ? SB_TIES_ANY : SB_TIES_STABLE,
-        .flags = strstr(text, "topk=unsorted") ? SB_TOPK_UNSORTED : 0,
-    };
-    for (uint32_t rule = SB_NAN_SMALLEST; rule <= SB_NAN_UNDEFINED; rule++) {
-        if (strstr(text, sb_describe_order_traits(&(sb_traits){rule}).text))
-            traits.nan_rule = rule;
-    }
-    return traits;
-}

@@ -2,6 +2,7 @@
 #ifndef SB_GATE_PROMISES_H
 #define SB_GATE_PROMISES_H
 
+#include "cases/case.h"
 #include "gate/finding.h"
 
 #define SB_FLAG_ACCEPT_WEAKER                                                                      \
@@ -37,8 +38,5 @@ const char *sb_describe_lost(sb_promises lost, const sb_traits *ours);
  */
 sb_promises sb_judge_promises(const sb_case *subject, const sb_traits traits[SB_SIDE_COUNT],
                               bool accepts_weaker, sb_finding *finding);
-
-/* Reads the order back from the store's `traits` column. */
-sb_traits sb_parse_order_traits(const char *text);
 
 #endif

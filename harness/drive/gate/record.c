@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "stats/median.h"
+#include "stats/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,8 +27,8 @@ static bool record_verdict(recorder *writer, sb_error *error)
     const sb_finding *finding = &comparison->finding;
     int64_t case_id = 0;
     return sb_record_case(writer->store, &comparison->subject, &case_id, error) &&
-           sb_store_integer(
-               writer->store, sb_sql_add_gate_verdict,
+           sb_store_insert(
+               writer->store, "gate_verdicts",
                SB_BINDINGS(
                    SB_INTEGER(":run_id", writer->run_id), SB_INTEGER(":case_id", case_id),
                    SB_TEXT(":device", sb_chosen_device(sb_leading_side(comparison)->backend)->name),
@@ -50,14 +50,14 @@ static bool record_trial(const recorder *writer, size_t number, sb_side side, sb
 {
     const sb_pair *pair = &writer->comparison->pairs[number];
     char *samples = sb_json_numbers(pair->samples[side], pair->sample_count[side]);
-    const bool ok = sb_store_execute(
-        writer->store, sb_sql_add_gate_trial,
+    const bool ok = sb_store_insert(
+        writer->store, "gate_trials",
         SB_BINDINGS(SB_INTEGER(":verdict_id", writer->verdict_id), SB_INTEGER(":pair", number),
                     SB_TEXT(":side", sb_side_names[side]),
                     SB_TEXT(":stage", pair->stage == SB_SCREEN ? "screen" : "decide"),
                     SB_INTEGER(":went_first", pair->first == side),
                     SB_REAL(":median_ns", pair->median_ns[side]), SB_TEXT(":nanoseconds", samples)),
-        error);
+        NULL, error);
     free(samples);
     return ok;
 }
@@ -79,19 +79,17 @@ static sb_result pool_processes(const sb_comparison *comparison, sb_side side)
     const sb_standing *standing = &comparison->sides[side];
     const size_t count = comparison->pair_count;
     sb_result result = {standing->outcome, .measurement = standing->measurement,
-                        .samples = sb_allocate_zeroed(2 * count, sizeof(double))};
+                        .samples = sb_allocate_zeroed(count, sizeof(double))};
     snprintf(result.message.text, sizeof result.message.text, "%s", standing->message);
     result.measurement.sample_count = count;
     if (count == 0)
         return result;
-    double *sorted = result.samples + count;
     result.measurement.proven_count = 0;
     for (size_t i = 0; i < count; i++) {
-        sorted[i] = result.samples[i] = comparison->pairs[i].median_ns[side];
+        result.samples[i] = comparison->pairs[i].median_ns[side];
         result.measurement.proven_count += comparison->pairs[i].is_proven[side];
     }
-    sb_sort_numbers(sorted, count);
-    result.measurement.summary = sb_summarise(sorted, count);
+    result.measurement.summary = sb_summarise_unsorted(result.samples, count);
     return result;
 }
 
@@ -116,12 +114,12 @@ static bool record_result(const recorder *writer, sb_side side, sb_error *error)
 static bool record_verdicts(const sb_gate *gate, recorder *writer, sb_error *error)
 {
     bool ok =
-        sb_store_execute(writer->store, sb_sql_add_gate,
-                         SB_BINDINGS(SB_INTEGER(":run_id", writer->run_id),
-                                     SB_TEXT(":baseline", gate->contenders[SB_BASELINE].name),
-                                     SB_TEXT(":candidate", gate->contenders[SB_CANDIDATE].name),
-                                     SB_REAL(":alpha", gate->rules.alpha)),
-                         error);
+        sb_store_insert(writer->store, "gates",
+                        SB_BINDINGS(SB_INTEGER(":run_id", writer->run_id),
+                                    SB_TEXT(":baseline", gate->contenders[SB_BASELINE].name),
+                                    SB_TEXT(":candidate", gate->contenders[SB_CANDIDATE].name),
+                                    SB_REAL(":alpha", gate->rules.alpha)),
+                        NULL, error);
     for (size_t i = 0; ok && i < gate->comparison_count; i++) {
         writer->comparison = &gate->comparisons[i];
         ok = record_verdict(writer, error) && record_trials(writer, SB_BASELINE, error) &&

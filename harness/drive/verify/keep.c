@@ -24,17 +24,18 @@ static bool store_kernel(const sb_hunt *hunt, const sb_findings *findings, sb_st
         if (sb_count_all(counts) == 0)
             continue;
         const char *report = sb_describe_failures(hunt, findings, class);
-        ok = sb_store_execute(
-            store, sb_sql_add_verdict,
-            SB_BINDINGS(SB_INTEGER(":run_id", run_id), SB_INTEGER(":kernel_id", kernel_id),
-                        SB_TEXT(":level", sb_depth_names[hunt->depth]),
-                        SB_INTEGER(":against_contract", hunt->against_contract),
-                        SB_TEXT(":fault_class", sb_class_names[class]),
-                        SB_INTEGER(":passed", counts->passed),
-                        SB_INTEGER(":failed", counts->failed),
-                        SB_INTEGER(":unsupported", counts->unsupported),
-                        SB_INTEGER(":not_run", counts->not_run), SB_TEXT(":report", report)),
-            error);
+        ok = sb_store_insert(store, "verdicts",
+                             SB_BINDINGS(SB_INTEGER(":run_id", run_id),
+                                         SB_INTEGER(":kernel_id", kernel_id),
+                                         SB_TEXT(":level", sb_depth_names[hunt->depth]),
+                                         SB_INTEGER(":against_contract", hunt->against_contract),
+                                         SB_TEXT(":fault_class", sb_class_names[class]),
+                                         SB_INTEGER(":passed", counts->passed),
+                                         SB_INTEGER(":failed", counts->failed),
+                                         SB_INTEGER(":unsupported", counts->unsupported),
+                                         SB_INTEGER(":not_run", counts->not_run),
+                                         SB_TEXT(":report", report[0] ? report : NULL)),
+                             NULL, error);
     }
     return ok;
 }
@@ -103,7 +104,7 @@ bool sb_write_findings_markdown(const sb_hunt *hunt, const char *objection, cons
                                 sb_error *error)
 {
     sb_output_file file;
-    if (!sb_make_parent_folders(path, error) || !sb_output_open(&file, path, error))
+    if (!sb_output_open(&file, path, error))
         return false;
     fputs("### sortbench verify: ", file.stream);
     sb_markdown_text(objection ? objection : "passed", file.stream);

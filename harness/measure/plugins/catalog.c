@@ -41,7 +41,7 @@ static void explain_missing_backend(sb_catalog *catalog, const char *path, const
 {
     static const char prefix[] = "/backend-";
     const char *file = strrchr(path, '/');
-    if (!file || strncmp(file, prefix, strlen(prefix)) != 0)
+    if (!file || !sb_starts_with(file, prefix))
         return;
     const char *name = file + strlen(prefix);
     const size_t place =
@@ -224,11 +224,9 @@ bool sb_load_catalog(const char *folder, const sb_strings *extra, sb_catalog *ca
         ok = load_folder(&loader, sb_installed_path("peers"), error);
 
     loader.is_asked_for = true;
-    for (size_t i = 0; ok && i < extra->count; i++) {
-        struct stat status;
-        const bool is_folder = stat(extra->items[i], &status) == 0 && S_ISDIR(status.st_mode);
-        ok = (is_folder ? load_folder : load_file)(&loader, extra->items[i], error);
-    }
+    for (size_t i = 0; ok && i < extra->count; i++)
+        ok = (sb_is_folder(extra->items[i]) ? load_folder : load_file)(&loader, extra->items[i],
+                                                                       error);
     sb_stop_process(&loader.process);
     free((void *)loader.seen.items);
     sb_sort_kernels(catalog);
@@ -247,11 +245,9 @@ static void borrow_backend(sb_known_backend *backend, const sb_catalog *installe
 bool sb_load_build(const char *path, const sb_strings *extra, sb_catalog *catalog, sb_error *error)
 {
     const char *inside = sb_intern_format("%s/lib/sortbench", path);
-    struct stat status;
     sb_catalog installed = {0};
-    const bool ok =
-        sb_load_catalog(stat(inside, &status) == 0 ? inside : path, extra, catalog, error) &&
-        sb_load_catalog(NULL, &(sb_strings){0}, &installed, error);
+    const bool ok = sb_load_catalog(sb_is_folder(inside) ? inside : path, extra, catalog, error) &&
+                    sb_load_catalog(NULL, &(sb_strings){0}, &installed, error);
     for (size_t i = 0; ok && i < catalog->backend_count; i++)
         borrow_backend(&catalog->backends[i], &installed);
     sb_catalog_free(&installed);

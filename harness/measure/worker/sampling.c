@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "stats/median.h"
+#include "stats/summary.h"
 #include "worker/timer.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "worker/time_checks.h"
 
 #include "base/memory.h"
-#include "stats/median.h"
+#include "stats/summary.h"
 #include "worker/changes.h"
 #include "worker/timer.h"
 

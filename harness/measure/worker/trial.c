@@ -52,7 +52,7 @@ void sb_serve_trial(const sb_open_device *device, sb_workload *workload, sb_load
           sb_save_outputs(workload, &trial->save, reply));
 
     if (!ok)
-        measurement = (sb_measurement){launcher.verdict.fault, launcher.verdict.segment};
+        measurement = (sb_measurement){launcher.verdict.fault};
     else
         note_less_work(&launcher, &reply->message);
     measurement.longest_row = workload->problem.n;

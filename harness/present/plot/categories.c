@@ -121,9 +121,7 @@ static void finish_distributions(sb_easel *easel, const sb_layout *layout, sb_fi
     (void)layout;
     const size_t kernel_count = figure->series_count;
     sb_explain_failures(figure);
-    figure->values.label = sb_measure_label(easel);
-    figure->values.is_log = !easel->request.is_linear;
-    sb_fit_values(figure, sb_measure_unit(easel), figure->series_count > kernel_count ? 0.16 : 0);
+    sb_fit_measure(easel, figure, figure->series_count > kernel_count ? 0.16 : 0);
 }
 
 void sb_draw_distributions(sb_easel *easel, sb_points points)

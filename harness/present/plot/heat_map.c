@@ -29,17 +29,9 @@ typedef struct tallies {
     size_t case_count;
 } tallies;
 
-static bool is_right(const sb_point *point)
-{
-    return !point->failure && !point->failures;
-}
-
 static void tally_case(sb_points rivals, tallies *list)
 {
-    const sb_point *best = NULL;
-    for (size_t i = 0; i < rivals.count; i++)
-        best =
-            is_right(rivals.items[i]) && sb_beats(rivals.items[i], best) ? rivals.items[i] : best;
+    const sb_point *best = sb_fastest_right(rivals);
     list->case_count += best != NULL;
     for (size_t i = 0; i < rivals.count; i++) {
         const sb_point *point = rivals.items[i];
@@ -48,7 +40,7 @@ static void tally_case(sb_points rivals, tallies *list)
             place++;
         if (place == list->count)
             SB_APPEND(list->items, list->count, (tally){point});
-        if (!best || !is_right(point) || !sb_beats(point, NULL))
+        if (!best || point->failures || !sb_beats(point, NULL))
             continue;
         list->items[place].count++;
         list->items[place].log_loss_sum += log(point->median_ns / best->median_ns);

@@ -2,6 +2,7 @@
 #include "plot/kinds.h"
 
 #include "base/memory.h"
+#include "plot/rivals.h"
 #include "plot/scales.h"
 
 #include <math.h>
@@ -90,34 +91,35 @@ void sb_add_line_failure(sb_figure *figure, sb_style style, double place, const 
     sb_add_dot(figure, style, SB_FAILURES, (sb_dot){place, NAN, NAN, NAN, status});
 }
 
-static size_t failure_segment(const sb_figure *figure, size_t curve)
+/* Each kernel that failed in a panel has a row of marks, counted from the bottom. */
+static size_t failure_row(const sb_figure *figure, size_t curve)
 {
-    size_t segment = 0;
+    size_t row = 0;
     for (size_t i = curve; i > 0 && figure->curves[i - 1].panel == figure->curves[curve].panel; i--)
-        segment += figure->curves[i - 1].role == SB_FAILURES;
-    return segment;
+        row += figure->curves[i - 1].role == SB_FAILURES;
+    return row;
 }
 
 double sb_stack_failures(sb_figure *figure)
 {
-    enum { MOST_LABELLED_SEGMENTS = 4 };
-    size_t segments = 0;
+    enum { MOST_LABELLED_ROWS = 4 };
+    size_t rows = 0;
     for (size_t i = 0; i < figure->curve_count; i++) {
         if (figure->curves[i].role == SB_FAILURES)
-            segments = SB_MAX(segments, failure_segment(figure, i) + 1);
+            rows = SB_MAX(rows, failure_row(figure, i) + 1);
     }
-    const double step = 0.4 / (double)SB_MAX(segments, MOST_LABELLED_SEGMENTS);
+    const double step = 0.4 / (double)SB_MAX(rows, MOST_LABELLED_ROWS);
     for (size_t i = 0; i < figure->curve_count; i++) {
         const sb_curve *curve = &figure->curves[i];
         for (size_t dot = curve->dot_count; curve->role == SB_FAILURES && dot-- > 0;) {
-            curve->dots[dot].value = 0.035 + step * (double)failure_segment(figure, i);
-            if (segments > MOST_LABELLED_SEGMENTS ||
+            curve->dots[dot].value = 0.035 + step * (double)failure_row(figure, i);
+            if (rows > MOST_LABELLED_ROWS ||
                 (dot > 0 && curve->dots[dot].text == curve->dots[dot - 1].text))
                 curve->dots[dot].text = NULL;
         }
     }
     sb_explain_failures(figure);
-    return step * (double)segments;
+    return step * (double)rows;
 }
 
 static double place_of(const sb_layout *layout, const sb_point *point)
@@ -140,17 +142,6 @@ static void add_guide(sb_figure *figure, const char *name, double place, double 
                    (sb_dot){place, value, value, value});
 }
 
-static void finish_lines(const sb_easel *easel, const sb_layout *layout, sb_figure *figure,
-                         sb_unit unit)
-{
-    figure->places.label = sb_axis_of(layout->across)->label;
-    figure->values.label =
-        unit == SB_RATIO ? "speed-up (higher is faster)" : sb_measure_label(easel);
-    figure->values.is_log = !easel->request.is_linear;
-    sb_fit_sizes(figure);
-    sb_fit_values(figure, unit, sb_stack_failures(figure));
-}
-
 /* A linear scale is fitted to the kernels alone. */
 static bool is_off_the_chart(const sb_figure *figure, size_t series)
 {
@@ -166,7 +157,8 @@ static bool is_off_the_chart(const sb_figure *figure, size_t series)
 
 static void finish_rates(sb_easel *easel, const sb_layout *layout, sb_figure *figure)
 {
-    finish_lines(easel, layout, figure, sb_measure_unit(easel));
+    sb_fit_sizes(figure, sb_axis_of(layout->across)->label);
+    sb_fit_measure(easel, figure, sb_stack_failures(figure));
     for (size_t series = 0; series < figure->series_count; series++) {
         if (figure->series[series].name == sb_intern(ROOF) && is_off_the_chart(figure, series))
             figure->series[series].name = sb_intern(ROOF " (off the chart)");
@@ -276,7 +268,10 @@ static void draw_speed_up(sb_easel *easel, const sb_layout *layout, sb_points pa
 
 static void finish_speed_up(sb_easel *easel, const sb_layout *layout, sb_figure *figure)
 {
-    finish_lines(easel, layout, figure, SB_RATIO);
+    sb_fit_sizes(figure, sb_axis_of(layout->across)->label);
+    figure->values.label = "speed-up (higher is faster)";
+    figure->values.is_log = !easel->request.is_linear;
+    sb_fit_values(figure, SB_RATIO, sb_stack_failures(figure));
 }
 
 void sb_draw_speed_up(sb_easel *easel, sb_points points)
@@ -310,7 +305,7 @@ static void draw_devices(sb_easel *easel, const sb_layout *layout, sb_points pan
                          sb_figure *figure)
 {
     for (sb_points rivals; sb_next_group(&panel, SB_CASE_AXES, &rivals);) {
-        const sb_point *best = sb_fastest(rivals);
+        const sb_point *best = sb_podium_of(rivals).first;
         const sb_point *point = best ? best : rivals.items[0];
         add_result(figure, (sb_style){point->at[SB_BY_DEVICE].text}, point,
                    sb_measured_dot(easel, point, place_of(layout, point)));

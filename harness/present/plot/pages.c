@@ -33,9 +33,11 @@ const char *sb_measure_label(const sb_easel *easel)
     return easel->request.shows_time ? "time (lower is faster)" : "throughput (keys/s)";
 }
 
-sb_unit sb_measure_unit(const sb_easel *easel)
+void sb_fit_measure(const sb_easel *easel, sb_figure *figure, double reserve)
 {
-    return easel->request.shows_time ? SB_NANOSECONDS : SB_RATE;
+    figure->values.label = sb_measure_label(easel);
+    figure->values.is_log = !easel->request.is_linear;
+    sb_fit_values(figure, easel->request.shows_time ? SB_NANOSECONDS : SB_RATE, reserve);
 }
 
 sb_dot sb_measured_dot(const sb_easel *easel, const sb_point *point, double place)

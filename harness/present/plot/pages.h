@@ -63,6 +63,7 @@ const char *sb_ratio_label(const sb_point *ours, const sb_point *theirs);
 sb_dot sb_measured_dot(const sb_easel *easel, const sb_point *point, double place);
 const char *sb_measure_name(const sb_easel *easel);
 const char *sb_measure_label(const sb_easel *easel);
-sb_unit sb_measure_unit(const sb_easel *easel);
+/* Labels and fits the scale of values for it. `reserve` is as for sb_fit_values. */
+void sb_fit_measure(const sb_easel *easel, sb_figure *figure, double reserve);
 
 #endif

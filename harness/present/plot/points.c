@@ -210,11 +210,11 @@ bool sb_beats(const sb_point *point, const sb_point *best)
     return point->median_ns < (best ? best->median_ns : INFINITY);
 }
 
-const sb_point *sb_fastest(sb_points points)
+const sb_point *sb_fastest_right(sb_points points)
 {
     const sb_point *best = NULL;
     for (size_t i = 0; i < points.count; i++) {
-        if (sb_beats(points.items[i], best))
+        if (!points.items[i]->failures && sb_beats(points.items[i], best))
             best = points.items[i];
     }
     return best;

@@ -100,8 +100,8 @@ sb_axes sb_varying_axes(sb_points points, sb_axes axes);
 double sb_keys_per_second(const sb_point *point, double nanoseconds);
 /* Whether the point has a time, and a shorter one than `best`, which may be NULL. */
 bool sb_beats(const sb_point *point, const sb_point *best);
-/* NULL if there is none with a time. */
-const sb_point *sb_fastest(sb_points points);
+/* Of the series that failed nowhere, and of the peers. NULL if there is none with a time. */
+const sb_point *sb_fastest_right(sb_points points);
 const sb_point *sb_fastest_peer(sb_points points);
 
 const sb_axis *sb_axis_of(sb_by axis);

@@ -42,15 +42,11 @@ void sb_note_point(sb_caveats *caveats, const sb_point *point)
     /* What holds for all the settings of a kernel is said once. */
     sb_append_work_caveats(text, sizeof caveats->text, sb_without_setting(point->series),
                            point->work);
-    if (point->at[SB_BY_THREADS].size == 0 && point->work.threads > 1) {
-        const char *threads =
-            sb_intern_format(" Threaded kernels had %u threads.", point->work.threads);
-        sb_append_text(text, sizeof caveats->text, "%s", strstr(text, threads) ? "" : threads);
-    }
-    if (point->failures) {
-        const char *record = sb_intern_format(" %s: %s.", point->series, point->failures);
-        sb_append_text(text, sizeof caveats->text, "%s", strstr(text, record) ? "" : record);
-    }
+    if (point->at[SB_BY_THREADS].size == 0 && point->work.threads > 1)
+        sb_append_once(text, sizeof caveats->text, " Threaded kernels had %u threads.",
+                       point->work.threads);
+    if (point->failures)
+        sb_append_once(text, sizeof caveats->text, " %s: %s.", point->series, point->failures);
 }
 
 /* Each name is kept as ", NAME", so that one that ends another is not taken for it. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "stats/summary.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -41,23 +42,12 @@ const char *sb_size_tick_text(int64_t size, double largest)
     return sb_intern_format("%" PRId64, size);
 }
 
-static void add_size_tick(sb_scale *scale, double size)
-{
-    add_tick(scale, size, sb_size_tick_text((int64_t)size, scale->most / 2));
-}
-
 /* `low` and `high` are the ends of the data, after the logarithm on a log scale. */
 static void set_range(sb_scale *scale, double low, double high, double below, double above)
 {
     const double span = high - low;
     scale->least = scale->is_log ? exp2(low - below * span) : low - below * span;
     scale->most = scale->is_log ? exp2(high + above * span) : high + above * span;
-}
-
-static int compare_sizes(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
 }
 
 /* Rising, and each once. The caller frees them. */
@@ -70,7 +60,7 @@ static double *list_sizes(const sb_figure *figure, size_t *count)
             SB_APPEND(sizes, listed, figure->curves[curve].dots[dot].place);
     }
     if (listed > 1)
-        qsort(sizes, listed, sizeof *sizes, compare_sizes);
+        sb_sort_numbers(sizes, listed);
     *count = 0;
     for (size_t i = 0; i < listed; i++) {
         if (i == 0 || sizes[i] != sizes[i - 1])
@@ -103,7 +93,7 @@ static void tick_the_sizes_drawn(sb_scale *scale, const double *sizes, size_t co
     }
 }
 
-void sb_fit_sizes(sb_figure *figure)
+void sb_fit_sizes(sb_figure *figure, const char *label)
 {
     double least = INFINITY;
     double most = SB_PLACE_OF_ZERO;
@@ -114,6 +104,7 @@ void sb_fit_sizes(sb_figure *figure)
     }
 
     sb_scale *scale = &figure->places;
+    scale->label = label;
     scale->is_log = true;
     const double margin = least == most ? 1 : 0;
     set_range(scale, log2(least) - margin, log2(most) + margin, 0.06, 0.06);
@@ -128,7 +119,8 @@ void sb_fit_sizes(sb_figure *figure)
         return;
     const int step = (last - first) / MOST_SIZE_TICKS + 1;
     for (int exponent = first; exponent <= last; exponent += step)
-        add_size_tick(scale, exp2(exponent));
+        add_tick(scale, exp2(exponent),
+                 sb_size_tick_text((int64_t)exp2(exponent), scale->most / 2));
 }
 
 static const char *value_text(double value, sb_unit unit)

@@ -14,7 +14,7 @@ typedef enum sb_unit { SB_RATE, SB_RATIO, SB_NANOSECONDS } sb_unit;
 const char *sb_size_tick_text(int64_t size, double largest);
 
 /* On the places: the sizes that were measured or, if those are many, powers of two. */
-void sb_fit_sizes(sb_figure *figure);
+void sb_fit_sizes(sb_figure *figure, const char *label);
 /* Round numbers, on the values. `reserve` is the share of the scale left empty at its low end. */
 void sb_fit_values(sb_figure *figure, sb_unit unit, double reserve);
 /* The number of the row or column with this text, which is added if it is new. */

@@ -23,7 +23,7 @@ static const char *find_value(const sb_point *point, const char *name)
     return NULL;
 }
 
-int64_t sb_parameter_at(const sb_point *point, const char *name)
+static int64_t parameter_at(const sb_point *point, const char *name)
 {
     const char *value = find_value(point, name);
     return value ? strtoll(value, NULL, 10) : 0;
@@ -31,8 +31,8 @@ int64_t sb_parameter_at(const sb_point *point, const char *name)
 
 static int compare_values(const void *left, const void *right, void *name)
 {
-    const int64_t first = sb_parameter_at(*(sb_point *const *)left, name);
-    const int64_t second = sb_parameter_at(*(sb_point *const *)right, name);
+    const int64_t first = parameter_at(*(sb_point *const *)left, name);
+    const int64_t second = parameter_at(*(sb_point *const *)right, name);
     return (first > second) - (first < second);
 }
 
@@ -45,7 +45,7 @@ static sb_points in_order_of(sb_points points, const char *name)
 
 double sb_place_of_parameter(sb_scale *scale, const sb_point *point, const char *name)
 {
-    return (double)sb_category(scale, sb_intern_format("%" PRId64, sb_parameter_at(point, name)));
+    return (double)sb_category(scale, sb_intern_format("%" PRId64, parameter_at(point, name)));
 }
 
 void sb_list_parameter_values(sb_points points, const char *name, sb_scale *scale)
@@ -74,7 +74,7 @@ static bool varies_along_x(const sb_easel *easel, const sb_layout *layout, sb_po
     (void)easel;
     const sb_swept_kernel *swept = layout->context;
     for (size_t i = 1; i < panel.count; i++) {
-        if (sb_parameter_at(panel.items[i], swept->x) != sb_parameter_at(panel.items[0], swept->x))
+        if (parameter_at(panel.items[i], swept->x) != parameter_at(panel.items[0], swept->x))
             return true;
     }
     return false;
@@ -118,9 +118,7 @@ static void draw_lines(sb_easel *easel, const sb_layout *layout, sb_points panel
 static void finish_lines(sb_easel *easel, const sb_layout *layout, sb_figure *figure)
 {
     (void)layout;
-    figure->values.label = sb_measure_label(easel);
-    figure->values.is_log = !easel->request.is_linear;
-    sb_fit_values(figure, sb_measure_unit(easel), sb_stack_failures(figure));
+    sb_fit_measure(easel, figure, sb_stack_failures(figure));
 }
 
 static void draw_along_parameter(sb_easel *easel, const sb_swept_kernel *swept)

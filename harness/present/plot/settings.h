@@ -16,7 +16,6 @@ typedef struct sb_swept_kernel {
 /* The layout's context is the swept kernel. */
 void sb_draw_heat_maps(sb_easel *easel, const sb_swept_kernel *swept);
 
-int64_t sb_parameter_at(const sb_point *point, const char *name);
 /* Gives the scale a place for each value that the points have, rising. */
 void sb_list_parameter_values(sb_points points, const char *name, sb_scale *scale);
 double sb_place_of_parameter(sb_scale *scale, const sb_point *point, const char *name);

@@ -110,10 +110,7 @@ static bool write_case(latex_table *table, sb_points rivals)
             separator = " & ";
         }
     }
-    const sb_point *best = NULL;
-    for (size_t i = 0; rivals.count > 1 && i < rivals.count; i++)
-        best =
-            !rivals.items[i]->failures && sb_beats(rivals.items[i], best) ? rivals.items[i] : best;
+    const sb_point *best = rivals.count > 1 ? sb_fastest_right(rivals) : NULL;
     for (size_t kernel = 0; kernel < table->kernel_count; kernel++) {
         size_t place = 0;
         while (place < rivals.count && rivals.items[place]->series != table->kernels[kernel].name)

@@ -6,7 +6,7 @@
 
 static void count_difference(sb_ratios *list, const char *difference)
 {
-    const size_t last = SB_MOST_DIFFERENCES - 1;
+    const size_t last = SB_LISTED_DIFFERENCES - 1;
     size_t place = 0;
     while (place < last && list->differences[place].text &&
            list->differences[place].text != difference)
@@ -45,7 +45,7 @@ double sb_mean_ratio(const sb_ratios *list)
 const char *sb_differences_text(const sb_ratios *list)
 {
     char text[1024] = "";
-    for (size_t i = 0; i < SB_MOST_DIFFERENCES && list->differences[i].text; i++) {
+    for (size_t i = 0; i < SB_LISTED_DIFFERENCES && list->differences[i].text; i++) {
         const size_t count = list->differences[i].count;
         sb_append_text(text, sizeof text, "%s%s", i ? "; " : "", list->differences[i].text);
         if (count < list->count)

@@ -4,7 +4,7 @@
 
 #include "plot/points.h"
 
-enum { SB_MOST_DIFFERENCES = 8 };
+enum { SB_LISTED_DIFFERENCES = 8 };
 
 typedef struct sb_ratios {
     size_t count;
@@ -18,7 +18,7 @@ typedef struct sb_ratios {
     struct {
         const char *text;
         size_t count;
-    } differences[SB_MOST_DIFFERENCES];
+    } differences[SB_LISTED_DIFFERENCES];
 } sb_ratios;
 
 /* Their time over ours. */

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/names.h"
-#include "stats/median.h"
+#include "stats/summary.h"
 #include "store/record.h"
 
 #include <jansson.h>
@@ -63,16 +63,14 @@ static bool read_samples(const json_t *list, sb_result *result, sb_error *error)
     if (count == 0 || count > MOST_SAMPLES)
         return sb_reject(error, "nanoseconds must be a list of 1 to %d times", MOST_SAMPLES);
 
-    result->samples = sb_allocate_zeroed(2 * count, sizeof *result->samples);
-    double *sorted = result->samples + count;
+    result->samples = sb_allocate_zeroed(count, sizeof *result->samples);
     for (size_t i = 0; i < count; i++) {
-        sorted[i] = result->samples[i] = json_number_value(json_array_get(list, i));
-        if (sorted[i] <= 0)
+        result->samples[i] = json_number_value(json_array_get(list, i));
+        if (result->samples[i] <= 0)
             return sb_reject(error, "nanoseconds[%zu] is not a number above 0", i);
     }
-    sb_sort_numbers(sorted, count);
     result->measurement.sample_count = count;
-    result->measurement.summary = sb_summarise(sorted, count);
+    result->measurement.summary = sb_summarise_unsorted(result->samples, count);
     return true;
 }
 

@@ -19,7 +19,7 @@ static const char *column_type(const sb_axis *axis)
 
 static bool take_word(const char **text, const char *word)
 {
-    const bool matches = strncmp(*text, word, strlen(word)) == 0;
+    const bool matches = sb_starts_with(*text, word);
     *text += matches ? strlen(word) : 0;
     return matches;
 }

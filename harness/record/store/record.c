@@ -16,8 +16,8 @@ bool sb_record_run(sb_store *store, const sb_run_facts *facts, int64_t *run_id, 
     struct utsname host;
     uname(&host);
 
-    return sb_store_integer(
-        store, sb_sql_add_run,
+    return sb_store_insert(
+        store, "runs",
         SB_BINDINGS(SB_TEXT(":kind", facts->kind), SB_TEXT(":label", facts->label),
                     SB_TEXT(":name", facts->config_name), SB_TEXT(":command", facts->command_line),
                     SB_TEXT(":config_text", facts->config_text),
@@ -111,10 +111,10 @@ static bool record_samples(sb_store *store, int64_t measurement_id, const sb_res
                            sb_error *error)
 {
     char *text = sb_json_numbers(result->samples, result->measurement.sample_count);
-    const bool ok = sb_store_execute(
-        store, sb_sql_add_samples,
+    const bool ok = sb_store_insert(
+        store, "sample_lists",
         SB_BINDINGS(SB_INTEGER(":measurement_id", measurement_id), SB_TEXT(":nanoseconds", text)),
-        error);
+        NULL, error);
     free(text);
     return ok;
 }

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool sb_raise_store(const sb_store *store, sb_error *error)
 {
@@ -113,6 +114,22 @@ bool sb_store_texts(sb_store *store, const char *sql, const sb_binding *bindings
     while (sb_fetch(&query))
         sb_add_string(texts, sb_column_interned(query.row, 0));
     return query.ok;
+}
+
+bool sb_store_insert(sb_store *store, const char *table, const sb_binding *values, int64_t *id,
+                     sb_error *error)
+{
+    sb_draft draft;
+    FILE *stream = sb_begin_draft(&draft);
+    fprintf(stream, "INSERT INTO %s (", table);
+    for (const sb_binding *value = values; value->name; value++)
+        fprintf(stream, "%s%s", value->name + strlen(":"), value[1].name ? ", " : ") VALUES (");
+    for (const sb_binding *value = values; value->name; value++)
+        fprintf(stream, "%s%s", value->name, value[1].name ? ", " : ")");
+    const bool ok = sb_store_execute(store, sb_finish_draft(&draft), values, error);
+    if (id)
+        *id = ok ? sqlite3_last_insert_rowid(store->database) : 0;
+    return ok;
 }
 
 bool sb_store_script(sb_store *store, const char *sql, sb_error *error)

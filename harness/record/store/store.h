@@ -83,6 +83,9 @@ bool sb_store_text(sb_store *store, const char *sql, const sb_binding *bindings,
 /* Adds the first column of every row, interned. */
 bool sb_store_texts(sb_store *store, const char *sql, const sb_binding *bindings, sb_strings *texts,
                     sb_error *error);
+/* Adds a row, with each value in the column of its name. `id` takes its rowid, and may be NULL. */
+bool sb_store_insert(sb_store *store, const char *table, const sb_binding *values, int64_t *id,
+                     sb_error *error);
 /* Several statements, with no values. */
 bool sb_store_script(sb_store *store, const char *sql, sb_error *error);
 /* Runs the scripts that the rows of `writer` hold. */

@@ -119,25 +119,14 @@ const char *sb_work_difference(sb_work_done ours, sb_work_done theirs)
     return text[0] ? sb_intern(text + strlen(", ")) : NULL;
 }
 
-SB_PRINTF(3) static void append_once(char *text, size_t size, const char *format, ...)
-{
-    char sentence[400];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(sentence, sizeof sentence, format, arguments);
-    va_end(arguments);
-    if (!strstr(text, sentence))
-        sb_append_text(text, size, "%s", sentence);
-}
-
 void sb_append_work_caveats(char *text, size_t size, const char *kernel, sb_work_done work)
 {
     if (work.is_unverified)
-        append_once(text, size, " %s is imported and unverified.", kernel);
+        sb_append_once(text, size, " %s is imported and unverified.", kernel);
     if (work.is_unsorted)
-        append_once(text, size, " %s leaves its output unsorted.", kernel);
+        sb_append_once(text, size, " %s leaves its output unsorted.", kernel);
     if (work.lacks_values)
-        append_once(text, size, " %s writes only indices.", kernel);
+        sb_append_once(text, size, " %s writes only indices.", kernel);
     if (work.has_other_index)
-        append_once(text, size, " %s writes %u-byte indices.", kernel, work.index_bytes);
+        sb_append_once(text, size, " %s writes %u-byte indices.", kernel, work.index_bytes);
 }

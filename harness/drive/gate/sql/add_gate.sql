@@ -1,2 +1,0 @@
-INSERT INTO gates (run_id, baseline, candidate, alpha)
-VALUES (:run_id, :baseline, :candidate, :alpha);

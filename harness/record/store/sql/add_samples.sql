@@ -1,1 +1,0 @@
-INSERT INTO sample_lists (measurement_id, nanoseconds) VALUES (:measurement_id, :nanoseconds);
