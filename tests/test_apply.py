@@ -116,7 +116,12 @@ def test_ragged_rows_leave_gaps_and_pad(sortbench, kernel):
 
 @pytest.mark.parametrize(
     "text",
-    ["0.000000000000000000e+00\n2.000000000000000000e+00\n4.0\n", '"0","2","4",,\r\n', ",0;2;2^2"],
+    [
+        "0.000000000000000000e+00\n2.000000000000000000e+00\n4.0\n",
+        '"0","2","4",,\r\n',
+        ",0;2;2^2",
+        "0\r2\r4",
+    ],
 )
 def test_offsets_as_numpy_and_spreadsheets_save_them(sortbench, text):
     sortbench.write("offsets.csv", text)
@@ -126,7 +131,9 @@ def test_offsets_as_numpy_and_spreadsheets_save_them(sortbench, text):
     assert values.tolist() == [3, 4, 1, 2]
 
 
-@pytest.mark.parametrize(("text", "cause"), [("0,,4", "a cell is empty"), ("0 2.5 4", "'2.5'")])
+@pytest.mark.parametrize(
+    ("text", "cause"), [("0,,4", "a cell is empty"), ("0 2.5 4", "'2.5'"), ("0\n#N/A\n4", "'#N/A'")]
+)
 def test_doubtful_offsets_are_refused(sortbench, text, cause):
     sortbench.write("offsets.csv", text)
     assert cause in sortbench.run("--op", "sort", "--segments", "offsets.csv", expect=2).stderr

@@ -223,14 +223,6 @@ def test_a_lost_kernel_fails_and_an_added_one_does_not(check):
     assert "scripted/kept" in check(kept, kept, "--kernel", "scripted/kpet", expect=2)[0].stderr
 
 
-def test_a_candidate_that_does_not_load_has_lost_every_case(sortbench):
-    old = scripted_build(sortbench.folder / "old", {10: 1000})
-    sortbench.write("new/scripted.so", "not a library")
-    done = sortbench("check", *SORT, "--n", 10, "--baseline", old, "--candidate", "new", expect=1)
-    assert "failed to load" in done.stderr
-    assert "1 missing" in done.stderr
-
-
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [("unsupported", "unsupported", 4), ("unsupported", 1000, 4), ("wrong", 1000, 3)],
@@ -418,3 +410,13 @@ def test_bad_usage_is_refused_before_any_work(check, sortbench, words, cause):
     done, _ = check({10: 1000}, {10: 1000}, *words, expect=2)
     assert cause in done.stderr
     assert not sortbench.db.exists()
+
+
+def test_a_plugin_that_only_the_candidate_cannot_load_stops_the_gate(sortbench):
+    sides = {side: scripted_build(sortbench.folder / side, {10: 1000}) for side in ("old", "new")}
+    words = ("check", *SORT, "--n", 10, "--verify-time", 0, "--db", sortbench.db)
+    words += ("--baseline", sides["old"], "--candidate", sides["new"])
+    (sides["new"] / "added.so").write_text("no plugin")
+    assert "--candidate: cannot load plugin" in sortbench(*words, expect=2).stderr
+    (sides["old"] / "added.so").write_text("no plugin")
+    assert "added.so failed to load" in sortbench(*words).stderr

@@ -225,3 +225,25 @@ def test_a_sort_in_place_may_not_fill_the_rest_of_its_row_with_the_best_key(sort
     words = ("--op", "sort", "--dtype", "u32", "--n", 100, "--lengths", "full,short")
     sortbench.run(*words, *kernel, *ONE_SAMPLE, expect=3)
     assert [row["status"] for row in sortbench.results()] == ["ok", "wrong"]
+
+
+def test_times_of_windows_from_two_seeds_are_not_set_side_by_side_in_silence(sortbench):
+    words = ("--op", "sort", "--n", 1000, "--lengths", "uniform", "--threads", 1, *ONE_SAMPLE)
+    sortbench.run(*words, "--kernel", "cpu/auto,cpu/scalar", "--seed", 4)
+    sortbench.run(*words, "--kernel", "cpu/scalar", "--seed", 5)
+    store = ("--db", sortbench.db)
+    assert "another seed" not in sortbench("export", "--format=latex", *store, 1).stdout
+    assert "keys, from another seed" in sortbench("export", "--format=latex", *store).stdout
+    assert "another seed gives it" in sortbench("history", "--shifts", *store).stdout
+
+
+def test_an_imported_time_is_judged_and_rated_by_the_keys_in_windows(sortbench):
+    words = ("--op", "sort", "--n", 250000, "--lengths", "full", "--kernel", "cpu/auto")
+    sortbench.run(*words, *ONE_SAMPLE)
+    (own,) = sortbench.results()
+    for nanoseconds, code in [(5, 2), (1e6, 0)]:
+        entry = {"kernel": "x/sort", "case": own["case_name"], "nanoseconds": [nanoseconds]}
+        timings = {"device": own["device"], "library": "X", "results": [entry]}
+        path = sortbench.write("timings.json", json.dumps(timings))
+        sortbench("import", path, "--db", sortbench.db, expect=code)
+    assert sortbench.results()[1]["keys_per_second"] == pytest.approx(250e6)

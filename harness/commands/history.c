@@ -39,6 +39,9 @@ static const char *remark_on(const sb_series_point *point)
     if (point->traits != point[-1].traits)
         return sb_intern_format("now declares %s",
                                 point->traits[0] ? point->traits : "sortbench's own order");
+    if (point->keys && point[-1].keys && point->keys != point[-1].keys)
+        return sb_intern_format("another seed gives it %" PRId64 " keys, in place of %" PRId64,
+                                point->keys, point[-1].keys);
     if (point->has_old_method != point[-1].has_old_method)
         return point->has_old_method ? "timed by release 0.1's method"
                                      : "no longer timed by release 0.1's method";

@@ -55,6 +55,24 @@ static bool load_contender(sb_gate *gate, sb_side side, const char *name, sb_err
     return true;
 }
 
+/* A plugin that fails on both sides is this machine's fault, and any other is the candidate's. */
+static bool check_candidate_loaded(const sb_gate *gate, sb_error *error)
+{
+    const sb_catalog *ours = &gate->builds[SB_CANDIDATE];
+    const sb_catalog *theirs = gate->contenders[SB_BASELINE].catalog;
+    for (size_t i = 0; i < ours->failure_count; i++) {
+        const sb_load_failure *failure = &ours->failures[i];
+        bool is_shared = false;
+        for (size_t other = 0; other < theirs->failure_count; other++)
+            is_shared |=
+                strcmp(basename(theirs->failures[other].plugin), basename(failure->plugin)) == 0;
+        if (!is_shared)
+            return sb_reject(error, "--candidate: cannot load plugin %s: %s", failure->plugin,
+                             failure->reason);
+    }
+    return true;
+}
+
 static sb_values glob_of(const sb_gate *gate, sb_side side, sb_value *value)
 {
     *value = (sb_value){.text = gate->contenders[side].glob};
@@ -125,5 +143,6 @@ bool sb_load_contenders(sb_gate *gate, const sb_arguments *arguments, sb_error *
     else if (!load_contender(gate, SB_CANDIDATE, candidate, error))
         return false;
     gate->contenders[SB_CANDIDATE].replay_flags = replay_flags_of(gate, arguments);
-    return add_settings(gate, error) && choose_named_kernels(gate, devices, error);
+    return check_candidate_loaded(gate, error) && add_settings(gate, error) &&
+           choose_named_kernels(gate, devices, error);
 }

@@ -24,7 +24,8 @@ enum {
     STATUS,
     MESSAGE,
     TRAITS,
-    HAS_OLD_METHOD
+    HAS_OLD_METHOD,
+    KEYS
 };
 
 typedef struct series_reader {
@@ -90,6 +91,7 @@ static void add_point(sqlite3_stmt *row, void *context)
         .message = text_at(row, MESSAGE),
         .traits = text_at(row, TRAITS),
         .has_old_method = sqlite3_column_int(row, HAS_OLD_METHOD),
+        .keys = sqlite3_column_int64(row, KEYS),
         .earlier_points = series->point_count,
     };
     if (strcmp(point.status, "ok") == 0)

@@ -19,6 +19,7 @@ typedef struct sb_series_point {
     const char *status;
     const char *message;
     const char *traits;
+    int64_t keys;          /* 0 if that is not known */
     bool has_old_method;   /* release 0.1 timed it, on the same keys in every launch */
     size_t earlier_points; /* timed ones, which gives a failure its place among them */
 } sb_series_point;

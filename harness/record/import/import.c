@@ -25,6 +25,7 @@ typedef struct importer {
     double read_ns; /* one read of its keys from memory; 0 if that is unknown */
     bool is_warm;
     bool is_gpu;
+    sb_traffic traffic;
 } importer;
 
 static void keep_target(sqlite3_stmt *row, void *context)
@@ -35,6 +36,8 @@ static void keep_target(sqlite3_stmt *row, void *context)
     state->read_ns = sqlite3_column_double(row, 2);
     state->is_warm = sqlite3_column_int(row, 3);
     state->is_gpu = sqlite3_column_int(row, 4);
+    state->traffic = (sb_traffic){(uint64_t)sqlite3_column_int64(row, 5),
+                                  (uint64_t)sqlite3_column_int64(row, 6)};
 }
 
 static bool find_target(importer *state, const char *kernel, const char *case_name, sb_error *error)
@@ -158,13 +161,13 @@ static bool import_entry(importer *state, json_t *entry, sb_error *error)
     sb_result result = {SB_OUTCOME_OK, {"imported: timed by another program, and unverified"}};
     const char *index = NULL;
     int64_t kernel_id = 0;
-    const bool ok = sb_check_plain_name(kernel.name, true, error) &&
-                    read_samples(samples, &result, error) &&
-                    read_work(entry, &result, &index, error) &&
-                    find_target(state, kernel.name, case_name, error) &&
-                    check_possible(state, &result, error) &&
-                    sb_record_kernel(state->store, state->device_id, &kernel, &kernel_id, error) &&
-                    store_entry(state, kernel_id, &result, index, error);
+    bool ok = sb_check_plain_name(kernel.name, true, error) &&
+              read_samples(samples, &result, error) && read_work(entry, &result, &index, error) &&
+              find_target(state, kernel.name, case_name, error);
+    result.measurement.traffic = state->traffic;
+    ok = ok && check_possible(state, &result, error) &&
+         sb_record_kernel(state->store, state->device_id, &kernel, &kernel_id, error) &&
+         store_entry(state, kernel_id, &result, index, error);
     free(result.samples);
     return ok;
 }

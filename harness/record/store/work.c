@@ -41,7 +41,8 @@ static void work_of(sqlite3_context *context, int count, sqlite3_value **values)
         OP,
         NEEDS_ORDER,
         INDEX_BYTES,
-        OUTPUTS
+        OUTPUTS,
+        KEYS
     };
     (void)count;
     union {
@@ -50,6 +51,7 @@ static void work_of(sqlite3_context *context, int count, sqlite3_value **values)
     } result = {0};
     sb_work_done *work = &result.work;
     work->is_unverified = !sqlite3_value_int(values[VERIFIED]);
+    work->keys = (uint32_t)sqlite3_value_int64(values[KEYS]);
     work->threads = (uint16_t)sqlite3_value_int(values[CPU_THREADS]);
     if (work->threads > 1 && has_one_thread(values[FLAGS], values[KERNEL]))
         work->threads = 1;
@@ -73,7 +75,7 @@ static void work_of(sqlite3_context *context, int count, sqlite3_value **values)
 
 bool sb_add_work_views(sb_store *store, sb_error *error)
 {
-    sqlite3_create_function(store->database, "work_of", 10, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+    sqlite3_create_function(store->database, "work_of", 11, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
                             NULL, work_of, NULL, NULL);
     return sb_store_script(store, sb_sql_create_work_views, error);
 }
@@ -104,6 +106,9 @@ const char *sb_work_difference(sb_work_done ours, sb_work_done theirs)
     else if (!ours.threads && theirs.threads && !ours.is_unverified)
         sb_append_text(text, sizeof text, ", vs %u CPU thread%s", theirs.threads,
                        sb_plural(theirs.threads));
+    if (ours.keys && theirs.keys && ours.keys != theirs.keys)
+        sb_append_text(text, sizeof text, ", %s keys, from another seed",
+                       ours.keys > theirs.keys ? "more" : "fewer");
     append_contrast(text, sizeof text, ours.is_unsorted, theirs.is_unsorted, "sorted");
     append_contrast(text, sizeof text, ours.is_unstable, theirs.is_unstable, "stable");
     if (ours.lacks_values != theirs.lacks_values)

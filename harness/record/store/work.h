@@ -5,13 +5,14 @@
 #include "store/store.h"
 
 typedef struct sb_work_done {
-    uint16_t threads;     /* the most that it could use; 0 off the CPU, or if unknown */
-    uint8_t index_bytes;  /* 0 if it wrote no indices */
-    bool has_other_index; /* than the case asked for */
-    bool is_unsorted;     /* though the case asked for order */
-    bool is_unstable;     /* in a sort where that shows */
-    bool lacks_values;    /* though the case asked for them */
-    bool is_unverified;
+    uint32_t keys;       /* the low bits of their count, which for windows follows the seed; or 0 */
+    uint16_t threads;    /* the most that it could use; 0 off the CPU, or if unknown */
+    uint8_t index_bytes; /* 0 if it wrote no indices */
+    bool has_other_index : 1; /* than the case asked for */
+    bool is_unsorted : 1;     /* though the case asked for order */
+    bool is_unstable : 1;     /* in a sort where that shows */
+    bool lacks_values : 1;    /* though the case asked for them */
+    bool is_unverified : 1;
 } sb_work_done;
 
 /* Adds `results_with_work` and `selected_with_work`, which are those views and a column `work`. */

@@ -31,7 +31,8 @@ SELECT
     status,
     message,
     traits,
-    proven IS NULL
+    proven IS NULL,
+    keys
 FROM marked
 ORDER BY
     {{all: $column,}} case_id, kernel, device, cache, series_threads,
