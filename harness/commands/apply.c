@@ -7,7 +7,6 @@
 #include "plugins/choose.h"
 #include "plugins/runner.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,6 @@
 #include "commands/commands.h"
 
 #include "base/memory.h"
-#include "base/sizes.h"
 #include "gate/gate.h"
 #include "gate/margin.h"
 #include "gate/report.h"
@@ -12,20 +11,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-static bool read_pairs(const sb_arguments *arguments, const char *flag, uint64_t least,
-                       size_t *pairs, sb_error *error)
-{
-    const char *text = sb_flag_value(arguments, flag, NULL);
-    uint64_t count = *pairs;
-    if (text &&
-        (!sb_parse_size(text, &count, error) || count < least || count > SB_MOST_DIFFERENCES))
-        return sb_reject(error, "--%s: '%.40s' is not a number of pairs from %" PRIu64 " to %d",
-                         flag, text, least, SB_MOST_DIFFERENCES);
-    *pairs = count;
-    return true;
-}
 
 static bool read_alpha(const sb_arguments *arguments, double *alpha, sb_error *error)
 {
@@ -42,26 +27,21 @@ static bool read_alpha(const sb_arguments *arguments, double *alpha, sb_error *e
                      text);
 }
 
-static bool read_verify_time(const sb_arguments *arguments, double *seconds, sb_error *error)
-{
-    const char *text = sb_flag_value(arguments, "verify-time", "30s");
-    *seconds = 0;
-    return strcmp(text, "0") == 0 || sb_parse_duration(text, seconds, error) ||
-           sb_raise_at(error, "--verify-time");
-}
-
 static bool read_rules(const sb_arguments *arguments, sb_gate_rules *rules, sb_error *error)
 {
     /* Six pairs are the fewest that give a 95% interval. */
     *rules = (sb_gate_rules){.screen_pairs = 6,
+                             .verify_seconds = 30,
                              .accepts_weaker = sb_flag_given(arguments, "accept-weaker"),
                              .failures_folder = sb_flag_value(arguments, "failures", "failures")};
     return sb_read_margin(arguments, "margin", &rules->margin, error) &&
-           read_verify_time(arguments, &rules->verify_seconds, error) &&
+           sb_flag_duration(arguments, "verify-time", &rules->verify_seconds, error) &&
            read_alpha(arguments, &rules->alpha, error) &&
-           read_pairs(arguments, "screen", 0, &rules->screen_pairs, error) &&
-           read_pairs(arguments, "pairs", 1, &rules->deciding_pairs, error) &&
-           read_pairs(arguments, "max-pairs", 1, &rules->most_pairs, error);
+           sb_flag_count(arguments, "screen", 0, SB_MOST_DIFFERENCES, &rules->screen_pairs,
+                         error) &&
+           sb_flag_count(arguments, "pairs", 1, SB_MOST_DIFFERENCES, &rules->deciding_pairs,
+                         error) &&
+           sb_flag_count(arguments, "max-pairs", 1, SB_MOST_DIFFERENCES, &rules->most_pairs, error);
 }
 
 /* More pairs sharpen a verdict far more than more samples in a process do. */
@@ -114,7 +94,7 @@ static const char *remedy_for_noise(const sb_gate *gate)
     bool has_room = false;
     for (size_t i = 0; i < gate->comparison_count; i++) {
         const sb_comparison *comparison = &gate->comparisons[i];
-        const sb_standing *side = sb_leading_side(comparison);
+        const sb_side_state *side = sb_leading_side(comparison);
         if (comparison->finding.verdict != SB_GATE_INCONCLUSIVE)
             continue;
         has_threads |=
@@ -181,23 +161,17 @@ static bool report_gate(const sb_gate *gate, const sb_arguments *arguments, int6
     return ok;
 }
 
-static bool record_run(const sb_gate *gate, const sb_arguments *arguments, sb_store *store,
-                       int64_t *run_id, sb_error *error)
-{
-    const sb_run_facts facts = sb_facts_of(arguments, &gate->config, &gate->settings);
-    return sb_record_run(store, &facts, run_id, error);
-}
-
 static bool check(const sb_arguments *arguments, sb_error *error)
 {
     sb_gate gate = {0};
     sb_store store = {0};
     int64_t run_id = 0;
-    const bool ok = plan_gate(arguments, &gate, error) &&
-                    sb_store_open(sb_store_path(arguments), SB_STORE_WRITE, &store, error) &&
-                    record_run(&gate, arguments, &store, &run_id, error) &&
-                    run_gate(&gate, error) && sb_record_gate(&gate, &store, run_id, error) &&
-                    report_gate(&gate, arguments, run_id, error);
+    bool ok = plan_gate(arguments, &gate, error);
+    const sb_run_facts facts = sb_facts_of(arguments, &gate.config, &gate.settings);
+    ok = ok && sb_store_open(sb_store_path(arguments), SB_STORE_WRITE, &store, error) &&
+         sb_record_run(&store, &facts, &run_id, error) && run_gate(&gate, error) &&
+         sb_record_gate(&gate, &store, run_id, error) &&
+         report_gate(&gate, arguments, run_id, error);
     sb_store_close(&store);
     sb_gate_free(&gate);
     return ok;

@@ -2,7 +2,6 @@
 #include "commands/commands.h"
 
 #include "base/memory.h"
-#include "base/names.h"
 #include "gate/margin.h"
 #include "gate/promises.h"
 #include "gate/report.h"

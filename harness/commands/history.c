@@ -6,7 +6,6 @@
 #include "store/selection.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct history_listing {
     bool only_shifts;

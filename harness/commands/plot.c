@@ -8,7 +8,6 @@
 #include "plot/gallery.h"
 #include "plot/script.h"
 #include "show/holdings.h"
-#include "store/selection.h"
 
 #include <stdlib.h>
 #include <string.h>

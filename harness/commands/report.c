@@ -5,7 +5,6 @@
 #include "plot/gallery.h"
 #include "report/report.h"
 #include "show/holdings.h"
-#include "store/selection.h"
 
 #define DEFAULT_PAGE "results/report.html"
 

@@ -1,7 +1,6 @@
 /* sortbench run: verify, time and store a sweep. */
 #include "commands/commands.h"
 
-#include "base/table.h"
 #include "run/profile.h"
 #include "run/sweep.h"
 #include "show/show.h"

@@ -2,25 +2,11 @@
 #include "commands/commands.h"
 
 #include "base/files.h"
-#include "base/sizes.h"
 #include "run/schedule.h"
 #include "submit/submission.h"
 
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-static bool read_count(const sb_arguments *arguments, const char *name, uint64_t *count,
-                       sb_error *error)
-{
-    const char *text = sb_flag_value(arguments, name, NULL);
-    if (!text)
-        return true;
-    return (sb_parse_size(text, count, error) &&
-            ((*count >= 1 && *count <= SB_MOST_SHARDS) ||
-             sb_reject(error, "it must be from 1 to %d", SB_MOST_SHARDS))) ||
-           sb_raise_at(error, "--%s", name);
-}
 
 /* Kernels and devices are left to the tasks, since a login node seldom has the GPU. */
 static bool check_sweep(const sb_arguments *arguments, uint64_t shards, sb_error *error)
@@ -88,8 +74,8 @@ static bool submit(const sb_arguments *arguments, sb_error *error)
                                 .store = store,
                                 .folder = sb_intern_format("%s/%s", sb_folder_of(store), name),
                                 .label = sb_flag_value(arguments, "label", name)};
-    return read_count(arguments, "shards", &submission.shards, error) &&
-           read_count(arguments, "at-once", &submission.at_once, error) &&
+    return sb_flag_count(arguments, "shards", 1, SB_MOST_SHARDS, &submission.shards, error) &&
+           sb_flag_count(arguments, "at-once", 1, SB_MOST_SHARDS, &submission.at_once, error) &&
            check_sbatch_options(&arguments->rest, error) &&
            check_sweep(arguments, submission.shards, error) && check_files(&submission, error) &&
            sb_write_job_scripts(&submission, error) &&

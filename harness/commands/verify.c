@@ -2,9 +2,7 @@
 #include "commands/commands.h"
 
 #include "base/output.h"
-#include "base/table.h"
 #include "gate/report.h"
-#include "plugins/choose.h"
 #include "verify/json.h"
 #include "verify/report.h"
 #include "verify/setup.h"

@@ -4,8 +4,7 @@
 
 #include <jansson.h>
 
-/* The text itself if it is UTF-8, and else an interned copy with '?' for its bytes outside ASCII.
- */
+/* The text if it is UTF-8, or else an interned copy with '?' for its bytes outside ASCII. */
 const char *sb_as_utf8(const char *text);
 /* Of that text, or JSON null for NULL. */
 json_t *sb_json_text(const char *text);

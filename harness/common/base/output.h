@@ -1,5 +1,4 @@
-/* Files that a command writes. None replaces a file that it reads, and none is seen half written.
- */
+/* Files that a command writes. None replaces one that it reads, or is seen half written. */
 #ifndef SB_BASE_OUTPUT_H
 #define SB_BASE_OUTPUT_H
 

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <obstack.h>
 #include <stdarg.h>
 #include <stdlib.h>

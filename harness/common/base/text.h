@@ -19,8 +19,7 @@ bool sb_add_once(sb_strings *list, const char *text);
 
 /* A new string, which the caller frees. */
 SB_PRINTF(1) char *sb_format(const char *format, ...);
-/* A copy that lasts as long as the process. Equal strings give the same pointer; NULL gives NULL.
- */
+/* A copy that lasts as long as the process. Equal strings give one pointer; NULL gives NULL. */
 const char *sb_intern(const char *text);
 SB_PRINTF(1) const char *sb_intern_format(const char *format, ...);
 /* Adds to the string in a buffer of `size` bytes, and cuts what does not fit. */

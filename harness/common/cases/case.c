@@ -1,10 +1,8 @@
 #include "cases/case.h"
 
-#include "base/memory.h"
-
 #include <omp.h>
 
-uint32_t sb_default_index_bytes(const sb_case *subject)
+uint64_t sb_default_index_bytes(const sb_case *subject)
 {
     if (!sb_has_indices(subject->op))
         return 0;

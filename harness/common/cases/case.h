@@ -49,7 +49,7 @@ static inline bool sb_case_has_windows(const sb_case *subject)
 }
 
 /* The index width that a case has unless it asks for another. */
-uint32_t sb_default_index_bytes(const sb_case *subject);
+uint64_t sb_default_index_bytes(const sb_case *subject);
 
 static inline uint64_t sb_keys_in_rows(const sb_case *subject)
 {

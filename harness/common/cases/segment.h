@@ -71,8 +71,7 @@ static inline bool sb_is_padded(const sb_problem *problem)
 sb_span sb_row_span(const sb_problem *problem, const int64_t *offsets, uint64_t row,
                     sb_side_of_call side);
 
-/* A gap is what lies before a row, or after the last. The count is 0 if all are sure to be empty.
- */
+/* A gap lies before a row, or after the last. The count is 0 if all are sure to be empty. */
 uint64_t sb_gap_count(const sb_problem *problem, sb_side_of_call side);
 sb_span sb_gap_at(const sb_problem *problem, const int64_t *offsets, uint64_t number,
                   sb_side_of_call side);

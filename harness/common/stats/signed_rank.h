@@ -26,8 +26,7 @@ typedef struct sb_estimate {
  */
 sb_estimate sb_hodges_lehmann(const double *differences, size_t count, double tail);
 
-/* Adjusts p-values in place, so that those up to alpha hold any false one with a chance of alpha.
- */
+/* Adjusts p-values in place, so that the chance of any false one up to alpha is alpha. */
 void sb_holm(double *p_values, size_t count);
 
 #endif

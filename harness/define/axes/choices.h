@@ -1,5 +1,4 @@
-/* The values that `verify` draws for an axis that has odds: its choices, or `none` and its kinds.
- */
+/* What `verify` draws for an axis that has odds: its choices, or `none` and its kinds. */
 #ifndef SB_AXES_CHOICES_H
 #define SB_AXES_CHOICES_H
 

@@ -4,8 +4,7 @@
 
 #include "axes/axes.h"
 
-/* Refuses strides, windows and bit ranges that the rest of the case rules out, and says whose
- * fault. */
+/* Refuses strides, windows and bit ranges that the rest of the case rules out. */
 bool sb_check_axes(const sb_case *subject, size_t *blamed_axis, sb_error *error);
 
 #endif

@@ -1,7 +1,6 @@
 #include "axes/name.h"
 
 #include "base/files.h"
-#include "base/memory.h"
 #include "base/names.h"
 
 #include <inttypes.h>

@@ -1,5 +1,4 @@
-/* An option is a flag and a sweep file's key of the same name. Axes are options, as are settings.
- */
+/* An option is a flag and a sweep file's key of one name. Axes and settings are options. */
 #ifndef SB_AXES_OPTION_H
 #define SB_AXES_OPTION_H
 

@@ -41,11 +41,6 @@ static uint64_t usual_direction(const sb_case *subject)
     return sb_selects(subject->op);
 }
 
-static uint64_t usual_index(const sb_case *subject)
-{
-    return sb_default_index_bytes(subject);
-}
-
 static uint64_t usual_payload(const sb_case *subject)
 {
     return sb_has_payload(subject->op) ? 4 : 0;
@@ -67,16 +62,9 @@ static uint64_t implied_out_stride(const sb_case *subject)
 }
 
 #define FIELD(name) offsetof(sb_case, name), sizeof((sb_case){0}.name)
-#define CHOICES(noun, ...)                                                                         \
-    sb_parse_choice, noun, (const sb_choice[])                                                     \
-    {                                                                                              \
-        __VA_ARGS__,                                                                               \
-        {                                                                                          \
-            0                                                                                      \
-        }                                                                                          \
-    }
-
 // clang-format off
+#define CHOICES(noun, ...) sb_parse_choice, noun, (const sb_choice[]){__VA_ARGS__, {0}}
+
 const sb_axis sb_axis_table[SB_AXIS_COUNT] = {
     [SB_AXIS_OP] = {
         {"op|ops|operation", "OP", "sort, pairs, argsort or topk", parse_op},
@@ -130,7 +118,7 @@ const sb_axis sb_axis_table[SB_AXIS_COUNT] = {
         {"index", "TYPE", "i32 or i64 (default i32 where n fits)",
          CHOICES("index type", {"i32|int32|int|32|4", 4}, {"i64|int64|long|64|8", 8, "i64 index"})},
         FIELD(index_bytes), SB_FIELD_NUMBER, "index_bytes", .features = SB_HAS_INDICES,
-        .usual_for = usual_index, .usual_label = "default index", .unusual_odds = 3},
+        .usual_for = sb_default_index_bytes, .usual_label = "default index", .unusual_odds = 3},
     [SB_AXIS_PAYLOAD] = {
         {"payload", "BYTES", "4 or 8, for pairs (default 4)",
          CHOICES("payload size", {"4|u32|i32|f32|uint32|int32", 4},

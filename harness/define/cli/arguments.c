@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "base/sizes.h"
 #include "base/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -172,6 +174,27 @@ bool sb_flag_choice(const sb_arguments *arguments, const char *name, const char 
     *chosen = 0;
     return !value || sb_choose(value, choices, name, chosen, error) ||
            sb_raise_at(error, "--%s", name);
+}
+
+bool sb_flag_count(const sb_arguments *arguments, const char *name, uint64_t least, uint64_t most,
+                   uint64_t *count, sb_error *error)
+{
+    const char *text = sb_flag_value(arguments, name, NULL);
+    if (text && !sb_parse_size(text, count, error))
+        return sb_raise_at(error, "--%s", name);
+    return !text || (*count >= least && *count <= most) ||
+           sb_reject(error, "--%s: it must be from %" PRIu64 " to %" PRIu64, name, least, most);
+}
+
+bool sb_flag_duration(const sb_arguments *arguments, const char *name, double *seconds,
+                      sb_error *error)
+{
+    const char *text = sb_flag_value(arguments, name, NULL);
+    if (text && strcmp(text, "0") == 0)
+        *seconds = 0;
+    else if (text && !sb_parse_duration(text, seconds, error))
+        return sb_raise_at(error, "--%s", name);
+    return true;
 }
 
 void sb_print_shell_word(FILE *stream, const char *word)

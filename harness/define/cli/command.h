@@ -66,6 +66,12 @@ bool sb_flag_given(const sb_arguments *arguments, const char *name);
 bool sb_flag_choice(const sb_arguments *arguments, const char *name, const char *const *choices,
                     size_t *chosen, sb_error *error);
 
+/* These leave the value as it is if the flag is not given. A duration may be 0, for none. */
+bool sb_flag_count(const sb_arguments *arguments, const char *name, uint64_t least, uint64_t most,
+                   uint64_t *count, sb_error *error);
+bool sb_flag_duration(const sb_arguments *arguments, const char *name, double *seconds,
+                      sb_error *error);
+
 static inline const char *sb_store_path(const sb_arguments *arguments)
 {
     return sb_flag_value(arguments, "db", SB_DEFAULT_STORE);

@@ -1,6 +1,5 @@
 #include "cli/facts.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *sb_describe_commit(const sb_arguments *arguments)

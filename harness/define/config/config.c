@@ -2,14 +2,12 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "base/names.h"
 #include "base/text.h"
 #include "config/sweep_file.h"
 #include "results/parameters.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_file(const char *path)

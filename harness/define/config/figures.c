@@ -1,6 +1,5 @@
 #include "config/figures.h"
 
-#include "base/memory.h"
 #include "base/names.h"
 #include "base/text.h"
 

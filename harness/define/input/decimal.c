@@ -86,8 +86,7 @@ static double read_rounded(const char *text, int direction)
     return value;
 }
 
-/* `nearest` is the text's nearest double. It may be a tie in the narrow type when the text is not.
- */
+/* `nearest` is the text's nearest double, which may be a tie in the type when the text is not. */
 static double narrow(const char *text, double nearest, const sb_type *type)
 {
     const int least_exponent = 1 - (int)(sb_infinity_bits(type) >> type->mantissa_bits) / 2;

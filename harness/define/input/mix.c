@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const sb_block row_rules[SB_ROW_RULES] = {[SB_ROWS_VARIED] = {"varied"},
                                                  [SB_ROWS_ALIKE] = {"alike"},

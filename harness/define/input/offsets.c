@@ -1,6 +1,5 @@
 #include "input/offsets.h"
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/random.h"

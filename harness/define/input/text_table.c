@@ -1,6 +1,5 @@
 #include "input/text_table.h"
 
-#include "base/memory.h"
 #include "base/names.h"
 #include "input/decimal.h"
 #include "input/text_lines.h"

@@ -179,8 +179,7 @@ static span span_of(const sb_variations *variations, sb_span elements)
                   elements.end, variations->problem->inner};
 }
 
-/* The keys by which inputs are told apart: all that lie in rows or, with padding, the longest row.
- */
+/* The keys that tell inputs apart: all that lie in rows or, with padding, the longest row. */
 static span choose_keys(const sb_variations *variations)
 {
     const sb_problem *problem = variations->problem;

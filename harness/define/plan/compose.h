@@ -28,8 +28,7 @@ typedef struct sb_composer {
     uint64_t window_rows[2];
 } sb_composer;
 
-/* Empties the axes that mean nothing for this op or are displaced by a file, and checks the rest.
- */
+/* Empties the axes that this op lacks or that a file displaces, and checks the rest. */
 bool sb_narrow_sweep(sb_option_set *sweep, sb_op op, sb_error *error);
 
 bool sb_compose_case(sb_composer *composer, sb_case *subject, sb_error *error);

@@ -12,8 +12,8 @@ sb_comparison *sb_add_extra_comparison(sb_gate *gate, const sb_comparison *model
 {
     sb_comparison extra = {*subject, .is_extra = true, .is_settled = true};
     for (sb_side side = 0; side < SB_SIDE_COUNT; side++)
-        extra.sides[side] =
-            (sb_standing){model->sides[side].kernel, model->sides[side].backend, SB_OUTCOME_OK, ""};
+        extra.sides[side] = (sb_side_state){model->sides[side].kernel, model->sides[side].backend,
+                                            SB_OUTCOME_OK, ""};
     extra.finding =
         sb_open_finding(sb_name_case(subject).text, model->finding.kernel, model->finding.margin);
     extra.finding.verdict = verdict;

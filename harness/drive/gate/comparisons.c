@@ -18,7 +18,7 @@ enum { MOST_GROWTH = 8 };
 
 /* Two kernels that meet, or one that lacks its counterpart. */
 typedef struct match {
-    sb_standing sides[SB_SIDE_COUNT];
+    sb_side_state sides[SB_SIDE_COUNT];
     const char *name; /* what the config's globs are tried on; NULL if it is always wanted */
 } match;
 
@@ -102,7 +102,8 @@ static bool keep_available(const sb_contender *contender, const sb_strings *devi
     return !any_left && error->code == SB_EXIT_MACHINE;
 }
 
-static sb_standing standing_of(const sb_contender *contender, const bool *chosen, const char *name)
+static sb_side_state side_state_of(const sb_contender *contender, const bool *chosen,
+                                   const char *name)
 {
     const sb_catalog *catalog = contender->catalog;
     const char *why_not = sb_intern_format("%s offers no %s", contender->name, name);
@@ -110,11 +111,11 @@ static sb_standing standing_of(const sb_contender *contender, const bool *chosen
         const sb_known_kernel *kernel = &catalog->kernels[i];
         const sb_known_backend *backend = &catalog->backends[kernel->backend];
         if (kernel == contender->only_kernel || (chosen[i] && kernel->name == name))
-            return (sb_standing){kernel, backend, SB_OUTCOME_OK, ""};
+            return (sb_side_state){kernel, backend, SB_OUTCOME_OK, ""};
         if (kernel->name == name && backend->why_unavailable)
             why_not = backend->why_unavailable;
     }
-    return (sb_standing){.outcome = SB_OUTCOME_UNSUPPORTED, .message = why_not};
+    return (sb_side_state){.outcome = SB_OUTCOME_UNSUPPORTED, .message = why_not};
 }
 
 static void add_match(const sb_gate *gate, bool *const *chosen, const char *name,
@@ -126,7 +127,7 @@ static void add_match(const sb_gate *gate, bool *const *chosen, const char *name
     }
     match next = {.name = name};
     for (sb_side side = 0; side < SB_SIDE_COUNT; side++)
-        next.sides[side] = standing_of(&gate->contenders[side], chosen[side], name);
+        next.sides[side] = side_state_of(&gate->contenders[side], chosen[side], name);
     SB_APPEND(matches->items, matches->count, next);
 }
 
@@ -157,7 +158,7 @@ static void add_named_matches(const sb_gate *gate, match_list *matches)
             [SB_CANDIDATE] = &catalog->kernels[i]};
         match next = {0};
         for (sb_side side = 0; side < SB_SIDE_COUNT; side++)
-            next.sides[side] = (sb_standing){
+            next.sides[side] = (sb_side_state){
                 kernels[side], &catalog->backends[kernels[side]->backend], SB_OUTCOME_OK, ""};
         if (strcmp(kernels[SB_CANDIDATE]->offered.name,
                    gate->contenders[SB_CANDIDATE].only_kernel->offered.name) == 0)
@@ -210,7 +211,7 @@ static bool require_flagged_kernels(const sb_gate *gate, const match_list *match
     return true;
 }
 
-static bool is_on_gpu(const sb_standing *side)
+static bool is_on_gpu(const sb_side_state *side)
 {
     const uint32_t kind = side->backend ? sb_chosen_device(side->backend)->kind : SB_DEVICE_GPU;
     return kind == SB_DEVICE_GPU || kind == SB_DEVICE_INTEGRATED;
@@ -218,7 +219,7 @@ static bool is_on_gpu(const sb_standing *side)
 
 static void add_comparison(sb_gate *gate, const sb_case *subject, const match *kernels)
 {
-    const sb_standing *sides = kernels->sides;
+    const sb_side_state *sides = kernels->sides;
     const bool is_gpu = is_on_gpu(&sides[SB_BASELINE]) && is_on_gpu(&sides[SB_CANDIDATE]);
     sb_comparison next = {
         *subject, {sides[SB_BASELINE], sides[SB_CANDIDATE]}, is_gpu ? GPU_PAIRS : CPU_PAIRS};
@@ -247,8 +248,7 @@ static void add_comparisons(sb_gate *gate, const match_list *matches)
     free(jobs);
 }
 
-/* Even if every one of N pairs is slower, p is 2^-N, which the correction may multiply by them all.
- */
+/* With all N pairs slower, p is still 2^-N, which the correction multiplies by the cases. */
 static bool plan_pairs(sb_gate *gate, sb_error *error)
 {
     const sb_gate_rules *rules = &gate->rules;

@@ -2,12 +2,9 @@
 #include "gate/gate.h"
 
 #include "base/files.h"
-#include "base/memory.h"
 #include "plugins/choose.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char *replay_flags_of(const sb_gate *gate, const sb_arguments *arguments)
 {

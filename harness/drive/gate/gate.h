@@ -30,17 +30,17 @@ typedef struct sb_pair {
 } sb_pair;
 
 /* How a side has done on a case so far. */
-typedef struct sb_standing {
+typedef struct sb_side_state {
     const sb_known_kernel *kernel; /* NULL, as is the backend, if this side cannot run it here */
     const sb_known_backend *backend;
     sb_outcome outcome;
     const char *message;
     sb_measurement measurement; /* the latest */
-} sb_standing;
+} sb_side_state;
 
 typedef struct sb_comparison {
     sb_case subject;
-    sb_standing sides[SB_SIDE_COUNT];
+    sb_side_state sides[SB_SIDE_COUNT];
     size_t deciding_pairs; /* at the first look; each later look doubles them */
     size_t most_pairs;     /* at the last look */
     size_t looks;          /* taken so far */
@@ -130,7 +130,7 @@ static inline bool sb_is_new_version(const sb_comparison *comparison)
 }
 
 /* The candidate's side, unless only the baseline has the kernel. */
-static inline const sb_standing *sb_leading_side(const sb_comparison *comparison)
+static inline const sb_side_state *sb_leading_side(const sb_comparison *comparison)
 {
     return &comparison->sides[comparison->sides[SB_CANDIDATE].kernel ? SB_CANDIDATE : SB_BASELINE];
 }

@@ -93,8 +93,7 @@ static double share_of_alpha(const sb_comparison *comparison, size_t look)
     return look == 0 ? 0.5 : 0.5 / (double)later_looks;
 }
 
-/* Bonferroni's bound over the planned looks holds whichever of them are taken, and for any reason.
- */
+/* Bonferroni's bound over the planned looks holds whichever are taken, and for any reason. */
 static void take_look(sb_comparison *comparison)
 {
     if (comparison->pair_count == 0 ||
@@ -147,8 +146,7 @@ static void correct_for_suspects(sb_gate *gate)
     free(p_slower);
 }
 
-/* Under heavy noise the estimate may fall anywhere, so an interval that admits a doubling counts.
- */
+/* Under heavy noise the estimate may be anywhere, so an interval that admits 2x counts too. */
 static bool points_to_slowdown(const sb_finding *finding)
 {
     const double limit = (1 + finding->margin) * (1 + rounding);
@@ -185,7 +183,7 @@ bool sb_judge_suspects(sb_gate *gate)
     return wants_look;
 }
 
-static uint32_t host_threads(const sb_standing *side)
+static uint32_t host_threads(const sb_side_state *side)
 {
     return sb_chosen_device(side->backend)->kind == SB_DEVICE_CPU ? side->measurement.threads : 0;
 }
@@ -194,8 +192,8 @@ void sb_judge_sweep_promises(sb_gate *gate)
 {
     for (size_t i = 0; i < gate->comparison_count; i++) {
         sb_comparison *comparison = &gate->comparisons[i];
-        const sb_standing *baseline = &comparison->sides[SB_BASELINE];
-        const sb_standing *candidate = &comparison->sides[SB_CANDIDATE];
+        const sb_side_state *baseline = &comparison->sides[SB_BASELINE];
+        const sb_side_state *candidate = &comparison->sides[SB_CANDIDATE];
         sb_finding *finding = &comparison->finding;
         if (finding->verdict == SB_GATE_MISSING)
             comparison->lost = 1 << SB_PROMISE_SUPPORT;

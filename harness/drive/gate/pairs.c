@@ -25,12 +25,12 @@ typedef struct case_group {
     sb_progress progress;
 } case_group;
 
-static uint64_t device_bytes(const sb_standing *side)
+static uint64_t device_bytes(const sb_side_state *side)
 {
     return side->backend ? sb_chosen_device(side->backend)->memory_bytes : UINT64_MAX;
 }
 
-static bool is_large(const sb_case *subject, const sb_standing *side)
+static bool is_large(const sb_case *subject, const sb_side_state *side)
 {
     return device_bytes(side) > 0 &&
            (double)sb_input_bytes(subject) + (double)sb_output_bytes(subject) >
@@ -46,19 +46,19 @@ static sb_side draw_side(const case_group *group, const char *purpose, size_t pa
 static bool try_side(const case_group *group, sb_comparison *comparison, sb_side side,
                      sb_runner *runner, sb_error *error)
 {
-    sb_standing *standing = &comparison->sides[side];
+    sb_side_state *state = &comparison->sides[side];
     const sb_trial trial = {comparison->subject, group->gate->settings};
     sb_result result;
-    if (!standing->kernel)
+    if (!state->kernel)
         return true;
-    if (!sb_runner_try(runner, standing->kernel, &trial, &result, error))
+    if (!sb_runner_try(runner, state->kernel, &trial, &result, error))
         return false;
-    if (is_large(&comparison->subject, standing))
+    if (is_large(&comparison->subject, state))
         sb_runner_stop(runner);
 
-    standing->outcome = result.outcome;
-    standing->message = result.outcome == SB_OUTCOME_OK ? "" : sb_intern(result.message.text);
-    standing->measurement = result.measurement;
+    state->outcome = result.outcome;
+    state->message = result.outcome == SB_OUTCOME_OK ? "" : sb_intern(result.message.text);
+    state->measurement = result.measurement;
     sb_pair *pair = &comparison->pairs[comparison->pair_count - 1];
     pair->median_ns[side] = result.measurement.summary.median;
     pair->samples[side] = result.samples;
@@ -69,8 +69,8 @@ static bool try_side(const case_group *group, sb_comparison *comparison, sb_side
 
 static void settle_if_untimed(sb_comparison *comparison)
 {
-    sb_standing *baseline = &comparison->sides[SB_BASELINE];
-    sb_standing *candidate = &comparison->sides[SB_CANDIDATE];
+    sb_side_state *baseline = &comparison->sides[SB_BASELINE];
+    sb_side_state *candidate = &comparison->sides[SB_CANDIDATE];
     /* The two are one kernel, so a fault on either side is the candidate's. */
     if (baseline->kernel == candidate->kernel && sb_is_kernel_failure(candidate->outcome))
         *baseline = *candidate;
@@ -156,7 +156,7 @@ static bool take_batch(case_group *group, size_t first_pair, size_t pair_count, 
     return ok;
 }
 
-static size_t pairs_at_once(const sb_standing *sides)
+static size_t pairs_at_once(const sb_side_state *sides)
 {
     if (!sides[SB_BASELINE].kernel || !sides[SB_CANDIDATE].kernel)
         return 1;

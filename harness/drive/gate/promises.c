@@ -6,7 +6,6 @@
 #include "results/traits.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { SPOILS_INPUT = SB_IN_PLACE | SB_OVERWRITES_INPUT };
 

@@ -5,11 +5,6 @@
 #include "cases/case.h"
 #include "gate/finding.h"
 
-#define SB_FLAG_ACCEPT_WEAKER                                                                      \
-    {                                                                                              \
-        "accept-weaker", NULL, "pass a candidate that promises less, or refuses more cases"        \
-    }
-
 typedef enum sb_promise {
     SB_PROMISE_NANS,
     SB_PROMISE_ZEROS,

@@ -76,11 +76,11 @@ static bool record_trials(const recorder *writer, sb_side side, sb_error *error)
 /* As `run` would store it, with each process's median for a sample. The caller frees those. */
 static sb_result pool_processes(const sb_comparison *comparison, sb_side side)
 {
-    const sb_standing *standing = &comparison->sides[side];
+    const sb_side_state *state = &comparison->sides[side];
     const size_t count = comparison->pair_count;
-    sb_result result = {standing->outcome, .measurement = standing->measurement,
+    sb_result result = {state->outcome, .measurement = state->measurement,
                         .samples = sb_allocate_zeroed(count, sizeof(double))};
-    snprintf(result.message.text, sizeof result.message.text, "%s", standing->message);
+    snprintf(result.message.text, sizeof result.message.text, "%s", state->message);
     result.measurement.sample_count = count;
     if (count == 0)
         return result;
@@ -95,18 +95,17 @@ static sb_result pool_processes(const sb_comparison *comparison, sb_side side)
 
 static bool record_result(const recorder *writer, sb_side side, sb_error *error)
 {
-    const sb_standing *standing = &writer->comparison->sides[side];
-    if (!standing->kernel || (writer->comparison->is_extra && standing->outcome == SB_OUTCOME_OK))
+    const sb_side_state *state = &writer->comparison->sides[side];
+    if (!state->kernel || (writer->comparison->is_extra && state->outcome == SB_OUTCOME_OK))
         return true;
     int64_t device_id = 0;
     int64_t kernel_id = 0;
     const sb_result result = pool_processes(writer->comparison, side);
-    const bool ok =
-        sb_record_device(writer->store, writer->run_id, standing->backend, &(sb_roof){NAN, NAN},
-                         &device_id, error) &&
-        sb_record_kernel(writer->store, device_id, standing->kernel, &kernel_id, error) &&
-        sb_record_result(writer->store, writer->run_id, kernel_id, &writer->comparison->subject,
-                         &result, error);
+    const bool ok = sb_record_device(writer->store, writer->run_id, state->backend,
+                                     &(sb_roof){NAN, NAN}, &device_id, error) &&
+                    sb_record_kernel(writer->store, device_id, state->kernel, &kernel_id, error) &&
+                    sb_record_result(writer->store, writer->run_id, kernel_id,
+                                     &writer->comparison->subject, &result, error);
     free(result.samples);
     return ok;
 }

@@ -8,6 +8,8 @@
 // clang-format off
 #define SB_FLAG_GATE_MARKDOWN {"markdown", "FILE", "also write the verdicts for a pull request"}
 #define SB_FLAG_GATE_JUNIT {"junit", "FILE", "also write them as JUnit XML"}
+#define SB_FLAG_ACCEPT_WEAKER \
+    {"accept-weaker", NULL, "pass a candidate that promises less, or refuses more cases"}
 // clang-format on
 
 typedef struct sb_gate_report {

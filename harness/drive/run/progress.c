@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/table.h"
 #include "base/text.h"
 
 #include <stdio.h>

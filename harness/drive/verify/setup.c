@@ -11,17 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_duration(const sb_arguments *arguments, const char *name, double *seconds,
-                          sb_error *error)
-{
-    const char *text = sb_flag_value(arguments, name, NULL);
-    if (text && strcmp(text, "0") == 0)
-        *seconds = 0;
-    else if (text && !sb_parse_duration(text, seconds, error))
-        return sb_raise_at(error, "--%s", name);
-    return true;
-}
-
 static bool read_case(const char *text, sb_hunt *hunt, sb_error *error)
 {
     const bool is_glob = strpbrk(text, "*?") && !strstr(text, " input=");
@@ -64,13 +53,13 @@ static bool read_flags(const sb_arguments *arguments, sb_hunt *hunt, sb_error *e
     hunt->against_contract = sb_flag_given(arguments, "against-contract");
     hunt->stops_at_failure = sb_flag_given(arguments, "fail-fast");
     if (!sb_flag_choice(arguments, "level", sb_depth_names, &depth, error) ||
-        !read_duration(arguments, "time", &hunt->seconds, error) ||
-        !read_duration(arguments, "shrink-time", &hunt->shrink_seconds, error) ||
+        !sb_flag_duration(arguments, "time", &hunt->seconds, error) ||
+        !sb_flag_duration(arguments, "shrink-time", &hunt->shrink_seconds, error) ||
         !sb_parse_shard(sb_flag_value(arguments, "shard", "0/1"), &hunt->shard, error))
         return false;
     hunt->depth = (sb_depth)depth;
     hunt->budget_seconds = budgets[depth];
-    if (!read_duration(arguments, "budget", &hunt->budget_seconds, error))
+    if (!sb_flag_duration(arguments, "budget", &hunt->budget_seconds, error))
         return false;
 
     const sb_strings *cases = sb_flag_values(arguments, "case");

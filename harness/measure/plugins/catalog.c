@@ -12,7 +12,6 @@
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct catalog_loader {
     sb_catalog *catalog;
@@ -22,8 +21,7 @@ typedef struct catalog_loader {
     bool is_in_folder;
 } catalog_loader;
 
-/* A backend that is only named, by a kernel or a file, stands as unavailable until it is offered.
- */
+/* A backend that a kernel or file only names stands as unavailable until it is offered. */
 static size_t backend_named(sb_catalog *catalog, const char *name)
 {
     name = sb_intern(name);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/names.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 

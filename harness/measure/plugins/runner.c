@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/memory.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

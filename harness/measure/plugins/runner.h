@@ -12,8 +12,7 @@ typedef struct sb_runner {
     sb_process process;
 } sb_runner;
 
-/* Optional, since a trial starts the worker itself. Here a device that fails to open is an error.
- */
+/* Optional, since a trial starts the worker. Here a device that fails to open is an error. */
 bool sb_runner_start(sb_runner *runner, sb_error *error);
 /* A roof that cannot be measured is left zero, with a note. */
 bool sb_runner_measure_roof(sb_runner *runner, sb_roof *roof, sb_error *error);

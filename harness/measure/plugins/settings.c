@@ -4,7 +4,6 @@
 #include "base/names.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static bool is_declared(const sb_known_kernel *kernel)
 {

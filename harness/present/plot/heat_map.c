@@ -2,7 +2,6 @@
 #include "plot/settings.h"
 
 #include "base/memory.h"
-#include "plot/kinds.h"
 #include "show/noise.h"
 
 #include <stdlib.h>

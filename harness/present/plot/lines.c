@@ -6,7 +6,6 @@
 #include "plot/scales.h"
 
 #include <math.h>
-#include <string.h>
 
 #define ROOF "memory roof"
 #define ALL_BUT(axis) (SB_CASE_AXES & ~SB_AXIS(axis))

@@ -77,8 +77,7 @@ typedef struct sb_points {
     size_t count;
 } sb_points;
 
-/* Those of `newest`, or of `selected`, by result id. Free the points whether or not this succeeds.
- */
+/* Those of `newest`, or of `selected`, by result id. Free them whether or not this succeeds. */
 bool sb_load_points(sb_store *store, bool every_run, sb_points *points, sb_error *error);
 /* NAN for NULL, and for what a log scale cannot show. */
 double sb_positive_column(sqlite3_stmt *row, int column);

@@ -9,8 +9,7 @@ typedef enum sb_unit { SB_RATE, SB_RATIO, SB_NANOSECONDS } sb_unit;
 /* A size of 0 has no place on a log scale, so it is drawn here. */
 #define SB_PLACE_OF_ZERO 0.5
 
-/* "2^20", "3×10^7", "32000", or "64" on an axis of small sizes. The templates raise the exponent.
- */
+/* "2^20", "3×10^7", "32000", or "64" among small sizes. The templates raise the exponent. */
 const char *sb_size_tick_text(int64_t size, double largest);
 
 /* On the places: the sizes that were measured or, if those are many, powers of two. */

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/names.h"
 #include "base/output.h"
-#include "base/table.h"
 #include "base/text.h"
 
 #include <math.h>

@@ -2,12 +2,10 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/table.h"
 #include "plot/kinds.h"
 #include "plot/rivals.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 

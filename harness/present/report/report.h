@@ -26,8 +26,7 @@ bool sb_report_conformance(sb_report *report, sb_error *error);
 bool sb_report_runs(sb_report *report, sb_error *error);
 
 void sb_report_settings(const sb_report *report);
-/* Each kernel against the baseline, for one device and operation. `swept` are the axes that vary.
- */
+/* Each kernel against the baseline, for one device and op. `swept` are the axes that vary. */
 void sb_report_speed_ups(const sb_report *report, sb_points points, sb_axes swept);
 const char *sb_case_text(const sb_point *point, sb_axes swept);
 /* A kernel's name, with what a reader must know before trusting its time. */

@@ -1,11 +1,9 @@
 /* The report's tables: every result, conformance, and how to reproduce each run. */
 #include "report/report.h"
 
-#include "base/memory.h"
 #include "results/result.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Later rows wait in a template, where the browser need not lay them out. */
 enum { ROWS_AT_FIRST = 100 };

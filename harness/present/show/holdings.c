@@ -1,9 +1,6 @@
 #include "show/holdings.h"
 
-#include "base/table.h"
 #include "base/text.h"
-
-#include <stdlib.h>
 
 bool sb_require_selected(sb_store *store, sb_error *error)
 {

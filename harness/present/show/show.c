@@ -4,7 +4,6 @@
 #include "show/listing.h"
 #include "show/tuning.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* How a listing is written: in columns for a terminal, or as Markdown. */

@@ -1,7 +1,6 @@
 /* Puts a tuning into tables and sentences. */
 #include "show/tuning.h"
 
-#include "base/memory.h"
 #include "results/parameters.h"
 
 #include <stdlib.h>

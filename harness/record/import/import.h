@@ -10,8 +10,7 @@ typedef struct sb_import_counts {
     size_t repeated; /* rows that the store already had */
 } sb_import_counts;
 
-/* As peers that are marked unverified. All of the file or none of it. docs/peers.md has the format.
- */
+/* As unverified peers. All of the file or none of it. docs/peers.md has the format. */
 bool sb_import_timings(sb_store *store, int64_t run_id, const char *path, sb_import_counts *counts,
                        sb_error *error);
 /* The CSV of `export`, as runs of their own. All of the file or none of it. */

@@ -12,8 +12,7 @@ typedef struct sb_sheet {
     const char **cells; /* of the row in hand, until the next is read */
 } sb_sheet;
 
-/* The header is the first line that has this column. Close the sheet whether or not this succeeds.
- */
+/* The header is the first line with this column. Close the sheet whether or not this succeeds. */
 bool sb_open_sheet(const char *path, const char *key_column, sb_sheet *sheet, sb_error *error);
 /* Skips empty rows and repeats of the header. */
 bool sb_next_row(sb_sheet *sheet, bool *has_row, sb_error *error);

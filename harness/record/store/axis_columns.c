@@ -1,9 +1,6 @@
 #include "store/axis_columns.h"
 
-#include "base/memory.h"
-
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The default is what the cases of an older store get when the axis is added. */

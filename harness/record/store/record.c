@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/utsname.h>
 
 bool sb_record_run(sb_store *store, const sb_run_facts *facts, int64_t *run_id, sb_error *error)

@@ -136,8 +136,7 @@ bool sb_store_open(const char *path, sb_store_access access, sb_store *store, sb
     if (!protect(path, error) || !check_header(path, access, error))
         return false;
 
-    /* Counting its memory costs SQLite a lock for each allocation. Only the first call has effect.
-     */
+    /* Counting memory costs SQLite a lock for each allocation. Only the first call counts. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
     /* "./" keeps names such as ":memory:" and "file:x" plain. A reader may have to roll back. */

@@ -3,8 +3,6 @@
 #include "base/text.h"
 
 #include <sortbench/plugin.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 _Static_assert(sizeof(sb_work_done) <= sizeof(int64_t), "a work travels as one SQL integer");
