@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -109,8 +110,6 @@ def test_an_exception_is_that_cases_error_with_the_traceback(sortbench):
     [
         (kernel(f"return {ANSWER}"), ["--direction", "asc"], "no argument `descending`"),
         (kernel(f"return {ANSWER}"), ["--inner", "2"], "no argument `inner`"),
-        (kernel(f"return {ANSWER}"), ["--lengths", "uniform"], "lengths"),
-        (kernel(f"return {ANSWER}"), ["--stride", "256"], "stride"),
         (kernel("pass", options="dtypes=np.int32"), [], "does not take f32"),
         (kernel("pass", options="supports=lambda n: n < 100"), [], "`supports` refuses"),
         (kernel("raise sortbench.Unsupported('too long')"), [], "too long"),
@@ -184,17 +183,75 @@ def test_windows_that_change_between_launches(sortbench):
     sortbench("verify", "--plugin", path, "--case", "padded-calls", "--budget", "2s")
 
 
+CAPABLE = """
+def top(keys, k, out_indices, out_values=None, lengths=None, starts=None, in_index_order=False,
+        begin_bit=0, end_bit=32, stride=0, out_stride=0):
+    out_indices[:] = -1
+    for row, line in enumerate(keys):
+        line = line if starts is None else line[max(starts[row], 0) :]
+        line = line if lengths is None else line[: max(lengths[row], 0)]
+        best = np.argsort(-(line.astype(np.int64) % 2**end_bit >> begin_bit), kind="stable")[:k]
+        best = np.sort(best) if in_index_order else best
+        out_indices[row, : len(best)] = best
+        if out_values is not None:
+            out_values[row, : len(best)] = line[best]
+
+declare = sortbench.kernel(op="topk", dtypes="u32")
+
+@declare
+def capable(keys, k, out_indices, {capable}):
+    top(**locals())
+
+@declare
+def plain(keys, k, out_indices, {plain}):
+    top(**locals())
+
+@declare
+def heedless(keys, k, out_indices, {capable}):
+    top(keys, k, out_indices, out_values)
+"""
+
+
 @pytest.mark.parametrize(
-    ("arguments", "status"), [("begin_bit, end_bit", "ok"), ("end_bit", "unsupported")]
+    ("case", "capable", "plain", "advice", "if_ignored"),
+    [
+        ("--lengths uniform", "lengths", "starts", "no argument `lengths`", "wrong"),
+        ("--starts uniform", "starts", "lengths", "no argument `starts`", "wrong"),
+        ("--stride 256", "stride", "out_stride", "no argument `stride`", "ok"),
+        ("--out-stride 8", "out_stride", "stride", "no argument `out_stride`", "ok"),
+        ("--sorted index", "in_index_order", "", "no argument `in_index_order`", "wrong"),
+        ("--outputs indices", "stride", "stride", "`out_values` has no default", "ok"),
+        ("--begin-bit 30", "begin_bit, end_bit", "begin_bit", "`begin_bit` and `end_bit`", "wrong"),
+        ("--end-bit 9", "begin_bit, end_bit", "end_bit", "`begin_bit` and `end_bit`", "wrong"),
+    ],
 )
-def test_a_bit_range_needs_both_its_ends_named(sortbench, arguments, status):
-    source = f"""
-        @sortbench.kernel(op="argsort", dtypes="u32")
-        def mine(keys, {arguments}):
-            return np.argsort(keys % 2**end_bit >> begin_bit, kind="stable")
-    """
-    case = "--op argsort --dtype u32 --begin-bit 3 --end-bit 9"
-    assert run_plugin(sortbench, source, *case.split(), expect=None)[0]["status"] == status
+def test_each_capability_goes_with_its_argument(
+    sortbench, case, capable, plain, advice, if_ignored
+):
+    source = CAPABLE.format(capable=f"{capable}, out_values=None", plain=f"out_values, {plain}")
+    words = f"--kernel capable,plain,heedless --dtype u32 {case}".split()
+    results = {row["kernel"]: row for row in run_plugin(sortbench, source, *words, expect=None)}
+    statuses = [results[f"cpu/{name}"]["status"] for name in ("capable", "plain", "heedless")]
+    assert statuses == ["ok", "unsupported", if_ignored]
+    assert advice in results["cpu/plain"]["message"]
+
+
+def test_a_case_of_every_capability_that_plugin_h_has_is_taken(sortbench):
+    header = (ROOT / "harness/include/sortbench/plugin.h").read_text()
+    flags = {
+        "LENGTHS": "--lengths uniform",
+        "STARTS": "--starts uniform",
+        "STRIDE": "--stride 256",
+        "OUT_STRIDE": "--out-stride 8",
+        "INDICES_ONLY": "--outputs indices",
+        "INDEX_ORDER": "--sorted index",
+        "BIT_RANGE": "--begin-bit 3 --end-bit 9",
+    }
+    case = " ".join(flags[name] for name in re.findall(r"SB_TAKES_(\w+) =", header))
+    capable = "lengths, starts, stride, out_stride, in_index_order, begin_bit, end_bit"
+    source = CAPABLE.format(capable=f"{capable}, out_values=None", plain="")
+    (result,) = run_plugin(sortbench, source, *f"--kernel capable --dtype u32 {case}".split())
+    assert result["status"] == "ok"
 
 
 def test_sorting_in_place_and_with_a_payload(sortbench):
@@ -279,9 +336,8 @@ def test_numpy_gives_indices_alone_or_values_too(sortbench, monkeypatch):
 
 def test_advice_is_in_pythons_terms(sortbench):
     source = kernel(f"answer = {ANSWER}; keys[:] = 0; return answer")
-    plain, padded = run_plugin(sortbench, source, "--lengths", "none,full", expect=3)
-    assert "declare overwrites_input=True" in plain["message"]
-    assert "arguments do not take `lengths`" in padded["message"]
+    (result,) = run_plugin(sortbench, source, expect=3)
+    assert "declare overwrites_input=True" in result["message"]
 
 
 def test_json_gives_the_verdict_and_a_shrunk_failure_that_replays(sortbench):

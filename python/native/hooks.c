@@ -64,6 +64,25 @@ static const char *find_unnamed(const python_kernel *kernel, const sb_problem *p
     return !kernel->knows_inner && problem->inner != 1 ? "inner" : NULL;
 }
 
+const char *explain_lack(const char *axis)
+{
+    static const char *const reasons[][2] = {
+        {"lengths", "the function has no argument `lengths`"},
+        {"starts", "the function has no argument `starts`"},
+        {"stride", "the function has no argument `stride`"},
+        {"out-stride", "the function has no argument `out_stride`"},
+        {"sorted", "the function has no argument `in_index_order`"},
+        {"outputs", "the function's argument `out_values` has no default, such as None"},
+        {"begin-bit", "the function needs both the arguments `begin_bit` and `end_bit`"},
+        {"end-bit", "the function needs both the arguments `begin_bit` and `end_bit`"},
+    };
+    for (size_t i = 0; i < SB_COUNT(reasons); i++) {
+        if (strcmp(axis, reasons[i][0]) == 0)
+            return reasons[i][1];
+    }
+    return "no Python kernel takes this case";
+}
+
 /* In C as far as can be, since `verify` asks about thousands of cases to find one that fits. */
 static sb_status supports(sb_call *call, sb_message *message)
 {

@@ -1,7 +1,6 @@
 /* The module sortbench._worker._harness. */
 #include "worker.h"
 
-#include "axes/axes.h"
 #include "base/memory.h"
 #include "worker/serve.h"
 
@@ -40,7 +39,8 @@ bool attribute_is_true(PyObject *object, const char *name)
 
 static PyObject *serve(PyObject *module, PyObject *arguments)
 {
-    static const sb_interpreter interpreter = {load_file, list_sources, compile_seconds, collect};
+    static const sb_interpreter interpreter = {load_file, list_sources, compile_seconds, collect,
+                                               explain_lack};
     const char *program_id = NULL;
     (void)module;
     if (!PyArg_ParseTuple(arguments, "sO", &program_id, &python_loader))
@@ -59,24 +59,27 @@ static PyObject *list_constants(void)
         const char *name;
         long value;
     } constants[] = {
-        CONSTANT(SB_UNSUPPORTED),  CONSTANT(SB_OUT_OF_MEMORY),  CONSTANT(SB_ERROR),
-        CONSTANT(SB_KERNEL_PEER),  CONSTANT(SB_IN_PLACE),       CONSTANT(SB_OVERWRITES_INPUT),
-        CONSTANT(SB_SYNCHRONISES), CONSTANT(SB_LAUNCHES_OFTEN), CONSTANT(SB_TOPK_UNSORTED),
+        CONSTANT(SB_UNSUPPORTED),
+        CONSTANT(SB_OUT_OF_MEMORY),
+        CONSTANT(SB_ERROR),
+        CONSTANT(SB_KERNEL_PEER),
+        CONSTANT(SB_IN_PLACE),
+        CONSTANT(SB_OVERWRITES_INPUT),
+        CONSTANT(SB_SYNCHRONISES),
+        CONSTANT(SB_LAUNCHES_OFTEN),
+        CONSTANT(SB_TOPK_UNSORTED),
         CONSTANT(SB_ONE_THREAD),
+        CONSTANT(SB_TAKES_LENGTHS),
+        CONSTANT(SB_TAKES_STARTS),
+        CONSTANT(SB_TAKES_STRIDE),
+        CONSTANT(SB_TAKES_OUT_STRIDE),
+        CONSTANT(SB_TAKES_INDICES_ONLY),
+        CONSTANT(SB_TAKES_INDEX_ORDER),
+        CONSTANT(SB_TAKES_BIT_RANGE),
     };
     PyObject *all = sb_allocated(PyDict_New());
     for (size_t i = 0; i < SB_COUNT(constants); i++)
         set_number(all, constants[i].name, constants[i].value);
-    return all;
-}
-
-static PyObject *list_capabilities(void)
-{
-    PyObject *all = sb_allocated(PyDict_New());
-    SB_FOR_EACH_AXIS (axis) {
-        if (axis->capability)
-            set_number(all, sb_axis_name(axis), (int64_t)axis->capability);
-    }
     return all;
 }
 
@@ -100,8 +103,7 @@ PyMODINIT_FUNC PyInit__harness(void)
     };
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_harness", NULL, -1, methods};
     PyObject *module = PyModule_Create(&definition);
-    if (module && (PyModule_AddObject(module, "CONSTANTS", list_constants()) != 0 ||
-                   PyModule_AddObject(module, "CAPABILITIES", list_capabilities()) != 0))
+    if (module && PyModule_AddObject(module, "CONSTANTS", list_constants()) != 0)
         Py_CLEAR(module);
     return module;
 }

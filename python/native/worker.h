@@ -35,6 +35,7 @@ void list_sources(const char *path, FILE *paths);
 
 /* hooks.c */
 void set_hooks(sb_kernel *table);
+const char *explain_lack(const char *axis);
 double compile_seconds(const sb_call *call);
 bool collect(const sb_open_device *device, sb_call *call, sb_reply *reply);
 PyObject *download(PyObject *module, PyObject *arguments);

@@ -16,6 +16,8 @@ typedef struct sb_interpreter {
     double (*compile_seconds)(const sb_call *call);
     /* After each launch, outside its time: brings returned results to the outputs. */
     bool (*collect)(const sb_open_device *device, sb_call *call, sb_reply *reply);
+    /* Why a kernel without that axis's capability is refused, in the language's own terms. */
+    const char *(*explain_lack)(const char *axis);
 } sb_interpreter;
 
 /* Set before sb_serve, or NULL. */

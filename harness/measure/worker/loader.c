@@ -34,13 +34,12 @@ static bool copy_table(void *to, size_t known_size, const void *table, const cha
 bool sb_may_offer(const sb_loaded_kernel *kernel, const sb_case *subject, sb_reply *reply)
 {
     const char *lacking = sb_lacking_capability(subject, kernel->table.capabilities);
+    if (lacking && kernel->interpreter)
+        return sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED, "%s",
+                             kernel->interpreter->explain_lack(lacking));
     return !lacking ||
-           sb_reply_with(
-               reply, SB_OUTCOME_UNSUPPORTED,
-               kernel->interpreter
-                   ? "the function's arguments do not take `%s`; the manual's python.md lists them"
-                   : "its table does not ask for the capability that `%s` needs",
-               lacking);
+           sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED,
+                         "its table does not ask for the capability that `%s` needs", lacking);
 }
 
 bool sb_check_traits(const sb_traits *traits, sb_reply *reply)

@@ -34,16 +34,16 @@ def bits_of(names: Iterable[str]) -> int:
 
 def capabilities_of(wants: dict[str, bool]) -> int:
     """A function asks by naming. The worker itself can place or drop results that are returned."""
-    asked = {
-        **{name.replace("_", "-"): True for name in wants},
-        "out-stride": "out_stride" in wants or not wants.keys() & set(_kernel.OUTPUTS),
-        "outputs": wants.get("out_values", True),
-        "sorted": "in_index_order" in wants,
+    takes = {
+        "LENGTHS": "lengths" in wants,
+        "STARTS": "starts" in wants,
+        "STRIDE": "stride" in wants,
+        "OUT_STRIDE": "out_stride" in wants or not wants.keys() & set(_kernel.OUTPUTS),
+        "INDICES_ONLY": wants.get("out_values", True),
+        "INDEX_ORDER": "in_index_order" in wants,
+        "BIT_RANGE": "begin_bit" in wants and "end_bit" in wants,
     }
-    needed = _harness.CAPABILITIES
-    # The two ends of a bit range share a capability, which needs both to be named.
-    lacking = {needed[axis] for axis in needed if not asked.get(axis)}
-    return sum({*needed.values()} - lacking)
+    return bits_of(f"TAKES_{name}" for name, is_taken in takes.items() if is_taken)
 
 
 class Offer:
