@@ -110,6 +110,12 @@ def test_an_exception_is_that_cases_error_with_the_traceback(sortbench):
     [
         (kernel(f"return {ANSWER}"), ["--direction", "asc"], "no argument `descending`"),
         (kernel(f"return {ANSWER}"), ["--inner", "2"], "no argument `inner`"),
+        (kernel(f"return {ANSWER}"), ["--segments", "gaps"], "no argument `offsets`"),
+        (
+            kernel("pass", "keys, k, offsets", options="supports=lambda ragged: ragged"),
+            [],
+            "refuses",
+        ),
         (kernel("pass", options="dtypes=np.int32"), [], "does not take f32"),
         (kernel("pass", options="supports=lambda n: n < 100"), [], "`supports` refuses"),
         (kernel("raise sortbench.Unsupported('too long')"), [], "too long"),
@@ -129,6 +135,7 @@ def test_what_it_cannot_take_is_unsupported(sortbench, source, words, reason):
         ("def mine(:", "SyntaxError"),
         ("", "no function under @sortbench.kernel"),
         (kernel("pass", "keys, decending"), "did you mean 'descending'?"),
+        (kernel("pass", "keys, offsets, stride"), "give `offsets` a default"),
         (kernel("pass", options="dtypes=['f33']"), "unknown dtype 'f33'"),
     ],
 )
@@ -252,6 +259,78 @@ def test_a_case_of_every_capability_that_plugin_h_has_is_taken(sortbench):
     source = CAPABLE.format(capable=f"{capable}, out_values=None", plain="")
     (result,) = run_plugin(sortbench, source, *f"--kernel capable --dtype u32 {case}".split())
     assert result["status"] == "ok"
+
+
+RAGGED = """
+@sortbench.kernel(op=["sort", "pairs", "argsort", "topk"], dtypes="i32")
+def mine(op, keys, payload, k, descending, offsets):
+    shape = (len(offsets) - 1, k) if op == "topk" else keys.shape
+    values = np.zeros(shape, keys.dtype)
+    second = np.full(shape, -1, payload.dtype if op == "pairs" else int)
+    for row, (start, end) in enumerate(zip(offsets, offsets[1:])):
+        line = keys[start:end]
+        order = np.argsort(~line if descending else line, kind="stable")[:k]
+        place = (row, slice(len(order))) if op == "topk" else slice(start, end)
+        values[place] = line[order]
+        second[place] = payload[start:end][order] if op == "pairs" else order
+    return values, second
+"""
+
+
+def test_ragged_and_dense_rows_come_flat_to_a_function_that_needs_offsets(sortbench):
+    case = "--op sort,pairs,argsort,topk --k 5 --dtype i32 --rows 0,9 --n 20"
+    results = run_plugin(sortbench, RAGGED, *case.split(), "--segments", "none,gaps,edges")
+    assert [row["status"] for row in results] == ["ok"] * 24
+    case = "--op argsort --dtype i32 --out-stride 207"
+    assert run_plugin(sortbench, RAGGED, *case.split())[0]["status"] == "ok"
+
+
+def test_verify_finds_that_offsets_were_taken_to_start_at_0(sortbench):
+    words = ["verify", "--plugin", "mine.py", "--case", "alignment-offsets", "--shrink-time", 0]
+    write_plugin(sortbench, RAGGED)
+    sortbench(*words)
+    write_plugin(
+        sortbench, RAGGED.replace("keys[start:end]", "keys[start - offsets[0] :][: end - start]")
+    )
+    assert "gaps" in sortbench(*words, "--fail-fast", expect=3).stdout
+
+
+@pytest.mark.parametrize(
+    "arrays", ["numpy", *(pytest.param(name, marks=needs(name)) for name in ("torch", "jax"))]
+)
+@pytest.mark.parametrize("default", ["", "=None"])
+def test_offsets_are_of_the_functions_framework(sortbench, arrays, default):
+    source = f"""
+        import {arrays}{".numpy" * (arrays == "jax")} as library
+
+        @sortbench.kernel(op="sort", arrays="{arrays}", device="cpu")
+        def mine(keys, ragged, offsets{default}):
+            assert (offsets is None) == (keys.ndim == 2) == ({bool(default)} and not ragged)
+            if offsets is None:
+                return library.asarray(np.sort(np.asarray(keys)))
+            assert type(offsets) is type(keys) and "int64" in str(offsets.dtype)
+            return library.asarray(np.concatenate(
+                [np.sort(row) for row in np.split(np.asarray(keys), np.asarray(offsets))]))
+    """
+    results = run_plugin(sortbench, source, "--op", "sort", "--segments", "none,gaps")
+    assert [row["status"] for row in results] == ["ok", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "status"),
+    [("", "", "ok"), ("out_values[:] = 0", "", "wrong"), ("", "offsets[0] += 1", "wrong")],
+)
+def test_a_ragged_sort_may_fill_its_rows_and_nothing_else(sortbench, first, last, status):
+    source = f"""
+        @sortbench.kernel(op="sort")
+        def mine(keys, offsets, out_values):
+            {first}
+            for start, end in zip(offsets, offsets[1:]):
+                out_values[start:end] = np.sort(keys[start:end])
+            {last}
+    """
+    (result,) = run_plugin(sortbench, source, "--op", "sort", "--segments", "gaps", expect=None)
+    assert result["status"] == status
 
 
 def test_sorting_in_place_and_with_a_payload(sortbench):

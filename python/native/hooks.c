@@ -22,8 +22,8 @@ typedef struct bound_case {
 static const struct {
     const char *name;
     size_t offset;
-} buffers[] = {BUFFER(keys),     BUFFER(payload),     BUFFER(lengths),    BUFFER(starts),
-               BUFFER(out_keys), BUFFER(out_payload), BUFFER(out_indices)};
+} buffers[] = {BUFFER(keys),    BUFFER(payload),  BUFFER(lengths),     BUFFER(starts),
+               BUFFER(offsets), BUFFER(out_keys), BUFFER(out_payload), BUFFER(out_indices)};
 
 static const sb_buffer *buffer_at(const sb_call *call, size_t place)
 {
@@ -61,6 +61,8 @@ static const char *find_unnamed(const python_kernel *kernel, const sb_problem *p
         return "k";
     if (!kernel->knows_payload && sb_has_payload(problem->op))
         return "payload";
+    if (!kernel->knows_offsets && problem->ragged)
+        return "offsets";
     return !kernel->knows_inner && problem->inner != 1 ? "inner" : NULL;
 }
 
@@ -93,8 +95,6 @@ static sb_status supports(sb_call *call, sb_message *message)
     if (!(kernel->dtypes >> problem->dtype & 1))
         return sb_fail(message, SB_UNSUPPORTED, "it does not take %s",
                        sb_types[problem->dtype].name);
-    if (problem->ragged)
-        return sb_fail(message, SB_UNSUPPORTED, "a Python kernel takes no ragged rows");
     const char *unnamed = find_unnamed(kernel, problem);
     if (unnamed)
         return sb_fail(message, SB_UNSUPPORTED, "the function has no argument `%s`", unnamed);

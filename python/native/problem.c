@@ -21,6 +21,7 @@ static const problem_field problem_fields[] = {
     {FIELD(k), ARGUMENT},
     {FIELD(descending), ARGUMENT | FLAG},
     {FIELD(sorted), ARGUMENT | FLAG},
+    {FIELD(ragged), ARGUMENT | FLAG},
     {FIELD(in_index_order), ARGUMENT | FLAG},
     {FIELD(indices_only), ARGUMENT | FLAG},
     {FIELD(stride), ARGUMENT},

@@ -75,6 +75,7 @@ static const sb_kernel *read_kernel(PyObject *offer)
         .knows_k = read_number(offer, "knows_k"),
         .knows_payload = read_number(offer, "knows_payload"),
         .knows_inner = read_number(offer, "knows_inner"),
+        .knows_offsets = read_number(offer, "knows_offsets"),
         .has_predicate = read_number(offer, "has_predicate"),
         .compile_seconds = (double)read_number(offer, "compile_seconds"),
     };

@@ -16,6 +16,7 @@ typedef struct python_kernel {
     bool knows_k;
     bool knows_payload;
     bool knows_inner;
+    bool knows_offsets;
     bool has_predicate;
     double compile_seconds;
 } python_kernel;

@@ -20,7 +20,7 @@ ZERO_RULES = ("equal", "signed")
 TIE_RULES = ("stable", "any")
 
 OUTPUTS = ("out_values", "out_indices", "out_payload")
-ARRAYS = ("keys", "payload", "lengths", "starts", *OUTPUTS)
+ARRAYS = ("keys", "payload", "lengths", "starts", "offsets", *OUTPUTS)
 SCALARS = tuple(_native.ARGUMENTS)
 
 
@@ -49,6 +49,11 @@ class Declaration:
     compile_seconds: float
     peer: str | None
     module: str  # where it was declared
+
+    @property
+    def is_flat(self) -> bool:
+        """It needs `offsets`, so dense rows come to it as ragged ones do."""
+        return not self.wants.get("offsets", True)
 
 
 class Kernel(Generic[Arguments, Result]):
@@ -147,6 +152,9 @@ def check_declaration(declaration: Declaration) -> None:
         raise ValueError(f"{declaration.arrays} arrays need device={only_device!r}")
     if declaration.arrays == "jax" and wants.keys() & {*OUTPUTS, "stride", "out_stride"}:
         raise ValueError("JAX arrays are compact and immutable: no strides, and no out_ arrays")
+    for name in ("inner", "lengths", "starts", "stride", "out_stride"):
+        if declaration.is_flat and name in wants:
+            raise ValueError(f"flat keys have no `{name}`: give `offsets` a default to take both")
     if any(not isinstance(value, int) or value < 1 for value in declaration.thresholds):
         raise ValueError("thresholds must be positive integers")
 

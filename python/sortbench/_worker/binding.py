@@ -1,19 +1,27 @@
 """A kernel bound to one case: its arguments, and the way of its results to the checker."""
 
+import dataclasses
 import functools
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _dtypes
-from .._kernel import OUTPUTS, Kernel
+from .._kernel import OPS, OUTPUTS, Kernel
 from . import _harness, streams
 from .frameworks import framework_for
 from .problem import scalars_of
 from .views import DLPACK_CPU, DLPACK_CUDA, View, compact_strides, snapshot
 
 LARGE_CASE_ITEMS = 1 << 24
+
+
+def is_like_keys(name: str, problem: dict[str, int]) -> bool:
+    """Whether `offsets` would divide that array into rows."""
+    is_output = name.startswith("out_")
+    return OPS[problem["op"]] != "topk" if is_output else name in ("keys", "payload")
 
 
 def views_of(
@@ -24,6 +32,8 @@ def views_of(
     key_type = _dtypes.ALL[problem["dtype"]]
 
     def table(name: str, dtype: _dtypes.Dtype) -> View:
+        if problem["ragged"] and is_like_keys(name, problem):
+            return View(buffers[name][0], dtype, (problem["items"],), (1,), device)
         length, stride = ("k", "out_stride") if name.startswith("out_") else ("n", "stride")
         shape = (rows, problem[length], inner)[: 2 if inner == 1 else 3]
         strides = (problem[stride], *compact_strides(shape)[1:])
@@ -40,6 +50,8 @@ def views_of(
     for name in ("lengths", "starts"):
         if problem[f"has_{name}"]:
             views[name] = View(buffers[name][0], _dtypes.signed(4), (rows,), (1,), device)
+    if problem["ragged"]:
+        views["offsets"] = View(buffers["offsets"][0], _dtypes.signed(8), (rows + 1,), (1,), device)
     return views
 
 
@@ -75,7 +87,7 @@ class Binding:
         )
         self.framework = framework_for(declared.arrays, stream, ordinal)
         widest = max(view.dtype.bytes for name, view in self.views.items() if "out_" not in name)
-        self.framework.begin_case(problem["threads"], widest)
+        self.framework.begin_case(problem["threads"], 8 if declared.is_flat else widest)
 
         in_place = "IN_PLACE" in declared.flags and self.scalars["op"] != "topk"
         self.fills = in_place or any(name in declared.wants for name in OUTPUTS)
@@ -99,13 +111,23 @@ class Binding:
             call = streams.drained(call) if self.synchronises else streams.joined(call, self.stream)
         self.launch = call
 
+    def as_seen(self, name: str) -> View:
+        """The array as the function takes it or returns it."""
+        view = self.views[name]
+        if self.kernel.declaration.is_flat and is_like_keys(name, self.problem):
+            return dataclasses.replace(view, shape=(math.prod(view.shape),), strides=(1,))
+        return view
+
     def array(self, name: str, has_default: bool) -> Any:
         if name == "out_values":
             name = "out_keys"
         elif name == "out_indices" and "out_payload" not in self.kernel.declaration.wants:
             name = "out_payload" if "out_payload" in self.views else name
         if name in self.views:
-            return self.framework.view(self.views[name])
+            return self.framework.view(self.as_seen(name))
+        if name == "offsets" and not has_default:
+            rows = np.arange(self.problem["rows"] + 1, dtype=np.int64)
+            return self.framework.from_host(rows * self.problem["n"])
         if name in ("lengths", "starts") and not has_default:
             whole_row = min(self.problem["n"], 2**31 - 1) if name == "lengths" else 0
             return self.framework.from_host(np.full(self.problem["rows"], whole_row, np.int32))
@@ -137,7 +159,7 @@ class Binding:
     def take(self, name: str, array: Any) -> tuple[str, NDArray[Any]]:
         """Checks a result, and gives its dtype's name and a copy of its bits."""
         what = {"out_keys": "values", "out_payload": "payload", "out_indices": "indices"}[name]
-        view = self.views[name]
+        view = self.as_seen(name)
         array_type = type(self.arguments["keys"])
         if type(array) is not array_type:
             raise TypeError(
@@ -151,7 +173,7 @@ class Binding:
             raise TypeError(f"its {what} must be {view.dtype.long_name}, not {given}")
         if tuple(array.shape) != view.shape:
             raise ValueError(f"its {what} have the shape {tuple(array.shape)}, not {view.shape}")
-        return given, snapshot(self.framework.bits_on_host(array))
+        return given, snapshot(self.framework.bits_on_host(array)).reshape(self.views[name].shape)
 
     def collect(self, result: object) -> bool:
         """Brings returned results to the outputs. True if there were only indices."""
@@ -175,8 +197,13 @@ class Binding:
 
     def window(self) -> NDArray[np.bool_] | bool:
         """The cells that a sort may write."""
-        if self.scalars["op"] == "topk" or not self.views.keys() & {"lengths", "starts"}:
+        if self.scalars["op"] == "topk" or not self.views.keys() & {"lengths", "starts", "offsets"}:
             return True
+        if self.problem["ragged"]:
+            offsets = self.download("offsets")[1]
+            in_rows = np.zeros(self.problem["items"], np.bool_)
+            in_rows[offsets[0] : offsets[-1]] = True
+            return in_rows
         n = self.problem["n"]
         starts, lengths = (
             self.download(name)[1].view(np.int32).astype(np.int64)[:, None].clip(0, n)

@@ -74,6 +74,7 @@ class Offer:
         self.knows_k = bool(wants.keys() & {"k", *_kernel.OUTPUTS})
         self.knows_payload = "payload" in wants
         self.knows_inner = "inner" in wants
+        self.knows_offsets = "offsets" in wants
         self.has_predicate = declared.supports is not None
 
     def supports(self, problem: dict[str, int], parameters: dict[str, int]) -> None:
