@@ -6,10 +6,10 @@
  * on that backend's native handles.
  *
  * Compatibility. Every table starts with `version` and `size` (SB_TABLE fills both) and only ever
- * grows at its end. A reader takes the fields beyond the writer's `size` as zero, and zero is
- * always the default. Constants keep their values. sb_message, sb_buffer, sb_traits and
- * sb_parameter are held by value and never change size. No table ends in padding, so a new field
- * always changes `size`. A plugin keeps working with every later sortbench.
+ * grows at its end. A reader takes the fields beyond the writer's `size` as zero, and in a plugin's
+ * tables zero is always the default. Constants keep their values. sb_message, sb_buffer, sb_traits
+ * and sb_parameter are held by value and never change size. No table ends in padding, so a new
+ * field always changes `size`. A plugin keeps working with every later sortbench.
  *
  * Hooks run in a worker process, on one thread. They return a status and, unless it is SB_OK, a
  * message. They never print, exit or throw. Tables and their strings stay valid while the plugin
@@ -91,29 +91,37 @@ enum { SB_KEY_UNSIGNED = 0, SB_KEY_SIGNED = 1, SB_KEY_FLOAT = 2 };
  * that ask for them in sb_kernel.capabilities.
  *
  * Dense: the keys are a C-ordered (rows, n, inner) tensor, ordered along n. The outputs are
- * (rows, k, inner), and k equals n except for top-k.
+ * (rows, k, inner). k equals n except for top-k, where it is at most n, with windows too.
  *
  * Ragged: row r is keys[offsets[r]] up to keys[offsets[r + 1]]. The rows + 1 offsets are int64,
  * never fall, and need neither start at 0 nor reach `items`. inner is 1 and n is the longest row's
- * length. A sort writes each row where it stood and leaves the rest of the outputs untouched.
- * Top-k writes (rows, k), where k may exceed n, and pads a short row with index -1 and any key.
+ * length. The offsets may change between launches, though n does not. A sort writes each row where
+ * it stood and leaves the rest of the outputs untouched. Top-k writes (rows, k), where k may exceed
+ * n, and pads a short row with index -1 and any key.
  *
  * An index counts from the start of its row, along n. Any of rows, n, inner and k may be 0.
  *
- * The fields from `stride` on keep their defaults unless the kernel asks for their capability.
+ * The fields from `stride` on keep their defaults unless the kernel asks for their capability. Each
+ * holds its real value, so a default stride or end_bit is not 0.
+ *
+ * Garbage may be read, anywhere inside its buffer, if the result does not depend on it. It may hold
+ * NaNs, even under SB_NAN_UNDEFINED. Untouched bytes must hold after a launch what they held
+ * before.
  *
  * Strides: row r starts at r * stride in the input and the payload, and at r * out_stride in the
- * outputs. The input between rows is garbage, and the outputs between rows stay untouched.
+ * outputs. A stride is at least its row's size, and the last row has its whole stride too: `items`
+ * is rows * stride. The input between rows is garbage, and the outputs between rows stay untouched.
  *
  * Windows: only a part of each row counts. It begins at starts[r], clamped to [0, n], and holds
  * lengths[r] keys, clamped to [0, n - start]; without starts it begins at 0, and without lengths it
  * reaches n. Both are int32 on the device, may hold any value, and change between launches. The
  * keys outside are garbage. An index counts from the window's start. Top-k writes a short window's
- * entries first, and pads with index -1 and any key. A sort writes the window where it stood in its
- * row, and leaves the rest untouched. inner is 1, and the rows are not ragged.
+ * entries first, in every order, and pads with index -1 and any key. A sort writes the window where
+ * it stood in its row, and leaves the rest untouched. inner is 1, and the rows are not ragged.
  *
  * A bit range: unsigned keys compare by their bits from begin_bit up to end_bit alone, and the
- * other bits travel along. Ties then follow the tie rule in a sort of bare keys too.
+ * other bits travel along, under either tie rule. Ties then follow that rule in a sort of bare keys
+ * too. The range is never empty, and signed and float keys always have the whole of it.
  */
 typedef struct sb_problem {
     uint32_t version;
@@ -162,7 +170,8 @@ enum {
 };
 
 enum {
-    SB_TIES_STABLE = 0, /* equal keys keep input order, in both directions */
+    /* Equal keys keep input order, in both directions. The earliest win a top-k, sorted or not. */
+    SB_TIES_STABLE = 0,
     SB_TIES_ANY = 1
 };
 
@@ -173,9 +182,10 @@ enum {
     SB_OVERWRITES_INPUT = 1 << 1, /* the input is restored before each launch */
     SB_SYNCHRONISES = 1 << 2,     /* enqueue waits for the device, so no blocker is used */
     SB_LAUNCHES_OFTEN = 1 << 3,   /* enqueue may fill the driver's queue, so no blocker is used */
-    SB_TOPK_UNSORTED = 1 << 4,    /* top-k ignores `sorted`; its results carry a note saying so */
+    SB_TOPK_UNSORTED = 1 << 4,    /* top-k ignores `sorted`, but not `in_index_order` */
     SB_ONE_THREAD = 1 << 5,       /* on `cpu`, it ignores `threads`; ratios against it say so */
-    /* Argsort and top-k never write out_keys, and are judged on their indices; ratios say so. */
+    /* Argsort and top-k never write out_keys, and are judged on their indices; ratios say so. Cases
+     * with `indices_only`, which have no such buffer, still need SB_TAKES_INDICES_ONLY. */
     SB_WRITES_ONLY_INDICES = 1 << 6,
     /* A launch may be recorded once, as in a CUDA graph, and replayed on other buffer contents. */
     SB_CAPTURABLE = 1 << 7
@@ -187,7 +197,9 @@ typedef struct sb_traits {
     uint32_t zero_rule;
     uint32_t tie_rule;
     uint32_t flags;
-    uint32_t alignment; /* bytes that each buffer's start needs, up to 256; 0 is one element */
+    /* The bytes that each buffer's start needs, up to 256; 0 is one element. Rows and windows may
+     * still start at any element, though `supports` can refuse a stride. */
+    uint32_t alignment;
     uint32_t reserved[3];
 } sb_traits;
 
@@ -319,8 +331,9 @@ typedef struct sb_call {
     sb_buffer starts;
     /* For every hook, in the table's order. Ends in one with no name, and is never NULL. */
     const sb_parameter *parameters;
-    /* Aligned to 256 bytes. All zero before `prepare`, and from then on only the kernel writes it:
-     * each launch finds what the last one left, though the keys have changed. */
+    /* Aligned to 256 bytes. All zero before each `prepare`, and from then on only the kernel writes
+     * it: each launch, of any number, finds what the last one left, though the keys, offsets and
+     * windows have changed. */
     sb_buffer workspace;
 } sb_call;
 
@@ -339,7 +352,10 @@ enum {
     SB_TAKES_BIT_RANGE = 1 << 6
 };
 
-/* The hooks are called in the order listed. Only `enqueue` is required, and only it is timed. */
+/*
+ * The hooks from `open` to `close` are called in the order listed, and the later ones say where
+ * they come. Only `enqueue` is required, and only it is timed.
+ */
 typedef struct sb_kernel {
     uint32_t version;
     uint32_t size;
@@ -349,8 +365,10 @@ typedef struct sb_kernel {
     const char *library; /* name and version of the code behind it, for the record; or NULL */
     uint64_t flags;
     sb_traits traits;
-    const uint64_t *thresholds; /* values of n, k or rows where its path changes, ending in 0 */
-    const void *data;           /* lets several tables share hooks */
+    /* Sizes where its path changes, ending in 0. `verify` tries each, and one less and one more, as
+     * n, k, rows and a window's length, so it does not matter which is meant, or which side. */
+    const uint64_t *thresholds;
+    const void *data; /* lets several tables share hooks */
 
     /* Once for each device, before its first case. */
     sb_status (*open)(sb_call *call, sb_message *message);
@@ -366,10 +384,7 @@ typedef struct sb_kernel {
     /* After an `open` that succeeded. */
     void (*close)(sb_call *call);
 
-    /*
-     * SB_TAKES_ bits. It is offered no case that needs
-     * another. Bits that the program does not know are ignored.
-     */
+    /* SB_TAKES_ bits. It is offered no case that needs another. Unknown bits are ignored. */
     uint64_t capabilities;
     /* After `open`: in place of `thresholds`, where those depend on the device. Valid until
      * `close`. */
