@@ -158,9 +158,9 @@ def test_rates_count_the_keys_in_windows(sortbench):
     assert row["roof_share"] == pytest.approx(moved / seconds / device["read_bytes_per_second"])
 
 
-def test_causal_lengths_grow_to_n(sortbench):
-    sortbench.run(*TOP_K, "--lengths=causal,full", "--kernel", "cpu/auto", *ONE_SAMPLE)
-    assert [row["keys"] for row in sortbench.results()] == [97 + 98 + 99 + 100, 400]
+def test_fixed_kinds_of_lengths_count_their_keys(sortbench):
+    sortbench.run(*TOP_K, "--lengths=causal,full,most", "--kernel", "cpu/auto", *ONE_SAMPLE)
+    assert [row["keys"] for row in sortbench.results()] == [97 + 98 + 99 + 100, 400, 4 * 87]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_causal_lengths_grow_to_n(sortbench):
         ("--stride 99", "99 is below n, which is 100"),
         ("--stride 0", "too small; the default is 100"),
         ("--lengths pairs.csv", "has 2 columns"),
-        ("--lengths anything", "causal, none, or a file"),
+        ("--lengths anything", "octaves, none, or a file"),
         ("--out-stride 4", "4 is below k, which is 5"),
         ("--stride 128 --segments gaps", "have no stride"),
         ("--stride 2^55", "over 2^56"),

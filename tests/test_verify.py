@@ -64,7 +64,7 @@ def features_of(name):
 @pytest.mark.parametrize("seed", [1, commit_number()])
 def test_quick_crosses_every_two_features(sortbench, seed):
     *lines, summary = sortbench(
-        "verify", *REFERENCE, "--dry-run", "--seed", seed, "--case", "composed"
+        "verify", *REFERENCE, "--dry-run", "--seed", seed, "--case", "* mix:*"
     ).stdout.splitlines()
     assert re.search(r"cover (\d{4}) of the \1 pairs of features", summary)
     columns = zip(*(features_of(line.split(maxsplit=1)[1]) for line in lines), strict=True)
@@ -86,6 +86,7 @@ def test_quick_crosses_every_two_features(sortbench, seed):
         (("--case", "sort f32 1x9 input=missing.npy"), "missing.npy"),
         (("--case", "*no such*"), "no case of level quick"),
         (("--case", "sort f32 1x9 +misaligned +guard-after"), "cannot go with"),
+        (("--case", "sort f32 1x9 +walk=3 +changing"), "no two of"),
         (("--case", "sort f32 1x9 mix:whole.runs"), "VALUES.LAYOUT.OUTLIERS.ROWS.NUMBER"),
         (("--case", "sort f32 1x9 mix:whole.rnus.none.varied.1"), "runs"),
         (("--time", "soon"), "--time"),
@@ -121,6 +122,13 @@ def test_a_pass_needs_real_keys(sortbench, kernel, reason):
     assert ElementTree.parse(sortbench.folder / "verify.xml").getroot().get("errors") == "1"
 
 
+def test_empty_windows_are_no_grounds(sortbench):
+    done = verify(sortbench, *REFERENCE, "--case", "topk u32 4x10 k=4 lengths=short", expect=4)
+    assert "no case with real keys could run" in done.stderr
+    output = verify(sortbench, *REFERENCE, "--case", "topk u32 4x80 k=4 lengths=most").stdout
+    assert "the longest row that it passed has 70 keys" in output
+
+
 def test_a_right_kernel_does_not_vouch_for_one_beside_it(sortbench):
     assert (
         "faulty/supports-"
@@ -151,7 +159,7 @@ def test_the_table_the_store_and_junit_agree(sortbench):
     done = verify(
         sortbench,
         *(*FAULTY, "--kernel", "greedy-ties,cpu/reference", "--junit", "out/verify.xml"),
-        *("--case", "lost-payload", "--case", "topk * 5x* tied-kth"),
+        *("--case", "lost-payload", "--case", "topk * 5x13 k=7 *sc tied-kth"),
         expect=3,
     )
     rows = {(row["kernel"], row["fault_class"]): row for row in conformance(sortbench)}

@@ -68,6 +68,12 @@ COMPOUND_FAULTS = {
     "topk * 300x32000 *": ["drops-long-wave"],
     "topk f32 [69][46]x1????? *": ["approximate"],
     "padded-calls": PADDED_FAULTS,
+    "topk * lengths=* +walk=*": ["misses-a-step", "skips-after-empty"],
+    "topk * +spikes": ["trusts-old-tag"],
+    "topk * 66???x* starts=*": ["forgets-late-starts"],
+    "topk * *x1????? * starts=*": ["columns-16"],
+    "topk *f* desc * padding-like": ["drops-masked-keys"],
+    "* u[36][24] * begin-bit=* mix:*": ["drops-ones-in-range"],
     "graph-replay": ["captures-lengths", "waits-in-capture"],
     "long-runs": ["tag-8", "replays-eighth", "caches-by-sample"],
     "outside-timer": ["caches-by-hash"],
@@ -109,7 +115,10 @@ def test_faulty_kernels_look_right_on_ordinary_input(sortbench):
     cases = ("--case", "topk f32 4x1000 k=8 desc uniform", "--case", "sort u32 4x1000 asc uniform")
     hunt(
         sortbench,
-        sorted(ALL_FAULTS - ALWAYS_WRONG - {"hangs", "comes-back-short"} | {"offset-32"}),
+        sorted(
+            ALL_FAULTS - ALWAYS_WRONG - {"hangs", "comes-back-short", "drops-masked-keys"}
+            | {"offset-32"}
+        ),
         *cases,
         expect=0,
     )
@@ -194,6 +203,20 @@ def test_a_padded_fault_shrinks_and_replays(sortbench, kernel):
     saved = re.search(r"input saved to (.*)", output)[1]
     assert np.load(sortbench.folder / saved).size <= 16
     assert replay(sortbench, output).splitlines()[0] == output.splitlines()[0]
+
+
+def test_a_report_gives_the_window_as_the_kernel_got_it(sortbench):
+    sortbench.write("lengths.txt", "3\n-7\n")
+    case = "topk u32 2x4 k=2 desc lengths=lengths.txt uniform"
+    output = hunt(sortbench, ["trusts-negative-length"], "--case", case)
+    assert "\n  window    length -7 (clamped to 0)\n" in output
+
+
+def test_a_dense_bug_that_a_walk_meets_shrinks_to_one_dense_launch(sortbench):
+    case = "argsort u32 3x90 desc stride=99 starts=uniform lengths=most uniform +walk=5 +repeats=30"
+    words = ("verify", *FAULTY, "--kernel", "padded/swaps-ties", "--case", case)
+    output = sortbench(*words, expect=3).stdout
+    assert re.fullmatch(r".* argsort u32 1x2 desc input=\S+", output.splitlines()[0])
 
 
 def test_bait_round_windows_never_reaches_a_right_kernel(sortbench):

@@ -19,15 +19,13 @@ static void print_plan(const sb_hunt *hunt)
             continue;
         const sb_suite suite = sb_plan_hunt(hunt, backend, hunt->settings.seed);
         uint64_t items = 0;
-        sb_pairs pairs = {0};
         for (size_t i = 0; i < suite.count; i++) {
             sb_case_name name = sb_name_test(&suite.tests[i]);
             printf("%-18s %s\n", sb_class_names[suite.tests[i].class],
                    sb_make_printable(name.text));
             items += suite.tests[i].subject.items;
-            sb_add_pairs(&pairs, &suite.tests[i]);
         }
-        const sb_coverage coverage = sb_measure_coverage(&pairs, suite.device, hunt->depth);
+        const sb_coverage coverage = sb_coverage_of_plan(hunt, backend, &suite);
         printf("%zu case%s with %" PRIu64 " keys in all, on %s, which cover %" PRIu64
                " of the %" PRIu64 " pairs of features\n",
                suite.count, sb_plural(suite.count), items, hunt->catalog.backends[backend].name,

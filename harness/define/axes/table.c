@@ -86,7 +86,7 @@ const sb_axis sb_axis_table[SB_AXIS_COUNT] = {
          sb_parse_kind_or_path, "kind of segments", .kinds = sb_segment_kinds},
         FIELD(segments), SB_FIELD_FILE, "segments", .label = "segments", .usual_label = "dense"},
     [SB_AXIS_LENGTHS] = {
-        {"lengths", "KIND", "of each row's window: full, uniform, short, causal, edges, a file, or none",
+        {"lengths", "KIND", "of each row's window: full, most, uniform, octaves, short, causal, edges, a file, or none",
          sb_parse_kind_or_path, "kind of lengths", .kinds = sb_length_kinds},
         FIELD(lengths), SB_FIELD_FILE, "lengths", .capability = SB_TAKES_LENGTHS, .label = "lengths",
         .usual_label = "no lengths"},

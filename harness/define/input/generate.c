@@ -159,14 +159,3 @@ void sb_make_payload(const sb_problem *problem, void *payload)
     for (uint64_t element = 0; element < problem->items; element++)
         sb_put(payload, element, problem->payload_bytes, sb_payload_at(element));
 }
-
-void sb_switch_keys(sb_dtype dtype, uint64_t items, void *keys)
-{
-    const sb_type *type = &sb_types[dtype];
-    for (uint64_t front = 0; front < (items + 1) / 2; front++) {
-        const uint64_t back = items - 1 - front;
-        const uint64_t key = sb_load(keys, front, type->bytes);
-        sb_put(keys, front, type->bytes, sb_load(keys, back, type->bytes) ^ sb_sign_bit(type));
-        sb_put(keys, back, type->bytes, key ^ sb_sign_bit(type));
-    }
-}

@@ -14,7 +14,4 @@ bool sb_make_keys(const sb_case *subject, const sb_problem *problem, const int64
 void sb_bait_padding(const sb_problem *problem, const int64_t *offsets, void *keys);
 void sb_make_payload(const sb_problem *problem, void *payload);
 
-/* Turns input A into B, or B into A: backwards, with each top bit flipped, which makes no NaN. */
-void sb_switch_keys(sb_dtype dtype, uint64_t items, void *keys);
-
 #endif

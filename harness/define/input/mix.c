@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "cases/order.h"
 #include "cases/segment.h"
 
 #include <inttypes.h>
@@ -19,6 +20,18 @@ const char *sb_name_mix(sb_mix_recipe recipe)
         SB_MIX_PREFIX "%s.%s.%s.%s.%" PRIu32, sb_value_blocks[recipe.values].name,
         sb_layout_blocks[recipe.layout].name, sb_outlier_blocks[recipe.outliers].name,
         row_rules[recipe.rows].name, recipe.number);
+}
+
+const char *sb_draw_mix(uint64_t *state, sb_row_rule rows)
+{
+    const uint64_t word = sb_random_next(state);
+    sb_mix_recipe mix = {.rows = rows, .number = (uint32_t)sb_below(word, 1000000)};
+    mix.values = (uint8_t)sb_below(sb_random_next(state), word & 3 ? SB_VALUE_BLOCKS : 1);
+    mix.layout = (uint8_t)sb_below(sb_random_next(state), word & 4 ? SB_LAYOUT_BLOCKS : 1);
+    mix.outliers = (uint8_t)sb_below(sb_random_next(state), word & 8 ? SB_OUTLIER_BLOCKS : 1);
+    mix.values = sb_value_blocks[mix.values].makes_nans ? 0 : mix.values;
+    mix.outliers = sb_outlier_blocks[mix.outliers].makes_nans ? 0 : mix.outliers;
+    return sb_name_mix(mix);
 }
 
 static bool choose_block(const char *word, const sb_block *blocks, size_t count, const char *what,
@@ -94,6 +107,15 @@ static void store_codes(sb_codes codes, bool keeps_nans, sb_segment segment, voi
     }
 }
 
+/* Moves each code's top bits into the range, so that its ties and order lie there, among noise. */
+static void fit_to_bit_range(sb_codes *codes, const sb_problem *problem)
+{
+    const uint64_t counted = sb_order_of(problem, &(sb_traits){0}).counted_bits;
+    const uint32_t shift = 8 * problem->key_bytes - problem->end_bit;
+    for (uint64_t i = 0; i < codes->count; i++)
+        codes->at[i] = (codes->at[i] >> shift & counted) | (sb_noise(codes) & ~counted);
+}
+
 static void fill_segment(const mixer *maker, uint64_t number, sb_segment segment, uint64_t *room)
 {
     const sb_problem *problem = maker->problem;
@@ -116,6 +138,8 @@ static void fill_segment(const mixer *maker, uint64_t number, sb_segment segment
     sb_value_blocks[recipe.values].apply(&codes);
     sb_layout_blocks[recipe.layout].apply(&codes);
     sb_outlier_blocks[recipe.outliers].apply(&codes);
+    if (sb_has_bit_range(problem) && (maker->word & 32))
+        fit_to_bit_range(&codes, problem);
 
     /* One NaN would keep the whole case from a kernel that orders none, so they must be named. */
     const bool keeps_nans = sb_value_blocks[maker->recipe.values].makes_nans ||

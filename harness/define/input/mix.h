@@ -26,6 +26,8 @@ typedef struct sb_mix_recipe {
 
 /* The whole name, interned. */
 const char *sb_name_mix(sb_mix_recipe recipe);
+/* Any blocks that make no NaNs, which some kernels refuse. Plain ones come more often. */
+const char *sb_draw_mix(uint64_t *state, sb_row_rule rows);
 /* Reads what follows the prefix. */
 bool sb_parse_mix(const char *text, sb_mix_recipe *recipe, sb_error *error);
 

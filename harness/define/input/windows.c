@@ -10,9 +10,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { UNIFORM, EDGES, FULL, SHORT, CAUSAL, FROM_FILE };
-const char *const sb_length_kinds[] = {[UNIFORM] = "uniform", [EDGES] = "edges",   [FULL] = "full",
-                                       [SHORT] = "short",     [CAUSAL] = "causal", NULL};
+enum { UNIFORM, EDGES, FULL, SHORT, CAUSAL, MOST, OCTAVES, FROM_FILE };
+const char *const sb_length_kinds[] = {
+    [UNIFORM] = "uniform", [EDGES] = "edges", [FULL] = "full",       [SHORT] = "short",
+    [CAUSAL] = "causal",   [MOST] = "most",   [OCTAVES] = "octaves", NULL};
 const char *const sb_start_kinds[] = {[UNIFORM] = "uniform", [EDGES] = "edges", NULL};
 
 static bool find_dtype(const char *path, const char *what, uint64_t rows, sb_dtype *dtype,
@@ -71,18 +72,39 @@ bool sb_check_window_file(const char *path, const char *what, uint64_t rows, sb_
     return ok;
 }
 
-/* At and next to 0, k, n and a power of two; anywhere; or as far outside as can be. */
+/* At and next to 0, k, n and a power of two; anywhere; or far outside, where arithmetic wraps. */
 static int64_t draw_edge(const sb_case *subject, uint64_t word)
 {
     const int64_t n = (int64_t)subject->n;
     const int64_t k = (int64_t)subject->k;
     const int64_t anywhere = (int64_t)sb_below(sb_random_next(&word), subject->n + 1);
     const int64_t power = (int64_t)1 << sb_floor_log2((uint64_t)anywhere | 1);
-    const int64_t far = word & 1 ? INT32_MAX : word & 2 ? INT32_MIN : -n;
-    const int64_t edges[] = {0, k, k, n, n, power, anywhere, anywhere, far};
+    const int64_t wraps = (int64_t)1 << (word & 8 ? 16 : 30);
+    const int64_t fars[] = {INT32_MAX, INT32_MAX,    INT32_MIN,        -n,
+                            -anywhere, n + anywhere, wraps + anywhere, anywhere - wraps};
+    const int64_t edges[] = {0,
+                             k,
+                             k,
+                             n,
+                             n,
+                             power,
+                             anywhere,
+                             anywhere,
+                             fars[word % SB_COUNT(fars)],
+                             fars[word / 16 % SB_COUNT(fars)]};
     const int64_t edge = edges[sb_below(sb_random_next(&word), SB_COUNT(edges))] - 1 +
                          (int64_t)sb_below(sb_random_next(&word), 3);
     return SB_MAX(SB_MIN(edge, INT32_MAX), INT32_MIN);
+}
+
+uint64_t sb_draw_octave_length(uint64_t n, uint64_t word)
+{
+    const uint64_t top = n >> sb_below(sb_random_next(&word), SB_MIN(sb_floor_log2(n | 1), 5) + 1);
+    const uint64_t length = top - sb_below(sb_random_next(&word), top / 2 + 1);
+    const uint64_t octave = sb_floor_log2(length | 1);
+    const uint64_t tile = octave - sb_below(sb_random_next(&word), octave + 1) * (word & 1);
+    const uint64_t near = (length >> tile << tile) + sb_below(sb_random_next(&word), 3);
+    return word & 6 ? SB_MIN(SB_MAX(near, 1) - 1, n) : length;
 }
 
 static int64_t draw_length(const sb_case *subject, size_t kind, uint64_t row, uint64_t word)
@@ -93,6 +115,10 @@ static int64_t draw_length(const sb_case *subject, size_t kind, uint64_t row, ui
         return SB_MAX((int64_t)(subject->n + row + 1) - (int64_t)subject->rows, INT32_MIN);
     if (kind == FULL)
         return (int64_t)subject->n;
+    if (kind == MOST)
+        return (int64_t)(subject->n * 7 / 8);
+    if (kind == OCTAVES)
+        return (int64_t)sb_draw_octave_length(subject->n, word);
     return (int64_t)sb_below(word, subject->n / (kind == SHORT ? 16 : 1) + 1);
 }
 
@@ -137,6 +163,24 @@ bool sb_make_windows(const sb_case *subject, uint64_t seed, int64_t *windows, sb
                                                         sb_random_at(stream, 2 * row + 1));
     }
     return true;
+}
+
+static const char *describe_number(const char *what, int64_t given, uint64_t clamped)
+{
+    return (uint64_t)given == clamped
+               ? sb_intern_format("%s %" PRId64, what, given)
+               : sb_intern_format("%s %" PRId64 " (clamped to %" PRIu64 ")", what, given, clamped);
+}
+
+const char *sb_describe_window(const sb_problem *problem, const int64_t *windows, uint64_t row)
+{
+    const uint64_t first = sb_clamped(windows[2 * row], problem->n);
+    const char *start = describe_number("start", windows[2 * row], first);
+    const char *length = describe_number("length", windows[2 * row + 1],
+                                         sb_segment_at(problem, windows, row).length);
+    if (!problem->has_starts || !problem->has_lengths)
+        return problem->has_starts ? start : length;
+    return sb_intern_format("%s, %s", start, length);
 }
 
 void sb_vary_windows(const sb_case *subject, uint64_t word, int64_t *windows)

@@ -151,11 +151,19 @@ static sb_test reformed(sb_test test)
     return test;
 }
 
+static sb_test with_windows(sb_test test, const char *lengths, const char *starts)
+{
+    test.subject.lengths.name = sb_intern(lengths);
+    test.subject.starts.name = sb_intern(starts);
+    test.leeway.is_reformed = true;
+    return test;
+}
+
 bool sb_fit_test(sb_bench *bench, const sb_findings *findings, sb_test *test, bool *found,
                  sb_error *error)
 {
     *found = false;
-    if (!test->leeway.ops)
+    if (!test->leeway.ops || !sb_may_take_substitute(findings, test))
         return true;
     if (!ask_for_substitute(bench, findings, test, found, error))
         return false;
@@ -165,12 +173,18 @@ bool sb_fit_test(sb_bench *bench, const sb_findings *findings, sb_test *test, bo
         if (!ask_for_substitute(bench, findings, &other, found, error))
             return false;
     }
-    /* A kernel that takes lengths may take nothing else. */
-    if (!*found && !test->subject.lengths.name && !test->conditions.is_timed &&
-        (findings->kernel->offered.capabilities & SB_TAKES_LENGTHS)) {
-        other = *test;
-        other.subject.lengths.name = sb_intern("full");
-        other.leeway.is_reformed = true;
+    /* A kernel that takes lengths may take nothing else, and may need starts too. */
+    const uint64_t capabilities =
+        test->conditions.is_timed ? 0 : findings->kernel->offered.capabilities;
+    const bool has_lengths = test->subject.lengths.name;
+    if (!*found && !has_lengths && (capabilities & SB_TAKES_LENGTHS)) {
+        other = with_windows(*test, "full", test->subject.starts.name);
+        if (!ask_for_substitute(bench, findings, &other, found, error))
+            return false;
+    }
+    if (!*found && !test->subject.starts.name && (capabilities & SB_TAKES_STARTS)) {
+        const char *lengths = capabilities & SB_TAKES_LENGTHS ? "most" : NULL;
+        other = with_windows(*test, has_lengths ? test->subject.lengths.name : lengths, "uniform");
         if (!ask_for_substitute(bench, findings, &other, found, error))
             return false;
     }

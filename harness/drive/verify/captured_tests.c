@@ -7,8 +7,9 @@ static sb_test captured(sb_test test)
 {
     sb_conditions *conditions = &test.conditions;
     test.class = SB_GRAPH_REPLAY;
-    conditions->is_captured = conditions->changes = true;
-    conditions->reuses = false;
+    conditions->is_captured = true;
+    conditions->changes = !conditions->walk;
+    conditions->reuses = conditions->spikes = test.has_stand_in = false;
     conditions->repeats = 0;
     return test;
 }

@@ -42,7 +42,7 @@ static const char *const segment_kinds[] = {"uniform", "powerlaw", "gaps", "edge
 enum { FIRST_RAGGED = LEVELS_IN(inner_bounds), FORMS = FIRST_RAGGED + SB_COUNT(segment_kinds) };
 enum { OVER_HALF = LEVELS_IN(k_bounds), WHOLE_ROW, OVER_ROW, K_LEVELS };
 enum { POWER, UNDER_POWER, OVER_POWER, MULTIPLE, NEAR_MULTIPLE, UNEVEN, ROUNDNESSES };
-enum { ONE_LAUNCH, REPEATED, REUSED, CHANGING, LAUNCH_LEVELS };
+enum { ONE_LAUNCH, REPEATED, REUSED, CHANGING, WALKING, LAUNCH_LEVELS };
 
 static const sb_conditions placements[] = {
     {0},
@@ -149,6 +149,7 @@ static void draw_launches(draft *work, uint8_t level)
     conditions->repeats = level == REPEATED ? 4 : 0;
     conditions->reuses = level == REUSED;
     conditions->changes = level == CHANGING;
+    conditions->walk = level == WALKING ? sb_draw_walk(work->state) : 0;
 }
 
 static void draw_form(draft *work, uint8_t level)
@@ -225,7 +226,8 @@ static uint8_t placement_of(const draft *work)
 static uint8_t launches_of(const draft *work)
 {
     const sb_conditions *given = &work->test.conditions;
-    return given->changes   ? CHANGING
+    return given->walk      ? WALKING
+           : given->changes ? CHANGING
            : given->reuses  ? REUSED
            : given->repeats ? REPEATED
                             : ONE_LAUNCH;
@@ -323,6 +325,9 @@ uint32_t sb_level_count(const sb_scope *scope, size_t feature)
     /* Few padded calls can be ragged, so one kind will do. */
     if (feature == FORM && scope->capabilities)
         return FIRST_RAGGED + 1;
+    /* A walk is dear, and most of what it changes is windows. */
+    if (feature == LAUNCHES && !(scope->capabilities & (SB_TAKES_LENGTHS | SB_TAKES_STARTS)))
+        return WALKING;
     if (feature >= OWN_FEATURES)
         return sb_count_choices(axis_of(feature), scope->op);
     if (!(features[feature].ops >> scope->op & 1) ||
@@ -375,7 +380,8 @@ bool sb_can_combine(const sb_scope *scope, const sb_levels *levels)
     return is_or_may_be(of[OP], scope->op) &&
            (!scope->capabilities || allows_padding(scope, levels)) &&
            (is_batch || !scope->is_batched) &&
-           sb_least_items(levels) * rows_to_come <= scope->items &&
+           sb_least_items(levels) * rows_to_come * (of[LAUNCHES] == WALKING ? 4 : 1) <=
+               scope->items &&
            (of[LENGTH] == SB_NO_LEVEL || least_length(levels) <= length_bounds[of[LENGTH] + 1]) &&
            (of[WINNERS] != OVER_ROW || (of[FORM] >= FIRST_RAGGED && !scope->is_batched));
 }

@@ -102,6 +102,10 @@ static void count_reach(sb_findings *findings, const sb_test *test, const sb_res
 {
     const sb_case *subject = &test->subject;
     count_offer(findings, test);
+    findings->families[sb_selects(subject->op)].takes_some |=
+        result->outcome != SB_OUTCOME_UNSUPPORTED;
+    findings->families[sb_selects(subject->op)].refusals +=
+        result->outcome == SB_OUTCOME_UNSUPPORTED;
     if (result->outcome != SB_OUTCOME_UNSUPPORTED)
         sb_add_pairs(&findings->pairs, test);
     if (result->outcome != SB_OUTCOME_UNSUPPORTED)
@@ -112,6 +116,15 @@ static void count_reach(sb_findings *findings, const sb_test *test, const sb_res
         return;
     findings->real_passes += result->measurement.longest_row >= 2;
     findings->longest_pass = SB_MAX(findings->longest_pass, result->measurement.longest_row);
+}
+
+bool sb_may_take_substitute(const sb_findings *findings, const sb_test *test)
+{
+    enum { FIRST_SEARCHES = 200, THINNING = 16, MOST_THINNED_ITEMS = 1 << 16 };
+    const bool selects = sb_selects(test->subject.op);
+    const uint64_t refusals = findings->families[selects].refusals;
+    return findings->families[selects].takes_some || refusals < FIRST_SEARCHES ||
+           refusals % THINNING == 0 || test->subject.items > MOST_THINNED_ITEMS;
 }
 
 static bool is_setback(const sb_result *result)

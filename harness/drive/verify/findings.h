@@ -61,6 +61,11 @@ typedef struct sb_findings {
     uint32_t guard_setbacks[SB_GUARD_PAGE_AFTER + 1];
     uint64_t thresholds[SB_MOST_THRESHOLDS + 1]; /* on its device, ending in 0 */
 
+    struct {
+        bool takes_some;
+        uint64_t refusals;
+    } families[2]; /* of ops: the sorts, and top-k */
+
     /* How much of the suite it met. A real case has a row of two keys or more, and an output. */
     uint64_t real_cases;
     uint64_t real_passes;
@@ -108,6 +113,8 @@ bool sb_has_given_up(const sb_findings *findings, const sb_test *test);
 /* Takes a guard page off the test once the kernel has met it too often, so that the rest is tried.
  */
 void sb_drop_fatal_guards(sb_findings *findings, sb_test *test);
+/* The search for a substitute is dear, so it thins out for ops that the kernel has never taken. */
+bool sb_may_take_substitute(const sb_findings *findings, const sb_test *test);
 /* From its speed so far. */
 double sb_expected_seconds(const sb_findings *findings, double cost);
 

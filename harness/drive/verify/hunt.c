@@ -41,6 +41,38 @@ static bool is_capturable(const sb_findings *findings)
     return findings->kernel->offered.traits.flags & SB_CAPTURABLE;
 }
 
+static bool applies_to(const sb_test *test, const sb_findings *findings)
+{
+    const uint64_t *next = findings->thresholds;
+    while (*next && *next != test->threshold)
+        next++;
+    return *next == test->threshold &&
+           (test->class != SB_GRAPH_REPLAY || is_capturable(findings)) &&
+           !(test->has_stand_in && (padding_of(findings) & SB_TAKES_LENGTHS)) &&
+           (!test->capabilities || test->capabilities == padding_of(findings));
+}
+
+static bool applies_to_any(const sb_hunt *hunt, size_t backend, const sb_test *test)
+{
+    for (size_t i = 0; i < hunt->kernel_count; i++) {
+        if (hunt->findings[i].kernel->backend == backend && applies_to(test, &hunt->findings[i]))
+            return true;
+    }
+    return false;
+}
+
+sb_coverage sb_coverage_of_plan(const sb_hunt *hunt, size_t backend, const sb_suite *suite)
+{
+    sb_pairs pairs = {0};
+    uint64_t capabilities = 0;
+    for (size_t i = 0; i < suite->count; i++)
+        sb_add_pairs(&pairs, &suite->tests[i]);
+    for (size_t i = 0; i < hunt->kernel_count; i++)
+        capabilities |=
+            hunt->findings[i].kernel->backend == backend ? padding_of(&hunt->findings[i]) : 0;
+    return sb_measure_coverage(&pairs, suite->device, hunt->depth, capabilities);
+}
+
 sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
 {
     sb_suite suite = {hunt->depth, seed, sb_chosen_device(&hunt->catalog.backends[backend])};
@@ -60,8 +92,10 @@ sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
         for (size_t earlier = 0; earlier < i; earlier++)
             is_new &= padding_of(&hunt->findings[earlier]) != capabilities ||
                       hunt->findings[earlier].kernel->backend != backend;
-        if (is_new)
+        if (is_new) {
+            sb_add_padded_copies(&suite, capabilities);
             sb_add_padded_tests(&suite, capabilities);
+        }
     }
     sb_add_focused_tests(&suite, hunt->focus, hunt->focus_count);
     bool wants_captures = false;
@@ -73,7 +107,7 @@ sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
 
     size_t kept = 0;
     for (size_t i = 0; i < suite.count; i++) {
-        if (is_wanted(hunt, &suite.tests[i]))
+        if (applies_to_any(hunt, backend, &suite.tests[i]) && is_wanted(hunt, &suite.tests[i]))
             suite.tests[kept++] = suite.tests[i];
     }
     suite.count = kept;
@@ -117,16 +151,6 @@ typedef struct device_hunt {
     bool has_tried; /* anything, in this round */
     double budget_seconds;
 } device_hunt;
-
-static bool applies_to(const sb_test *test, const sb_findings *findings)
-{
-    const uint64_t *next = findings->thresholds;
-    while (*next && *next != test->threshold)
-        next++;
-    return *next == test->threshold &&
-           (test->class != SB_GRAPH_REPLAY || is_capturable(findings)) &&
-           (!test->capabilities || test->capabilities == padding_of(findings));
-}
 
 /* A fault that comes now and then must get its chance in the baseline too. */
 static uint32_t baseline_launches(const sb_test *test)
@@ -296,8 +320,9 @@ static bool hunt_on_device(sb_hunt *hunt, size_t backend, double deadline, sb_er
         if (findings->kernel->backend != backend)
             continue;
         if (sb_count_all(&findings->of[SB_COMPOSED].counts) > 0)
-            findings->coverage = sb_measure_coverage(
-                &findings->pairs, sb_chosen_device(state.bench.runner.backend), hunt->depth);
+            findings->coverage =
+                sb_measure_coverage(&findings->pairs, sb_chosen_device(state.bench.runner.backend),
+                                    hunt->depth, padding_of(findings));
         ok = ok && sb_diagnose(&state.bench, findings, hunt->shrink_seconds, hunt->failures_folder,
                                error);
         if (!ok)

@@ -41,6 +41,7 @@ bool sb_filter_matches(const char *glob, const sb_test *test);
 bool sb_ask_for_thresholds(sb_hunt *hunt, size_t backend, sb_runner *runner, sb_error *error);
 /* The tests that the hunt wants on one device, in order. The caller frees them. */
 sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed);
+sb_coverage sb_coverage_of_plan(const sb_hunt *hunt, size_t backend, const sb_suite *suite);
 bool sb_hunts_on(const sb_hunt *hunt, size_t backend);
 
 /* The findings are fit to report even if this fails. */

@@ -93,26 +93,40 @@ static pair *list_pairs(const sb_scope *scope, size_t *count)
     return list;
 }
 
-sb_coverage sb_measure_coverage(const sb_pairs *pairs, const sb_device_info *device, sb_depth depth)
+static uint64_t most_items_of(const tier *list, size_t count, sb_depth depth)
 {
-    sb_scope scope = {device};
-    for (size_t i = 0; i < SB_COUNT(tiers); i++)
-        scope.items = tiers[i].depth <= depth ? SB_MAX(scope.items, tiers[i].items) : scope.items;
+    uint64_t most = 0;
+    for (size_t i = 0; i < count; i++)
+        most = list[i].depth <= depth ? SB_MAX(most, list[i].items) : most;
+    return most;
+}
 
+static void count_pairs(const sb_scope *scope, const sb_pairs *pairs, sb_pairs *counted,
+                        sb_coverage *coverage)
+{
+    size_t count = 0;
+    pair *list = list_pairs(scope, &count);
+    for (const pair *two = list; two < list + count; two++) {
+        if (has_met_pair(counted, two))
+            continue;
+        counted->met[two->features[0]][two->levels[0]][two->features[1]] |= 1U << two->levels[1];
+        coverage->possible++;
+        coverage->met += has_met_pair(pairs, two);
+    }
+    free(list);
+}
+
+sb_coverage sb_measure_coverage(const sb_pairs *pairs, const sb_device_info *device, sb_depth depth,
+                                uint64_t capabilities)
+{
+    const uint64_t items = most_items_of(tiers, SB_COUNT(tiers), depth);
+    const uint64_t padded_items = most_items_of(padded_tiers, SB_COUNT(padded_tiers), depth);
     sb_coverage coverage = {0};
     sb_pairs *counted = sb_allocate_zeroed(1, sizeof *counted);
-    for (scope.op = 0; scope.op < SB_OP_COUNT; scope.op++) {
-        size_t count = 0;
-        pair *list = list_pairs(&scope, &count);
-        for (const pair *two = list; two < list + count; two++) {
-            if (has_met_pair(counted, two))
-                continue;
-            counted->met[two->features[0]][two->levels[0]][two->features[1]] |= 1U
-                                                                                << two->levels[1];
-            coverage.possible++;
-            coverage.met += has_met_pair(pairs, two);
-        }
-        free(list);
+    for (sb_op op = 0; op < SB_OP_COUNT; op++) {
+        count_pairs(&(sb_scope){device, op, items}, pairs, counted, &coverage);
+        count_pairs(&(sb_scope){device, op, padded_items, .capabilities = capabilities}, pairs,
+                    counted, &coverage);
     }
     free(counted);
     return coverage;

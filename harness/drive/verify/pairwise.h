@@ -18,9 +18,9 @@ typedef struct sb_coverage {
     uint64_t possible;
 } sb_coverage;
 
-/* Of the pairs that fit the level's largest composed cases. */
-sb_coverage sb_measure_coverage(const sb_pairs *pairs, const sb_device_info *device,
-                                sb_depth depth);
+/* Of the pairs that fit the level's largest composed cases, and its padded ones. */
+sb_coverage sb_measure_coverage(const sb_pairs *pairs, const sb_device_info *device, sb_depth depth,
+                                uint64_t capabilities);
 
 void sb_add_composed_tests(sb_suite *suite);
 /* The same features, crossed with the windows, strides and bit ranges of these capabilities. */

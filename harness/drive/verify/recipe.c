@@ -38,7 +38,7 @@ static sb_dtype draw_dtype(uint32_t dtypes, uint64_t *state)
     return draw_member(common && one_in(3, state) ? common : dtypes, state);
 }
 
-/* Axes that need a capability are left to the composed cases. */
+/* Axes that need a capability are left to the composed cases and the padded copies. */
 static void draw_choices(sb_case *subject, uint64_t *state)
 {
     bool has_drawn = false;
@@ -50,7 +50,7 @@ static void draw_choices(sb_case *subject, uint64_t *state)
         sb_reset_axis(subject, axis);
         /* In a very large test, a wider value would only cost time. */
         if (one_in(axis->unusual_odds, state) &&
-            (subject->items < 1 << 28 || axis == &sb_axis_table[SB_AXIS_SORTED]))
+            (subject->items < 1 << 23 || axis == &sb_axis_table[SB_AXIS_SORTED]))
             sb_step_choice(subject, axis, 1 + (uint32_t)(*state % (count - 1)));
     }
     /* Each seed's cases depend on this word being used up. */
@@ -137,6 +137,7 @@ void sb_add_suite_tests(sb_suite *suite, uint64_t threshold)
 {
     const sb_depth deepest = suite->depth;
     for (sb_depth depth = SB_QUICK; depth <= deepest; depth++) {
+        const size_t first = suite->count;
         suite->depth = depth;
         if (threshold) {
             sb_add_threshold_tests(suite, threshold);
@@ -146,6 +147,8 @@ void sb_add_suite_tests(sb_suite *suite, uint64_t threshold)
             sb_add_scale_tests(suite);
             sb_add_composed_tests(suite);
         }
+        for (size_t i = first; i < suite->count; i++)
+            suite->tests[i].depth = depth;
     }
 }
 

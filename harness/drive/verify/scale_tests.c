@@ -4,20 +4,6 @@
 #include "base/memory.h"
 #include "input/mix.h"
 
-/* Any blocks, though plain values or a plain layout come more often than the others. */
-static const char *draw_mix(uint64_t *state, sb_row_rule rows)
-{
-    const uint64_t word = sb_random_next(state);
-    sb_mix_recipe mix = {.rows = rows, .number = (uint32_t)sb_below(word, 1000000)};
-    mix.values = (uint8_t)sb_below(sb_random_next(state), word & 3 ? SB_VALUE_BLOCKS : 1);
-    mix.layout = (uint8_t)sb_below(sb_random_next(state), word & 4 ? SB_LAYOUT_BLOCKS : 1);
-    mix.outliers = (uint8_t)sb_below(sb_random_next(state), word & 8 ? SB_OUTLIER_BLOCKS : 1);
-    /* A large case is too dear to lose to a kernel that orders no NaNs. */
-    mix.values = sb_value_blocks[mix.values].makes_nans ? 0 : mix.values;
-    mix.outliers = sb_outlier_blocks[mix.outliers].makes_nans ? 0 : mix.outliers;
-    return sb_name_mix(mix);
-}
-
 /* The seed adds up to an eighth. */
 static uint64_t vary(uint64_t size, uint64_t *state)
 {
@@ -92,7 +78,7 @@ static void add_large_extents(sb_suite *suite)
                                       entries[i].ops,
                                       SB_ANY_DTYPE,
                                       0,
-                                      draw_mix(&state, SB_ROWS_MIXED),
+                                      sb_draw_mix(&state, SB_ROWS_MIXED),
                                       guarded(suite),
                                       entries[i].segments};
             add_with_leeway(suite, &recipe, shape, entries[i].threads);
@@ -201,6 +187,9 @@ static void add_long_runs(sb_suite *suite)
         {SB_QUICK, 0, {.changes = true, .repeats = 270}, {1, 5000, 40}},
         {SB_QUICK, 0, {.changes = true, .repeats = 70}, {9, 30, 7}, "uniform"},
         {SB_QUICK, 0, {.repeats = 300}, {3, 100, 8}},
+        {SB_QUICK, 0, {.spikes = true}, {2, 300, 9}},
+        {SB_QUICK, 0, {.spikes = true}, {1, 9000, 200}},
+        {SB_FULL, 0, {.spikes = true}, {1, 40000, 700}},
         {SB_FULL, 0, {.changes = true, .repeats = 66000}, {2, 20, 3}},
         {SB_FULL, 0, {.changes = true, .repeats = 300}, {2, 70000, 300}},
     };
@@ -213,6 +202,34 @@ static void add_long_runs(sb_suite *suite)
         shape.n = vary(shape.n, &state);
         if (entries[i].depth == suite->depth)
             sb_add_tests(suite, &recipe, shape);
+    }
+}
+
+/* Many on short rows, where they are cheap, and a few on each longer path. */
+static void add_walks(sb_suite *suite)
+{
+    static const struct {
+        uint32_t ops;
+        uint32_t draws;
+        sb_extents most;
+    } rungs[] = {
+        {SB_ANY_OP, 8, {9, 40}},    {SB_ANY_OP, 8, {9, 300}},  {SB_ANY_OP, 1, {600, 70}},
+        {SB_ANY_OP, 6, {6, 1300}},  {SB_ANY_OP, 4, {6, 5000}}, {SB_TOPK, 3, {6, 9000}},
+        {SB_ANY_OP, 2, {2, 18000}}, {SB_TOPK, 2, {3, 36000}},  {SB_ANY_OP, 1, {1, 80000}},
+        {SB_TOPK, 1, {1, 150000}},
+    };
+    uint64_t state = first_state(suite, SB_STALE_STATE);
+    for (size_t i = 0; i < SB_COUNT(rungs); i++) {
+        for (uint32_t draw = 0; draw < rungs[i].draws; draw++) {
+            sb_recipe recipe = {SB_STALE_STATE, rungs[i].ops, SB_ANY_DTYPE, 0,
+                                draw % 2 ? sb_draw_mix(&state, SB_ROWS_VARIED) : "uniform"};
+            recipe.conditions.walk = sb_draw_walk(&state);
+            sb_extents shape = rungs[i].most;
+            shape.rows -= sb_below(sb_random_next(&state), shape.rows);
+            shape.n = vary(shape.n * (suite->depth == SB_QUICK ? 1 : 3), &state);
+            shape.k = sb_draw_size(SB_MIN(shape.n / 2, 4096), &state);
+            add_with_leeway(suite, &recipe, shape, 0);
+        }
     }
 }
 
@@ -231,9 +248,12 @@ static void add_pivot_killers(sb_suite *suite)
 void sb_add_mixed_size(sb_suite *suite, uint64_t n)
 {
     uint64_t state = sb_random_at(first_state(suite, SB_TAILS_THRESHOLDS), n);
-    const sb_recipe recipe = {
-        SB_TAILS_THRESHOLDS, SB_ANY_OP, SB_ANY_DTYPE, SB_EXACT_N, draw_mix(&state, SB_ROWS_MIXED),
-        guarded(suite)};
+    const sb_recipe recipe = {SB_TAILS_THRESHOLDS,
+                              SB_ANY_OP,
+                              SB_ANY_DTYPE,
+                              SB_EXACT_N,
+                              sb_draw_mix(&state, SB_ROWS_MIXED),
+                              guarded(suite)};
     const uint64_t rows = 1 + sb_below(sb_random_next(&state), SB_MIN(1 + 65536 / n, 12));
     sb_add_tests(suite, &recipe, (sb_extents){rows, n, sb_draw_size(n, &state)});
 }
@@ -247,5 +267,6 @@ void sb_add_scale_tests(sb_suite *suite)
     add_range_widths(suite);
     add_real_shapes(suite);
     add_long_runs(suite);
+    add_walks(suite);
     add_pivot_killers(suite);
 }

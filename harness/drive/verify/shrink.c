@@ -3,7 +3,8 @@
 #include "axes/choices.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "input/generate.h"
+#include "input/changes.h"
+#include "input/windows.h"
 
 #include <stdlib.h>
 
@@ -110,7 +111,7 @@ static bool settle_conditions(sb_shrinker *shrinker)
 static void drop_options(sb_shrinker *shrinker)
 {
     const sb_case *best = &shrinker->best.test.subject;
-    if (best->segments.name && !best->input.name) {
+    if (best->segments.name && !best->input.name && !shrinker->best.keys) {
         sb_specimen dense = sb_copy_specimen(&shrinker->best);
         dense.test.subject.segments = (sb_named_file){0};
         dense.test.subject.items = best->rows * best->n;
@@ -154,13 +155,15 @@ static void shrink_size(sb_shrinker *shrinker, size_t id)
 }
 
 /* Tries to do without each half, then each quarter, and so on. */
-static bool cut_along(sb_shrinker *shrinker, sb_extent axis)
+static bool cut_along(sb_shrinker *shrinker, sb_extent axis, bool cuts_k_too)
 {
     const uint64_t before = sb_extent_along(&shrinker->best, axis);
     uint64_t extent = before;
     for (uint64_t piece = extent / 2; piece > 0 && piece * MOST_PIECES >= extent; piece /= 2) {
         for (uint64_t first = 0; first < extent && piece < extent && may_go_on(shrinker);) {
             sb_specimen candidate = sb_copy_specimen(&shrinker->best);
+            uint64_t *k = &candidate.test.subject.k;
+            *k -= cuts_k_too && *k > piece ? piece : 0;
             sb_cut_specimen(&candidate, axis, first, SB_MIN(first + piece, extent));
             if (!attempt(shrinker, candidate))
                 first += piece;
@@ -213,18 +216,31 @@ static bool cut_all_axes(sb_shrinker *shrinker)
         shrink_size(shrinker, SB_AXIS_K);
         progressed = false;
         for (sb_extent axis = SB_ALONG_ROWS; axis <= SB_ALONG_N; axis++)
-            progressed |= cut_along(shrinker, axis);
+            progressed |= cut_along(shrinker, axis, false);
+        /* A row may have to stay just longer than k. */
+        progressed = progressed ||
+                     (shrinker->best.test.subject.k > 1 && cut_along(shrinker, SB_ALONG_N, true));
     }
     return shrinker->best.test.subject.items < items_before;
 }
 
-/* Reuse may have mattered only because input B is a bad one. */
-static void try_input_b_alone(sb_shrinker *shrinker)
+/* A sequence may have mattered only because one of its inputs is a bad one. */
+static void try_later_inputs_alone(sb_shrinker *shrinker)
 {
-    sb_specimen candidate = sb_copy_specimen(&shrinker->best);
-    candidate.test.conditions.reuses = false;
-    sb_switch_keys(candidate.test.subject.dtype, candidate.test.subject.items, candidate.keys);
-    confirm(shrinker, candidate, CONFIRMATIONS);
+    const sb_test test = shrinker->best.test;
+    sb_conditions alone = test.conditions;
+    alone.reuses = alone.changes = alone.spikes = false;
+    alone.walk = alone.repeats = 0;
+    const uint32_t inputs = test.conditions.walk || test.conditions.changes
+                                ? SB_MIN(sb_launches_of(&test.conditions), MOST_PIECES)
+                                : 1U + (test.conditions.reuses || test.conditions.spikes);
+    for (uint32_t launch = 1; launch < inputs && !shrinker->best.keys && may_go_on(shrinker);
+         launch++) {
+        sb_specimen candidate = {test};
+        shrinker->is_broken = !sb_spell_out(&candidate, launch, shrinker->error);
+        candidate.test.conditions = alone;
+        confirm(shrinker, candidate, CONFIRMATIONS);
+    }
 }
 
 static void try_as_one_dense_row(sb_shrinker *shrinker)
@@ -242,8 +258,6 @@ static void try_as_one_dense_row(sb_shrinker *shrinker)
 
 static void shrink_spelled_out(sb_shrinker *shrinker)
 {
-    if (shrinker->best.test.conditions.reuses)
-        try_input_b_alone(shrinker);
     cut_all_axes(shrinker);
     if (shrinker->best.offsets.values)
         try_as_one_dense_row(shrinker);
@@ -311,6 +325,13 @@ static void sum_up(sb_shrinker *shrinker, sb_cause *cause)
                                      : 16 + (uint32_t)sb_floor_log2(subject->n | 1);
     cause->signature =
         needed << 8 | (uint32_t)(shrinker->failure.outcome == SB_OUTCOME_CRASH) << 7 | keys;
+    /* A worker that died could not say it. */
+    if (shrinker->failure.outcome != SB_OUTCOME_WRONG && shrinker->best.windows &&
+        sb_case_has_windows(subject) && subject->rows == 1) {
+        const sb_problem problem = sb_problem_of(subject);
+        cause->remark = sb_intern_format("window    %s",
+                                         sb_describe_window(&problem, shrinker->best.windows, 0));
+    }
     if (odd == NOT_A_NUMBER && !shrinker->failure.clues.excuses)
         cause->remark = "it needs a NaN; a kernel that is not meant to order them can declare "
                         "nan_rule = SB_NAN_UNDEFINED, or in Python nans=\"undefined\"";
@@ -362,8 +383,14 @@ bool sb_shrink(sb_shrinker *shrinker, sb_cause *cause)
     shrink_sizes(shrinker);
     if (best->items <= MOST_SPELLED_ITEMS && best->rows <= MOST_SPELLED_ITEMS &&
         !shrinker->is_broken) {
-        shrinker->is_broken = !sb_spell_out(&shrinker->best, shrinker->error);
+        try_later_inputs_alone(shrinker);
+        if (!shrinker->best.keys && !shrinker->is_broken)
+            shrinker->is_broken = !sb_spell_out(&shrinker->best, 0, shrinker->error);
+        if (shrinker->is_broken)
+            return false;
         shrink_spelled_out(shrinker);
+        /* A window may now be its whole row. */
+        drop_options(shrinker);
         shrink_sizes(shrinker);
     }
     sum_up(shrinker, cause);

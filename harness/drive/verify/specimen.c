@@ -5,6 +5,7 @@
 #include "cases/segment.h"
 #include "input/generate.h"
 #include "input/windows.h"
+#include "worker/sequences.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,21 +31,30 @@ static sb_problem packed_problem(const sb_specimen *specimen)
     return sb_problem_of(&packed);
 }
 
-bool sb_spell_out(sb_specimen *specimen, sb_error *error)
+bool sb_spell_out(sb_specimen *specimen, uint32_t launch, sb_error *error)
 {
     const sb_test *test = &specimen->test;
-    const sb_problem problem = packed_problem(specimen);
-    specimen->keys = sb_allocate_zeroed(problem.items, problem.key_bytes);
+    const sb_case *subject = &test->subject;
+    const sb_stress stress = sb_trial_of(test).stress;
+    const sb_problem problem = sb_problem_of(subject);
+    char *keys = specimen->keys = sb_allocate_zeroed(problem.items, problem.key_bytes);
     if (sb_has_windows(&problem)) {
         specimen->windows = sb_allocate_zeroed(2 * problem.rows, sizeof(int64_t));
-        if (!sb_make_windows(&test->subject, test->seed, specimen->windows, error))
+        if (!sb_make_windows(subject, test->seed, specimen->windows, error))
             return false;
     }
-    return (!problem.ragged ||
-            sb_make_offsets(&test->subject, test->seed, &specimen->offsets, error)) &&
-           sb_make_keys(&test->subject, &problem,
-                        problem.ragged ? specimen->offsets.values : specimen->windows, test->seed,
-                        0, specimen->keys, error);
+    bool ok = !problem.ragged || sb_make_offsets(subject, test->seed, &specimen->offsets, error);
+    const sb_host_input input = {subject, &problem, test->seed,
+                                 problem.ragged ? specimen->offsets.values : specimen->windows,
+                                 keys};
+    ok = ok && sb_make_keys(subject, &problem, input.offsets, test->seed, 0, keys, error);
+    for (uint32_t next = 1; ok && next <= launch; next++)
+        ok = sb_change_input(&input, sb_change_before(&stress, next), error);
+
+    const uint64_t row_bytes = subject->n * subject->inner * problem.key_bytes;
+    for (uint64_t row = 1; subject->stride && row < problem.rows; row++)
+        memmove(keys + row * row_bytes, keys + row * problem.stride * problem.key_bytes, row_bytes);
+    return ok;
 }
 
 static void *copy_of(const void *array, size_t count, size_t size)

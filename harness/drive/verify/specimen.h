@@ -14,7 +14,8 @@ typedef struct sb_specimen {
 
 typedef enum sb_extent { SB_ALONG_ROWS, SB_ALONG_INNER, SB_ALONG_N } sb_extent;
 
-bool sb_spell_out(sb_specimen *specimen, sb_error *error);
+/* As the input is at this launch, counting from 0. */
+bool sb_spell_out(sb_specimen *specimen, uint32_t launch, sb_error *error);
 sb_specimen sb_copy_specimen(const sb_specimen *specimen);
 void sb_specimen_free(sb_specimen *specimen);
 

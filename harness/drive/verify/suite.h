@@ -4,9 +4,6 @@
 
 #include "verify/test.h"
 
-/* Each level holds all of the one before. */
-typedef enum sb_depth { SB_QUICK, SB_FULL, SB_HUGE } sb_depth;
-
 typedef struct sb_suite {
     sb_depth depth;
     uint64_t seed;
@@ -17,6 +14,8 @@ typedef struct sb_suite {
 
 /* Those for a declared threshold, or with 0, those for every kernel. */
 void sb_add_suite_tests(sb_suite *suite, uint64_t threshold);
+/* Repeats the tests so far that need no capability, with the padded axes of these ones. */
+void sb_add_padded_copies(sb_suite *suite, uint64_t capabilities);
 /* Repeats each test that has the leeway, with the op and dtype of one of these cases, and adds the
  * cases themselves with hard keys. */
 void sb_add_focused_tests(sb_suite *suite, const sb_case *focus, size_t count);

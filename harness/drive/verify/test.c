@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REUSE_LAUNCHES = 5, CHANGING_LAUNCHES = 6, CAPTURED_LAUNCHES = 3, MOST_REPEATS = 1000000 };
+enum { REUSE_LAUNCHES = 5, CHANGING_LAUNCHES = 6, CAPTURED_LAUNCHES = 3 };
+enum { WALK_LAUNCHES = 12, SPIKE_LAUNCHES = 770, MOST_REPEATS = 1000000 };
 
 const char *const sb_class_names[SB_CLASS_COUNT] = {
     [SB_NAN_ORDER] = "nan-order",
@@ -56,6 +57,8 @@ static const condition known_conditions[] = {
     {"read-only", offsetof(sb_conditions, is_read_only)},
     {"reuse", offsetof(sb_conditions, reuses)},
     {"changing", offsetof(sb_conditions, changes)},
+    {"walk", offsetof(sb_conditions, walk), NUMBER},
+    {"spikes", offsetof(sb_conditions, spikes)},
     {"captured", offsetof(sb_conditions, is_captured)},
     {"timed", offsetof(sb_conditions, is_timed)},
     {"repeats", offsetof(sb_conditions, repeats), NUMBER},
@@ -102,9 +105,12 @@ uint32_t sb_launches_of(const sb_conditions *conditions)
     const uint32_t least = conditions->reuses        ? REUSE_LAUNCHES
                            : conditions->is_captured ? CAPTURED_LAUNCHES
                                                      : 1;
-    if (conditions->changes && !conditions->repeats)
-        return CHANGING_LAUNCHES;
-    return SB_MAX(conditions->repeats, least);
+    const uint32_t usual = conditions->changes  ? CHANGING_LAUNCHES
+                           : conditions->walk   ? WALK_LAUNCHES
+                           : conditions->spikes ? SPIKE_LAUNCHES
+                                                : least;
+    return conditions->repeats ? SB_MAX(conditions->repeats, conditions->spikes ? usual : least)
+                               : usual;
 }
 
 sb_trial sb_trial_of(const sb_test *test)
@@ -119,6 +125,8 @@ sb_trial sb_trial_of(const sb_test *test)
         .stress = {.launches = sb_launches_of(conditions),
                    .alternates_input = conditions->reuses,
                    .changes_input = conditions->changes,
+                   .spikes = conditions->spikes,
+                   .walk = conditions->walk,
                    .protects_input = conditions->is_read_only,
                    .replays = conditions->is_captured,
                    .checks_time = conditions->is_timed},
@@ -153,8 +161,9 @@ static bool parse_condition(char *word, sb_conditions *conditions, sb_error *err
         (conditions->misaligned && conditions->guard_page == SB_GUARD_PAGE_AFTER))
         return sb_reject(error, "+guard-after fixes where a buffer starts, so it cannot go with "
                                 "+guard-before or +misaligned");
-    return !(conditions->reuses && conditions->changes) ||
-           sb_reject(error, "+reuse and +changing cannot go together");
+    return conditions->reuses + conditions->changes + conditions->spikes + (conditions->walk > 0) <=
+               1 ||
+           sb_reject(error, "no two of +reuse, +changing, +walk and +spikes can go together");
 }
 
 static bool cut_conditions(char *text, sb_conditions *conditions, sb_error *error)

@@ -16,11 +16,16 @@ typedef struct sb_conditions {
     bool is_read_only;
     sb_guard_page guard_page;
     bool is_captured; /* after the first launch, and replayed from then on */
+    bool spikes;      /* these two as in sb_stress */
+    uint32_t walk;
 } sb_conditions;
 
 #define SB_PADDING_CAPABILITIES                                                                    \
     (SB_TAKES_LENGTHS | SB_TAKES_STARTS | SB_TAKES_STRIDE | SB_TAKES_OUT_STRIDE |                  \
      SB_TAKES_BIT_RANGE)
+
+/* Each level holds all of the one before. */
+typedef enum sb_depth { SB_QUICK, SB_FULL, SB_HUGE } sb_depth;
 
 typedef struct sb_test {
     sb_class class;
@@ -31,6 +36,8 @@ typedef struct sb_test {
     uint64_t threshold;    /* if set, the test is only for kernels that declare it */
     uint64_t capabilities; /* if set, it is only for kernels with just these, of those above */
     double delay;          /* it runs as late as if it cost this much more */
+    sb_depth depth;        /* the level that added it */
+    bool has_stand_in;     /* a kernel that takes lengths gets a padded copy in its place */
 } sb_test;
 
 /* The case's name, then its conditions: "sort u32 3x1001 asc uniform +misaligned +repeats=8". */
@@ -45,10 +52,15 @@ static inline bool sb_has_row_files(const sb_case *subject)
 }
 
 /* The conditions by number. A value is 0 where the condition is absent. */
-enum { SB_CONDITIONS = 10 };
+enum { SB_CONDITIONS = 12 };
 uint32_t sb_condition_value(const sb_conditions *conditions, size_t which);
 void sb_set_condition(sb_conditions *conditions, size_t which, uint32_t value);
 uint32_t sb_launches_of(const sb_conditions *conditions);
+
+static inline uint32_t sb_draw_walk(uint64_t *state)
+{
+    return 1 + (uint32_t)sb_below(sb_random_next(state), 999999);
+}
 
 sb_trial sb_trial_of(const sb_test *test);
 /* A guess at how long it takes, in keys. */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cases/order.h"
 #include "cases/payload.h"
+#include "input/windows.h"
 #include "worker/lost_winners.h"
 #include "worker/stress_buffers.h"
 
@@ -136,7 +137,12 @@ static void find_unwritten(sb_launcher *launcher, const sb_array *output, uint64
 void sb_gather_clues(sb_launcher *launcher, uint64_t noise_seed, sb_message *message)
 {
     const sb_workload *workload = launcher->workload;
-    if (launcher->verdict.fault > SB_FAULT_KEYS)
+    const bool knows_row = launcher->verdict.fault <= SB_FAULT_KEYS;
+    if (sb_has_windows(&workload->problem) && (knows_row || workload->problem.rows == 1))
+        sb_append_text(message->text, sizeof message->text, "\nwindow    %s",
+                       sb_describe_window(&workload->problem, workload->host_offsets.values,
+                                          knows_row ? launcher->verdict.segment : 0));
+    if (!knows_row)
         return;
     const sb_answer answer = {&workload->problem, workload->host_offsets.values,
                               workload->keys.host, workload->out_keys.host,

@@ -5,6 +5,7 @@
 #include "worker/stress_buffers.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 sb_arrays sb_arrays_of(sb_launcher *launcher)
 {
@@ -100,7 +101,13 @@ static void check_gap(sb_launcher *launcher, const sb_array *output, const sb_ar
         output->data.bytes / SB_MAX(launcher->workload->problem.output_items, 1);
     const uint8_t *actual = output->host;
     const uint8_t *original = launcher->call.traits.flags & SB_IN_PLACE ? input->host : NULL;
-    for (uint64_t byte = first * element_bytes; byte < end * element_bytes; byte++) {
+    const uint64_t start = first * element_bytes;
+    const uint64_t bytes = (end - first) * element_bytes;
+    if (bytes == 0 || (original ? memcmp(actual + start, original + start, bytes) == 0
+                                : actual[start] == launcher->poison &&
+                                      memcmp(actual + start, actual + start + 1, bytes - 1) == 0))
+        return;
+    for (uint64_t byte = start; byte < start + bytes; byte++) {
         if (actual[byte] != (original ? original[byte] : launcher->poison)) {
             sb_wrong(&launcher->verdict, SB_FAULT_BOUNDS,
                      "it wrote element %" PRIu64 " of %s, which is outside every %s",

@@ -30,6 +30,8 @@ typedef struct sb_stress {
     uint32_t launches;     /* each one is checked; 0 for a trial that is not under stress */
     bool alternates_input; /* inputs A, B, A at the same addresses */
     bool changes_input;    /* in many ways, early and late */
+    bool spikes;           /* rare launches have better keys and longer windows than the rest */
+    uint32_t walk;         /* if not 0, the seed of a random change before each launch */
     bool protects_input;   /* makes it read-only, which needs a guard page */
     bool replays;          /* launches after the first replay a capture of it */
     bool checks_time;      /* a cold launch must take about as long as reading the input */
@@ -37,13 +39,8 @@ typedef struct sb_stress {
     bool explains;         /* show expected beside actual, which takes a reference sort */
 } sb_stress;
 
-/* The seed of the keys, if a launch gets new ones. */
-static inline uint64_t sb_seed_of_launch(uint64_t seed, uint32_t launch)
-{
-    return sb_random_at(seed, launch) >> 32;
-}
-
-/* How a case may be changed to suit a kernel, and still expose what it is meant to. k may fall. */
+/* How a case may be changed to suit a kernel, and still expose what it is meant to. k may change.
+ */
 typedef struct sb_leeway {
     uint32_t ops;    /* a bit for each sb_op; 0 for no leeway at all */
     uint32_t dtypes; /* a bit for each sb_dtype */

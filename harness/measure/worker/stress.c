@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "worker/changes.h"
 #include "worker/explain.h"
+#include "worker/sequences.h"
 #include "worker/stray_access.h"
 #include "worker/stress_buffers.h"
 #include "worker/time_checks.h"
@@ -77,13 +77,6 @@ static bool protect_input(const sb_launcher *launcher, bool is_read_only, sb_rep
            sb_array_protect(launcher->device, &workload->starts, is_read_only, reply);
 }
 
-static sb_change change_for(const sb_stress *stress, uint32_t launch)
-{
-    if (stress->changes_input)
-        return sb_change_before(launch);
-    return stress->alternates_input && launch > 0 ? SB_CHANGE_TO_B : SB_CHANGE_NOTHING;
-}
-
 static void describe_failure(sb_launcher *launcher, const sb_stress *stress, uint32_t launch,
                              sb_reply *reply)
 {
@@ -97,13 +90,7 @@ static void describe_failure(sb_launcher *launcher, const sb_stress *stress, uin
     if (launch == 0)
         return;
     sb_append_text(message->text, sizeof message->text, "\non launch %u", launch + 1);
-    if (stress->changes_input)
-        sb_append_text(message->text, sizeof message->text, " (%s)",
-                       sb_change_descriptions[sb_change_before(launch)]);
-    else if (stress->alternates_input)
-        sb_append_text(message->text, sizeof message->text, " (%s)",
-                       launch % 2 ? "input B: the keys backwards, top bits flipped"
-                                  : "the first input again");
+    sb_describe_change(stress, &launcher->workload->problem, launch, message);
     sb_append_text(message->text, sizeof message->text, ", with %s", fill->description);
     if (launcher->is_captured)
         sb_append_text(message->text, sizeof message->text,
@@ -113,11 +100,13 @@ static void describe_failure(sb_launcher *launcher, const sb_stress *stress, uin
 static bool launch_all(sb_launcher *launcher, const sb_stress *stress, sb_reply *reply)
 {
     for (uint32_t launch = 0; launch < stress->launches; launch++) {
-        const sb_change change = change_for(stress, launch);
+        const sb_change change = sb_change_before(stress, launch);
         double unused = 0;
         if ((launch == 1 && stress->replays && !sb_capture(launcher, reply)) ||
-            (change && !(protect_input(launcher, false, reply) &&
-                         sb_change_input(launcher, change, launch, reply))) ||
+            ((change.keys || change.rows) &&
+             !(protect_input(launcher, false, reply) &&
+               sb_workload_change(launcher->device, launcher->workload, change,
+                                  &launcher->judged_by, reply))) ||
             !protect_input(launcher, stress->protects_input, reply) ||
             !fill_buffers(launcher, &fillings[launch % SB_COUNT(fillings)], launch, reply) ||
             !sb_launch(launcher, &unused, reply) || !sb_inspect(launcher, reply)) {

@@ -16,30 +16,94 @@ static uint32_t take_digit(uint32_t *number, uint32_t base)
 
 static const uint64_t most_k[] = {UINT64_MAX, 2048, 1024, 256, 128, 64, 32, 16, 8, 4, 1};
 
-enum { SHAPES = 2 * SB_COUNT(most_k) * 2 };
+/* A kernel for one model may take only a k of that size. */
+static const uint64_t raised_k[] = {256, 512, 1024, 2048};
 
-static bool change_shape(sb_case *subject, const sb_leeway *leeway, uint32_t shape)
+enum { AS_GIVEN, ROUND_STRIDES, ONE_ROW, ROW_CHOICES };
+enum { K_CHOICES = SB_COUNT(most_k) + SB_COUNT(raised_k), SHAPES = ROW_CHOICES * K_CHOICES * 2 };
+
+/* Rows grow with k, and become fewer so that a small case stays small. */
+static bool raise_k(sb_case *subject, const sb_leeway *leeway, uint64_t k)
 {
-    const bool takes_one_row = take_digit(&shape, 2);
-    const uint32_t k_choice = take_digit(&shape, SB_COUNT(most_k));
-    const bool takes_power_of_two = take_digit(&shape, 2);
-    if ((takes_one_row && (!leeway->in_rows || subject->rows <= 1)) ||
-        (k_choice && subject->k <= most_k[k_choice]) ||
-        (takes_power_of_two && (!leeway->in_n || (subject->n & (subject->n - 1)) == 0)))
+    const uint64_t n = subject->n;
+    if (subject->k == 0 || subject->k >= k || (n < k && !leeway->in_n))
         return false;
-
-    subject->rows = takes_one_row ? 1 : subject->rows;
-    subject->k = SB_MIN(subject->k, most_k[k_choice]);
-    if (takes_power_of_two)
-        subject->n = (uint64_t)2 << (63 - __builtin_clzll(subject->n));
-    subject->items = subject->rows * subject->n * subject->inner;
+    if (n < 2 * k && leeway->in_n) {
+        const uint64_t most_items = SB_MAX(subject->items, 1 << 15);
+        subject->n = SB_MAX(SB_MIN(n * k / subject->k, n + 8 * k), k);
+        const uint64_t rows = SB_MAX(most_items / (subject->n * SB_MAX(subject->inner, 1)), 1);
+        if (subject->inner > 8 || (rows < subject->rows && !leeway->in_rows))
+            return false;
+        subject->rows = SB_MIN(subject->rows, rows);
+    }
+    subject->k = k;
     return true;
+}
+
+/* The gaps between rows stay as they were, unless the kernel wants whole vectors in each stride. */
+static void fit_strides(sb_case *subject, const sb_case *before, bool rounds)
+{
+    const uint64_t more = (subject->n - before->n) * subject->inner;
+    const uint64_t more_out =
+        sb_selects(subject->op) ? (subject->k - before->k) * subject->inner : more;
+    const uint64_t unit = rounds ? 16 : 1;
+    if (subject->stride || rounds)
+        subject->stride = (sb_problem_of(before).stride + more + unit - 1) / unit * unit;
+    if (subject->out_stride)
+        subject->out_stride = (subject->out_stride + more_out + unit - 1) / unit * unit;
+}
+
+static bool change_shape(sb_case *subject, const sb_leeway *leeway, uint64_t capabilities,
+                         uint32_t shape)
+{
+    const sb_case before = *subject;
+    const uint32_t row_choice = take_digit(&shape, ROW_CHOICES);
+    const uint32_t k_choice = take_digit(&shape, K_CHOICES);
+    const bool takes_power_of_two = take_digit(&shape, 2);
+    if ((row_choice == ONE_ROW && (!leeway->in_rows || subject->rows <= 1)) ||
+        (row_choice == ROUND_STRIDES && (!(capabilities & SB_TAKES_STRIDE) || takes_power_of_two)))
+        return false;
+    if (k_choice >= SB_COUNT(most_k)) {
+        /* Each case tries them in a turn of its own, so that all are met. */
+        const uint64_t k = raised_k[(k_choice + subject->n) % SB_COUNT(raised_k)];
+        if (row_choice == ONE_ROW || takes_power_of_two || !raise_k(subject, leeway, k))
+            return false;
+    } else if (k_choice) {
+        if (subject->k <= most_k[k_choice])
+            return false;
+        subject->k = most_k[k_choice];
+    }
+    if (takes_power_of_two) {
+        if (!leeway->in_n || (subject->n & (subject->n - 1)) == 0)
+            return false;
+        subject->n = (uint64_t)2 << sb_floor_log2(subject->n);
+    }
+    subject->rows = row_choice == ONE_ROW ? 1 : subject->rows;
+    subject->items = subject->rows * subject->n * subject->inner;
+    fit_strides(subject, &before, row_choice == ROUND_STRIDES);
+    return true;
+}
+
+static bool is_supported(const sb_loaded_kernel *kernel, sb_call call, const sb_case *subject)
+{
+    sb_message ignored;
+    sb_error impossible;
+    size_t blamed = 0;
+    if (!sb_check_axes(subject, &blamed, &impossible))
+        return false;
+    const sb_problem problem = sb_problem_of(subject);
+    call.problem = &problem;
+    call.traits = kernel->table.traits;
+    return !kernel->table.supports || kernel->table.supports(&call, &ignored) == SB_OK;
 }
 
 typedef struct variants {
     sb_case *cases; /* the nearest first */
     size_t count;
     uint64_t capabilities;
+    const sb_loaded_kernel *kernel;
+    sb_call call;
+    bool takes_last; /* as it stands, so the list ends there */
 } variants;
 
 /* What a kernel may have the capability for, and still refuse in some cases. They go in this order.
@@ -63,7 +127,7 @@ static bool drop_axes(sb_case *subject, uint32_t step, uint64_t capabilities)
 /* Every choice of the axes that the kernel may be offered. */
 static void add_choices(variants *list, const sb_case *subject, uint32_t step)
 {
-    for (uint32_t number = 0;; number++) {
+    for (uint32_t number = 0; !list->takes_last; number++) {
         sb_case variant = *subject;
         uint32_t digits = number;
         if (!drop_axes(&variant, step, list->capabilities))
@@ -76,22 +140,33 @@ static void add_choices(variants *list, const sb_case *subject, uint32_t step)
         if (digits > 0)
             return;
         sb_settle_axes(&variant);
-        if (!sb_lacking_capability(&variant, list->capabilities))
-            SB_APPEND(list->cases, list->count, variant);
+        if (sb_lacking_capability(&variant, list->capabilities))
+            continue;
+        SB_APPEND(list->cases, list->count, variant);
+        list->takes_last = is_supported(list->kernel, list->call, &variant);
     }
 }
 
-static variants list_variants(const sb_trial *trial, uint64_t capabilities)
+static variants list_variants(const sb_trial *trial, const sb_loaded_kernel *kernel, sb_call call)
 {
     const sb_leeway *leeway = &trial->leeway;
-    variants list = {.capabilities = capabilities};
-    for (uint32_t number = 0; number < SB_COUNT(ever_fewer) * 2 * SB_DTYPE_COUNT * SB_OP_COUNT;
+    variants list = {.capabilities = kernel->table.capabilities, .kernel = kernel, .call = call};
+    /* The other dtypes come shuffled, so that each that the kernel takes gets its share. */
+    uint64_t steps[SB_DTYPE_COUNT] = {0};
+    uint64_t state = sb_digest_text(trial->subject.n, sb_name_case(&trial->subject).text);
+    for (size_t i = 1; i < SB_DTYPE_COUNT; i++) {
+        steps[i] = i;
+        sb_swap(&steps[i], &steps[1 + sb_below(sb_random_next(&state), i)]);
+    }
+    for (uint32_t number = 0;
+         !list.takes_last && number < SB_COUNT(ever_fewer) * 2 * SB_DTYPE_COUNT * SB_OP_COUNT;
          number++) {
         sb_case variant = trial->subject;
         uint32_t digits = number;
         const bool flips_direction = take_digit(&digits, 2);
         variant.descending ^= flips_direction;
-        variant.dtype = (variant.dtype + take_digit(&digits, SB_DTYPE_COUNT)) % SB_DTYPE_COUNT;
+        variant.dtype =
+            (variant.dtype + steps[take_digit(&digits, SB_DTYPE_COUNT)]) % SB_DTYPE_COUNT;
         variant.op = (variant.op + take_digit(&digits, SB_OP_COUNT)) % SB_OP_COUNT;
         if ((leeway->ops >> variant.op & 1) && (leeway->dtypes >> variant.dtype & 1) &&
             (leeway->in_direction || !flips_direction)) {
@@ -100,19 +175,6 @@ static variants list_variants(const sb_trial *trial, uint64_t capabilities)
         }
     }
     return list;
-}
-
-static bool is_supported(const sb_loaded_kernel *kernel, sb_call call, const sb_case *subject)
-{
-    sb_message ignored;
-    sb_error impossible;
-    size_t blamed = 0;
-    if (!sb_check_axes(subject, &blamed, &impossible))
-        return false;
-    const sb_problem problem = sb_problem_of(subject);
-    call.problem = &problem;
-    call.traits = kernel->table.traits;
-    return !kernel->table.supports || kernel->table.supports(&call, &ignored) == SB_OK;
 }
 
 bool sb_find_substitute(const sb_open_device *device, sb_loaded_kernel *kernel,
@@ -128,12 +190,14 @@ bool sb_find_substitute(const sb_open_device *device, sb_loaded_kernel *kernel,
         is_supported(kernel, call, &trial->subject))
         return false;
 
-    const variants list = list_variants(trial, capabilities);
-    bool found = false;
-    for (uint32_t shape = 0; !found && shape < SHAPES; shape++) {
+    const variants list = list_variants(trial, kernel, call);
+    bool found = list.takes_last;
+    if (found)
+        *substitute = list.cases[list.count - 1];
+    for (uint32_t shape = 1; !found && shape < SHAPES; shape++) {
         for (size_t i = 0; !found && i < list.count; i++) {
             *substitute = list.cases[i];
-            if (!change_shape(substitute, &trial->leeway, shape))
+            if (!change_shape(substitute, &trial->leeway, capabilities, shape))
                 break;
             found = is_supported(kernel, call, substitute);
         }

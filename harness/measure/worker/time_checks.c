@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "stats/summary.h"
-#include "worker/changes.h"
 #include "worker/timer.h"
 
 #include <math.h>
@@ -36,10 +35,11 @@ static bool check_floor(sb_launcher *launcher, sb_reply *reply)
                     sb_duration_text(launch_ns).text, sb_duration_text(read_ns).text);
 }
 
-static bool time_after(sb_launcher *launcher, sb_change change, uint32_t round, double *nanoseconds,
-                       sb_reply *reply)
+static bool time_after(sb_launcher *launcher, sb_key_change change, uint32_t round,
+                       double *nanoseconds, sb_reply *reply)
 {
-    return sb_change_input(launcher, change, round, reply) &&
+    return sb_workload_change(launcher->device, launcher->workload,
+                              (sb_change){change, .launch = round}, &launcher->judged_by, reply) &&
            sb_launch(launcher, nanoseconds, reply) && sb_inspect(launcher, reply);
 }
 
@@ -56,8 +56,8 @@ static bool check_repeats(sb_launcher *launcher, sb_reply *reply)
     double least_changed_ns = INFINITY;
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
         double changed_ns = 0;
-        if (!time_after(launcher, SB_CHANGE_ONE_KEY, round, &changed_ns, reply) ||
-            !time_after(launcher, SB_CHANGE_NOTHING, round, &repeated_ns[round], reply))
+        if (!time_after(launcher, SB_ONE_KEY, round, &changed_ns, reply) ||
+            !time_after(launcher, SB_SAME_KEYS, round, &repeated_ns[round], reply))
             return false;
         least_changed_ns = fmin(least_changed_ns, changed_ns);
         least_repeated_ns = fmin(least_repeated_ns, repeated_ns[round]);

@@ -55,7 +55,8 @@ void sb_serve_trial(const sb_open_device *device, sb_workload *workload, sb_load
         measurement = (sb_measurement){launcher.verdict.fault};
     else
         note_less_work(&launcher, &reply->message);
-    measurement.longest_row = workload->problem.n;
+    measurement.longest_row =
+        sb_has_windows(&workload->problem) ? workload->longest_window : workload->problem.n;
     measurement.clues = launcher.clues;
     measurement.traits = launcher.call.traits;
     measurement.threads = workload->problem.threads;

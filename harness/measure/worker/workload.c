@@ -138,7 +138,9 @@ static bool allocate_arrays(const sb_open_device *device, sb_workload *workload,
 
 static const uint64_t filler = 0x6b6b6b6b6b6b6b6bU;
 
-bool sb_publish_windows(const sb_open_device *device, sb_workload *workload, sb_reply *reply)
+/* Sends the offsets or windows in `host_offsets`, if it has any, to the device. */
+static bool publish_rows(const sb_open_device *device, sb_workload *workload, double *offsets_ns,
+                         sb_reply *reply)
 {
     sb_array *const arrays[] = {&workload->starts, &workload->lengths};
     for (size_t part = 0; part < SB_COUNT(arrays); part++) {
@@ -148,7 +150,14 @@ bool sb_publish_windows(const sb_open_device *device, sb_workload *workload, sb_
         if (!sb_array_publish(device, arrays[part], filler, NULL, reply))
             return false;
     }
-    return true;
+    for (uint64_t row = 0; sb_has_windows(&workload->problem) && row < workload->problem.rows;
+         row++)
+        workload->longest_window =
+            SB_MAX(workload->longest_window,
+                   sb_segment_at(&workload->problem, workload->host_offsets.values, row).length);
+    if (workload->problem.ragged)
+        memcpy(workload->offsets.host, workload->host_offsets.values, workload->offsets.data.bytes);
+    return sb_array_publish(device, &workload->offsets, filler, offsets_ns, reply);
 }
 
 static bool fill_input(const sb_open_device *device, sb_workload *workload, sb_reply *reply)
@@ -163,8 +172,6 @@ static bool fill_input(const sb_open_device *device, sb_workload *workload, sb_r
         return sb_stop_with(reply, &error);
     if (problem->payload_bytes)
         sb_make_payload(problem, workload->payload.host);
-    if (problem->ragged)
-        memcpy(workload->offsets.host, workload->host_offsets.values, workload->offsets.data.bytes);
 
     /* A kernel that reads past the keys finds ones that win, so its output shows it. */
     const uint64_t winners =
@@ -172,8 +179,7 @@ static bool fill_input(const sb_open_device *device, sb_workload *workload, sb_r
     workload->upload_ns = 0;
     return sb_array_publish(device, &workload->keys, winners, &workload->upload_ns, reply) &&
            sb_array_publish(device, &workload->payload, filler, &workload->upload_ns, reply) &&
-           sb_array_publish(device, &workload->offsets, filler, &workload->upload_ns, reply) &&
-           sb_publish_windows(device, workload, reply);
+           publish_rows(device, workload, &workload->upload_ns, reply);
 }
 
 bool sb_workload_place(const sb_open_device *device, sb_workload *workload, sb_placement placement,
@@ -207,10 +213,25 @@ bool sb_workload_vary(const sb_open_device *device, sb_workload *workload,
     if (!sb_vary_keys(variations, &error))
         return sb_stop_with(reply, &error);
     return sb_array_publish(device, keys, keys->guard_word, NULL, reply) &&
-           sb_publish_windows(device, workload, reply) &&
+           (workload->problem.ragged || publish_rows(device, workload, NULL, reply)) &&
            (!leaves_in_cache ||
             (sb_device_read(device, workload->payload.allocation, NULL, reply) &&
              sb_device_read(device, keys->allocation, NULL, reply)));
+}
+
+bool sb_workload_change(const sb_open_device *device, sb_workload *workload, sb_change change,
+                        const sb_traits *traits, sb_reply *reply)
+{
+    sb_array *keys = &workload->keys;
+    const sb_host_input input = {&workload->subject, &workload->problem,
+                                 workload->seed,     workload->host_offsets.values,
+                                 keys->host,         traits->nan_rule == SB_NAN_UNDEFINED};
+    sb_error error;
+    sb_enter_harness("changing the input");
+    workload->is_proven = workload->is_described = false;
+    return (sb_change_input(&input, change, &error) || sb_stop_with(reply, &error)) &&
+           (!change.rows || publish_rows(device, workload, NULL, reply)) &&
+           sb_array_publish(device, keys, keys->guard_word, NULL, reply);
 }
 
 static uint64_t first_element(const sb_workload *workload)

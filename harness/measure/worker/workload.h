@@ -2,6 +2,7 @@
 #ifndef SB_WORKER_WORKLOAD_H
 #define SB_WORKER_WORKLOAD_H
 
+#include "input/changes.h"
 #include "input/offsets.h"
 #include "input/variation.h"
 #include "worker/array.h"
@@ -12,6 +13,7 @@ typedef struct sb_workload {
     uint64_t seed;
     sb_problem problem;
     sb_offsets host_offsets;
+    uint64_t longest_window; /* of all that it has sent to the device */
 
     bool is_placed;
     sb_placement placement;
@@ -44,8 +46,9 @@ bool sb_workload_place(const sb_open_device *device, sb_workload *workload, sb_p
 bool sb_workload_vary(const sb_open_device *device, sb_workload *workload,
                       sb_variations *variations, bool leaves_in_cache, sb_reply *reply);
 
-/* Sends the windows in `host_offsets`, if it has any, to the device. */
-bool sb_publish_windows(const sb_open_device *device, sb_workload *workload, sb_reply *reply);
+/* The input must be writable. The next trial makes its own again. */
+bool sb_workload_change(const sb_open_device *device, sb_workload *workload, sb_change change,
+                        const sb_traits *traits, sb_reply *reply);
 
 void sb_workload_release(const sb_open_device *device, sb_workload *workload);
 

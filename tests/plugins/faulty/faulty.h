@@ -11,6 +11,7 @@ extern const sb_kernel state_faults[];
 extern const sb_kernel batch_faults[];
 extern const sb_kernel memory_faults[];
 extern const sb_kernel padded_faults[];
+extern const sb_kernel sequence_faults[];
 extern const sb_kernel device_faults[];
 extern const sb_backend toy_backend;
 

@@ -129,6 +129,11 @@ static uint64_t rank_in_range(const sb_problem *problem, uint64_t key)
     return rank_between(problem, key, problem->begin_bit, problem->end_bit);
 }
 
+static void load_backwards(row_work *work)
+{
+    reverse_entries(work->entries, work->count);
+}
+
 /* As the kernels of inference servers do. */
 static sb_status takes_only_windows(sb_call *call, sb_message *message)
 {
@@ -156,6 +161,8 @@ const sb_kernel padded_faults[] = {
      .enqueue = run_rows},
     {VARIANT("padded/clears-the-rest", NULL), .traits.flags = SB_IN_PLACE,
      .capabilities = SB_TAKES_LENGTHS, .supports = takes_u32_windows, .enqueue = clear_the_rest},
+    {VARIANT("padded/swaps-ties", .before_sort = load_backwards), .capabilities = WINDOWS | STRIDES,
+     .enqueue = run_rows},
     {VARIANT("padded/right", rank_in_range), .traits = {SB_NAN_UNDEFINED},
      .capabilities = WINDOWS | STRIDES | SB_TAKES_BIT_RANGE, .enqueue = run_rows},
     {0},

@@ -9,9 +9,9 @@ sb_status takes_top_k(sb_call *call, sb_message *message)
 
 const sb_plugin *sortbench_plugin(void)
 {
-    static const sb_kernel *const lists[] = {order_faults,  size_faults,   state_faults,
-                                             batch_faults,  memory_faults, padded_faults,
-                                             device_faults, NULL};
+    static const sb_kernel *const lists[] = {order_faults,    size_faults,   state_faults,
+                                             batch_faults,    memory_faults, padded_faults,
+                                             sequence_faults, device_faults, NULL};
     static const sb_kernel *kernels[MOST_KERNELS + 1];
     static const sb_backend *const backends[] = {&toy_backend, NULL};
     static const sb_plugin plugin = {SB_TABLE(sb_plugin), .kernels = kernels, .backends = backends};
