@@ -109,9 +109,15 @@ static void move_windows(const sb_host_input *input, sb_change change)
             continue;
         const uint64_t start = sb_clamped(windows[2 * row], problem->n);
         const uint64_t end = start + sb_clamped(windows[2 * row + 1], problem->n - start);
-        const sb_span moved = move_window(problem, (sb_span){start, end}, change.rows, word);
+        const sb_row_change own =
+            change.rows == SB_CUT_ROWS && row % 2 ? SB_EMPTY_ROWS : change.rows;
+        const sb_span moved = move_window(problem, (sb_span){start, end}, own, word);
         windows[2 * row] = (int64_t)moved.first;
         windows[2 * row + 1] = (int64_t)(moved.end - moved.first);
+        /* The same windows, as callers may also write them. */
+        if (problem->has_lengths && (word & 12) == 0 &&
+            (own == SB_EMPTY_ROWS || own == SB_WHOLE_ROWS))
+            windows[2 * row + 1] = own == SB_EMPTY_ROWS ? -1 : INT32_MAX;
     }
 }
 

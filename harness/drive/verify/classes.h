@@ -2,6 +2,8 @@
 #ifndef SB_VERIFY_CLASSES_H
 #define SB_VERIFY_CLASSES_H
 
+#include <stdbool.h>
+
 typedef enum sb_class {
     SB_NAN_ORDER,
     SB_ZEROS_SUBNORMALS,
@@ -35,5 +37,11 @@ typedef enum sb_class {
 } sb_class;
 
 extern const char *const sb_class_names[SB_CLASS_COUNT];
+
+/* Whether it draws on the pairwise generator, and so aims at no one thing. */
+static inline bool sb_is_composed(sb_class class)
+{
+    return class == SB_COMPOSED || class == SB_PADDED_CALLS || class == SB_GRAPH_REPLAY;
+}
 
 #endif

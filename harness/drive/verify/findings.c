@@ -11,12 +11,6 @@ sb_failure sb_failure_of(const sb_test *test, const sb_result *result)
                         sb_intern(result->message.text), result->measurement.clues};
 }
 
-static bool is_composed(const sb_test *test)
-{
-    return test->class == SB_COMPOSED || test->class == SB_PADDED_CALLS ||
-           test->class == SB_GRAPH_REPLAY;
-}
-
 static bool is_stray(const sb_failure *failure)
 {
     return failure->outcome == SB_OUTCOME_CRASH || failure->fault == SB_FAULT_BOUNDS ||
@@ -51,7 +45,7 @@ static bool may_stand_for(const sb_cause *cause, const sb_failure *failure)
         return share_excuse(cause->excuses, failure->clues.excuses);
     return example->class == test->class && cause->example.outcome == failure->outcome &&
            cause->example.clues.is_unwritten == failure->clues.is_unwritten &&
-           (!is_composed(test) || example->leeway.ops == test->leeway.ops);
+           (!sb_is_composed(test->class) || example->leeway.ops == test->leeway.ops);
 }
 
 static bool add_failure(sb_findings *findings, const sb_test *test, const sb_result *result)
@@ -227,6 +221,7 @@ bool sb_count_result(sb_findings *findings, const sb_test *test, const sb_result
 bool sb_has_given_up(const sb_findings *findings, const sb_test *test)
 {
     const sb_class_findings *class = &findings->of[test->class];
-    return class->setbacks >= (is_composed(test) ? MOST_COMPOSED_SETBACKS : MOST_SETBACKS) ||
+    return class->setbacks >=
+               (sb_is_composed(test->class) ? MOST_COMPOSED_SETBACKS : MOST_SETBACKS) ||
            (class->shared_setbacks[test->subject.dtype] >> test->subject.op & 1);
 }

@@ -73,9 +73,22 @@ sb_coverage sb_coverage_of_plan(const sb_hunt *hunt, size_t backend, const sb_su
     return sb_measure_coverage(&pairs, suite->device, hunt->depth, capabilities);
 }
 
+static bool may_want_covers(const sb_hunt *hunt)
+{
+    bool may = hunt->filters.count == 0 || hunt->focus_count > 0;
+    for (size_t i = 0; i < hunt->filters.count; i++) {
+        const char *glob = hunt->filters.items[i];
+        may = may || strpbrk(glob, "*?");
+        for (sb_class class = 0; class < SB_CLASS_COUNT; class ++)
+            may = may || (sb_is_composed(class) && sb_same_name(glob, sb_class_names[class]));
+    }
+    return may;
+}
+
 sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
 {
-    sb_suite suite = {hunt->depth, seed, sb_chosen_device(&hunt->catalog.backends[backend])};
+    sb_suite suite = {hunt->depth, seed, sb_chosen_device(&hunt->catalog.backends[backend]),
+                      .skips_covers = !may_want_covers(hunt)};
     const bool wants_suite = hunt->given_count == 0 || hunt->filters.count > 0;
     if (wants_suite)
         sb_add_suite_tests(&suite, 0);

@@ -40,7 +40,7 @@ static void draw_axes_of_call(sb_test *copy, uint64_t *state)
     const uint64_t word = sb_random_next(state);
     const sb_dtype as_unsigned = 2 * (sb_dtype)sb_floor_log2(sb_types[subject->dtype].bytes);
     if ((copy->capabilities & SB_TAKES_BIT_RANGE) && (copy->leeway.dtypes >> as_unsigned & 1) &&
-        word % (sb_selects(subject->op) ? 8 : 2) == 0)
+        word % 8 < (sb_selects(subject->op) ? 1 : 5))
         subject->dtype = as_unsigned;
     subject->indices_only = sb_has_indices(subject->op) && (word & 8);
     if (sb_selects(subject->op))
@@ -74,56 +74,61 @@ static void add_copy(sb_suite *suite, sb_test copy, uint64_t capabilities, uint6
     SB_APPEND(suite->tests, suite->count, copy);
 }
 
-static bool may_have_stand_in(const sb_test *test, uint64_t word)
-{
-    const sb_case *subject = &test->subject;
-    if (!is_plain(subject))
-        return false;
-    if (test->class == SB_COMPOSED)
-        return subject->items > 1 << 12 && word % (test->depth == SB_QUICK ? 2 : 4) == 0;
-    /* Of the extents, only lone rows come several times. */
-    const bool is_one_of_many = test->class == SB_LARGE_EXTENTS
-                                    ? subject->rows == 1 && subject->items < 1 << 21
-                                    : !is_about_extents(test) && !needs_its_length(test) &&
-                                          !test->conditions.walk && test->class != SB_REAL_SHAPES;
-    return test->depth == SB_QUICK && subject->items > MOST_CHEAP_ITEMS && is_one_of_many &&
-           word % 2 == 0;
-}
+typedef enum copying { NO_COPY, ONE_COPY, STAND_IN, SEVERAL_WALKS } copying;
 
-static uint32_t count_further_copies(const sb_test *test, uint64_t word)
+static copying copying_at_quick(const sb_test *test, uint64_t word)
 {
     const sb_case *subject = &test->subject;
     const uint64_t items = subject->items;
-    if (test->class == SB_COMPOSED)
-        return 0;
-    if (test->depth > SB_QUICK)
-        return test->conditions.spikes || test->conditions.walk ||
-               (is_about_extents(test) && (test->depth == SB_HUGE || word % 8 == 0));
-    if (test->conditions.walk)
-        return items <= MOST_CHEAP_ITEMS ? COPIES_OF_A_WALK : 1;
     if (items <= MOST_CHEAP_ITEMS)
-        return 1;
+        return test->conditions.walk ? SEVERAL_WALKS : ONE_COPY;
+    if (!is_plain(subject) || items > MOST_COPIED_ITEMS)
+        return NO_COPY;
+    /* Of the extents, only lone rows come several times. */
+    if (test->class == SB_LARGE_EXTENTS && subject->rows == 1)
+        return word % 4 ? STAND_IN : NO_COPY;
+    if (!is_about_extents(test) && !needs_its_length(test) && !test->conditions.walk &&
+        test->class != SB_REAL_SHAPES)
+        return word % 2 ? NO_COPY : STAND_IN;
     /* A sort costs several times what top-k does. */
-    const uint64_t most_items =
-        MOST_COPIED_ITEMS / (sb_selects(subject->op) || word % 4 == 0 ? 1 : 3);
-    if (test->class == SB_LARGE_EXTENTS)
-        return is_plain(subject) && subject->rows > 1 && items <= most_items;
-    return is_plain(subject) && items <= most_items &&
-           (needs_its_length(test) || is_about_extents(test) || test->class == SB_REAL_SHAPES);
+    return sb_selects(subject->op) || items <= MOST_COPIED_ITEMS / 3 || word % 4 == 0 ? ONE_COPY
+                                                                                      : NO_COPY;
+}
+
+static copying copying_of(const sb_test *test, uint64_t word)
+{
+    if (test->capabilities || test->conditions.is_timed)
+        return NO_COPY;
+    if (test->class == SB_COMPOSED)
+        return is_plain(&test->subject) && test->subject.items > 1 << 12 &&
+                       word % (test->depth == SB_QUICK ? 2 : 4) == 0
+                   ? STAND_IN
+                   : NO_COPY;
+    if (test->depth == SB_QUICK)
+        return copying_at_quick(test, word);
+    return test->conditions.spikes || test->conditions.walk ||
+                   (is_about_extents(test) && (test->depth == SB_HUGE || word % 8 == 0))
+               ? ONE_COPY
+               : NO_COPY;
 }
 
 void sb_add_padded_copies(sb_suite *suite, uint64_t capabilities)
 {
+    const bool takes_lengths = capabilities & SB_TAKES_LENGTHS;
     for (size_t i = 0, end = suite->count; i < end; i++) {
         const sb_test test = suite->tests[i];
-        if (test.capabilities || test.conditions.is_timed)
-            continue;
         uint64_t state = sb_digest_text(suite->seed, sb_name_test(&test).text);
-        const uint64_t word = sb_random_next(&state);
-        const bool stands_in = (capabilities & SB_TAKES_LENGTHS) && may_have_stand_in(&test, word);
+        const copying kind = copying_of(&test, sb_random_next(&state));
         /* A deeper level has the time for both forms of quick's tests. */
-        suite->tests[i].has_stand_in |= stands_in && suite->depth == test.depth;
-        for (uint32_t left = stands_in ? 1 : count_further_copies(&test, word); left > 0; left--)
+        suite->tests[i].has_stand_in |= kind == STAND_IN && suite->depth == test.depth;
+        for (int left = kind == SEVERAL_WALKS ? COPIES_OF_A_WALK : kind != NO_COPY; left > 0;
+             left--)
             add_copy(suite, test, capabilities, &state);
+
+        /* A path for long rows must also cope with windows that leave most of its blocks idle. */
+        if (kind == STAND_IN && test.class == SB_LARGE_EXTENTS && takes_lengths) {
+            add_copy(suite, test, capabilities, &state);
+            suite->tests[suite->count - 1].subject.lengths.name = sb_intern("short");
+        }
     }
 }

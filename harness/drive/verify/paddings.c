@@ -131,8 +131,8 @@ void sb_pad_case(sb_case *subject, uint64_t capabilities, bool keeps_length, uin
     /* A sort in place needs its two strides alike. */
     const bool strides_match = !sb_selects(subject->op) && pick(2, state);
     levels[SB_OUT_STRIDE] = has_out_rows ? (uint8_t)(1 + pick(strides, state)) : 0;
-    if (sb_types[subject->dtype].kind == SB_KEY_UNSIGNED)
-        levels[SB_BIT_RANGE] = (uint8_t)pick(BIT_LEVELS, state);
+    if (sb_types[subject->dtype].kind == SB_KEY_UNSIGNED && pick(8, state))
+        levels[SB_BIT_RANGE] = (uint8_t)SB_MIN(1 + pick(BIT_LEVELS, state), MIDDLE_BITS);
     for (sb_padding padding = 0; padding < SB_PADDINGS; padding++) {
         const bool is_left_out = padding != SB_LENGTHS && !is_large && pick(4, state) == 0;
         if (is_left_out || !sb_count_padding_levels(padding, capabilities))

@@ -227,6 +227,8 @@ static void add_cover(sb_suite *suite, cover *work)
 
 static void add_tier(sb_suite *suite, const tier *wanted, uint64_t number, uint64_t capabilities)
 {
+    if (suite->skips_covers)
+        return;
     cover *work = sb_allocate_zeroed(1, sizeof *work);
     for (sb_op op = 0; op < SB_OP_COUNT; op++) {
         uint64_t state = sb_random_at(sb_random_at(suite->seed, number), op);

@@ -187,8 +187,9 @@ static void add_long_runs(sb_suite *suite)
         {SB_QUICK, 0, {.changes = true, .repeats = 270}, {1, 5000, 40}},
         {SB_QUICK, 0, {.changes = true, .repeats = 70}, {9, 30, 7}, "uniform"},
         {SB_QUICK, 0, {.repeats = 300}, {3, 100, 8}},
-        {SB_QUICK, 0, {.spikes = true}, {2, 300, 9}},
+        {SB_QUICK, 0, {.spikes = true}, {3, 300, 9}},
         {SB_QUICK, 0, {.spikes = true}, {1, 9000, 200}},
+        {SB_FULL, 0, {.spikes = true}, {3, 5000, 40}},
         {SB_FULL, 0, {.spikes = true}, {1, 40000, 700}},
         {SB_FULL, 0, {.changes = true, .repeats = 66000}, {2, 20, 3}},
         {SB_FULL, 0, {.changes = true, .repeats = 300}, {2, 70000, 300}},
@@ -216,7 +217,7 @@ static void add_walks(sb_suite *suite)
         {SB_ANY_OP, 8, {9, 40}},    {SB_ANY_OP, 8, {9, 300}},  {SB_ANY_OP, 1, {600, 70}},
         {SB_ANY_OP, 6, {6, 1300}},  {SB_ANY_OP, 4, {6, 5000}}, {SB_TOPK, 3, {6, 9000}},
         {SB_ANY_OP, 2, {2, 18000}}, {SB_TOPK, 2, {3, 36000}},  {SB_ANY_OP, 1, {1, 80000}},
-        {SB_TOPK, 1, {1, 150000}},
+        {SB_TOPK, 1, {1, 270000}},
     };
     uint64_t state = first_state(suite, SB_STALE_STATE);
     for (size_t i = 0; i < SB_COUNT(rungs); i++) {

@@ -10,6 +10,7 @@ typedef struct sb_suite {
     const sb_device_info *device;
     sb_test *tests; /* the owner frees them */
     size_t count;
+    bool skips_covers; /* of pairs of features, which take most of the time to plan */
 } sb_suite;
 
 /* Those for a declared threshold, or with 0, those for every kernel. */

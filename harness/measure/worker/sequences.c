@@ -82,7 +82,7 @@ void sb_describe_change(const sb_stress *stress, const sb_problem *problem, uint
     static const char *const windows[SB_ROW_CHANGES] = {[SB_SAME_ROWS] = "the same windows",
                                                         [SB_NEW_ROWS] = "new windows",
                                                         [SB_FIRST_ROWS] = "the first windows again",
-                                                        [SB_CUT_ROWS] = "windows cut by a quarter",
+                                                        [SB_CUT_ROWS] = "shorter or empty windows",
                                                         [SB_LONGER_ROWS] = "longer windows",
                                                         [SB_SHORTER_ROWS] = "shorter windows",
                                                         [SB_SLID_ROWS] = "windows moved along",
