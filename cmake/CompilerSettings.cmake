@@ -29,5 +29,12 @@ endif()
 if(SORTBENCH_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_options("$<${host_code}:${sanitizers}>")
-  add_link_options(${sanitizers})
+  # The tests start many thousands of processes. So that each touches fewer pages, a program is not
+  # relocated and holds the one runtime, where its plugins find it.
+  set(for_programs ${sanitizers} -no-pie)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    list(APPEND for_programs -static-libasan -static-libubsan
+         "LINKER:--export-dynamic-symbol=__*san_*")
+  endif()
+  add_link_options("$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${for_programs}>")
 endif()
