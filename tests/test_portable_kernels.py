@@ -164,7 +164,8 @@ def test_a_chosen_shape_is_right(sortbench, api):
     for sweep in shaped:
         if sweep["kernels"] == "radix" and sweep["params"] == {"group": 256, "items": 16}:
             sweep["params"]["group"] = 128  # lavapipe has too little shared memory
-    sortbench.run(*write_sweeps(sortbench, api, shaped, dtype="i32", dist=["uniform", "few:3"]))
+    words = write_sweeps(sortbench, api, shaped, dtype="i32", dist=["uniform", "few:3"])
+    sortbench.run(*words, env={"POCL_WORK_GROUP_SPECIALIZATION": "1"})  # its default
     assert_all_ok(sortbench)
 
 

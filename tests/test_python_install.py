@@ -15,6 +15,7 @@ from program import ROOT
 
 pytestmark = pytest.mark.unsanitized
 LEFT_OUT = " ".join(f"-DSORTBENCH_{part}=OFF" for part in ("CUDA", "VULKAN", "OPENCL", "PEERS"))
+UNOPTIMISED = "-DCMAKE_C_FLAGS_RELEASE=-O0"  # which compiles in a fraction of the time
 
 
 def run(*words, cwd=None, expect=0, **variables):
@@ -70,7 +71,7 @@ def test_a_git_url_and_its_wheel_install_and_work(tmp_path):
     run(sys.executable, "-m", "venv", "--without-pip", second)
     pip = [first / "bin/python", "-m", "pip", "--cache-dir", tmp_path / "cache"]
 
-    run(*pip, "install", commit_sdist(pip, tmp_path), CMAKE_ARGS=LEFT_OUT)
+    run(*pip, "install", commit_sdist(pip, tmp_path), CMAKE_ARGS=f"{LEFT_OUT} {UNOPTIMISED}")
     use(first, tmp_path / "first use")
 
     (wheel,) = (tmp_path / "cache").rglob("sortbench-*-cp310-abi3-*.whl")
