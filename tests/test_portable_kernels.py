@@ -164,8 +164,7 @@ def test_a_chosen_shape_is_right(sortbench, api):
     for sweep in shaped:
         if sweep["kernels"] == "radix" and sweep["params"] == {"group": 256, "items": 16}:
             sweep["params"]["group"] = 128  # lavapipe has too little shared memory
-    words = write_sweeps(sortbench, api, shaped, dtype="i32", dist=["uniform", "few:3"])
-    sortbench.run(*words, env={"POCL_WORK_GROUP_SPECIALIZATION": "1"})  # its default
+    sortbench.run(*write_sweeps(sortbench, api, shaped, dtype="i32", dist=["uniform", "few:3"]))
     assert_all_ok(sortbench)
 
 
@@ -308,6 +307,10 @@ def bits_from(sortbench, kernel, op, keys, *words):
     return [array.tobytes() for array in outputs if array is not None]
 
 
+def assert_same_bits_as_reference(sortbench, kernel, *case):
+    assert bits_from(sortbench, kernel, *case) == bits_from(sortbench, "cpu/reference", *case)
+
+
 @pytest.mark.parametrize("api", APIS)
 @pytest.mark.parametrize("direction", ["asc", "desc"])
 @pytest.mark.parametrize("op", ["sort", "argsort"])
@@ -317,9 +320,7 @@ def test_the_partition_sort_keeps_zeros_and_nans_in_input_order(sortbench, api, 
     keys = chance.integers(0, 2**32, 9001, np.uint32)  # of which some 35 are NaNs
     keys[::300] = chance.choice([0, 0x80000000], keys[::300].shape)
     case = [op, keys.view(np.float32), "--direction", direction]
-    assert bits_from(sortbench, f"{api}/partition", *case) == bits_from(
-        sortbench, "cpu/reference", *case
-    )
+    assert_same_bits_as_reference(sortbench, f"{api}/partition", *case)
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -334,9 +335,7 @@ def test_top_k_recovers_from_a_guess_that_too_few_keys_meet(sortbench, api, n):
     keys = np.random.default_rng(7).permutation(n).astype(np.int32)
     keys[threads * share + runs * run_length] += n
     case = ["topk", keys, "--k", 100]
-    assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
-        sortbench, "cpu/reference", *case
-    )
+    assert_same_bits_as_reference(sortbench, f"{api}/auto", *case)
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -346,9 +345,7 @@ def test_top_k_is_right_when_all_the_winners_lie_in_few_strided_groups(sortbench
     require_kernel(f"{api}/auto")
     positions = np.arange(n, dtype=np.int32)
     case = ["topk", np.where(positions % 64 < 31, positions, -positions), "--k", 32]
-    assert bits_from(sortbench, f"{api}/auto", *case) == bits_from(
-        sortbench, "cpu/reference", *case
-    )
+    assert_same_bits_as_reference(sortbench, f"{api}/auto", *case)
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -397,9 +394,7 @@ def test_the_partition_sort_settles_bins_of_every_size(sortbench, api, op):
     sizes = np.repeat([2, 5, 8, 9, 10, 11], [200, 200, 1500, 1500, 200, 200])
     keys = np.repeat(np.cumsum(sizes) * 1000, sizes) + chance.integers(0, 32, sizes.sum())
     case = [op, chance.permutation(keys).astype(np.int32)]
-    assert bits_from(sortbench, f"{api}/partition", *case) == bits_from(
-        sortbench, "cpu/reference", *case
-    )
+    assert_same_bits_as_reference(sortbench, f"{api}/partition", *case)
 
 
 def test_more_groups_than_one_vulkan_dispatch_takes(sortbench):
@@ -467,7 +462,8 @@ def test_oclgrind_finds_no_race_or_stray_access(sortbench):
 
 
 @pytest.mark.parametrize(("op", "words"), [("argsort", []), ("topk", ["--k", 100]), ("sort", [])])
-def test_auto_gives_the_same_bits_on_every_backend(sortbench, op, words):
+def test_auto_gives_the_same_bits_on_every_backend(sortbench, monkeypatch, op, words):
+    monkeypatch.delenv("POCL_WORK_GROUP_SPECIALIZATION")  # so that PoCL's default is tried too
     kernels = sorted(name for name in available_kernels() if name.endswith("/auto"))
     if kernels == ["cpu/auto"]:
         pytest.skip("only the cpu backend is available")

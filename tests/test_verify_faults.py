@@ -196,15 +196,6 @@ def test_a_guard_page_that_keeps_killing_a_kernel_hides_no_other_case(sortbench)
     assert "not run" not in output
 
 
-@pytest.mark.parametrize("kernel", PADDED_FAULTS)
-def test_a_padded_fault_shrinks_and_replays(sortbench, kernel):
-    words = ("--fail-fast", "--shrink-time", "5m", "--failures", "it's, here")
-    output = hunt(sortbench, [kernel], "--case", "padded-calls", *words)
-    saved = re.search(r"input saved to (.*)", output)[1]
-    assert np.load(sortbench.folder / saved).size <= 16
-    assert replay(sortbench, output).splitlines()[0] == output.splitlines()[0]
-
-
 def test_a_report_gives_the_window_as_the_kernel_got_it(sortbench):
     sortbench.write("lengths.txt", "3\n-7\n")
     case = "topk u32 2x4 k=2 desc lengths=lengths.txt uniform"
@@ -325,7 +316,9 @@ def replay(sortbench, output):
     return sortbench(*shlex.split(command), expect=3).stdout
 
 
-@pytest.mark.parametrize(("fault_class", "kernel"), SMALL_FAULTS)
+@pytest.mark.parametrize(
+    ("fault_class", "kernel"), SMALL_FAULTS + [("padded-calls", name) for name in PADDED_FAULTS]
+)
 def test_a_fault_shrinks_to_16_keys_and_replays(sortbench, fault_class, kernel):
     words = ("--fail-fast", "--shrink-time", "5m", "--failures", "it's, here")
     output = hunt(sortbench, [kernel], "--case", fault_class, *words)
