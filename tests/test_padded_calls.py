@@ -207,9 +207,9 @@ def test_a_bad_file_of_lengths_gets_no_advice_for_keys(sortbench, content):
 @pytest.mark.parametrize("rows", [1, 8])
 def test_a_kernel_that_keeps_its_first_lengths_gets_no_time(sortbench, rows):
     kernels = ("--plugin", plugin("faulty"), "--kernel", "keeps-lengths,padded/right")
-    words = ("--op", "sort", "--rows", rows, "--n", 1000, "--lengths", "uniform")
+    words = ("--op", "sort", "--rows", rows, "--n", 1000, "--lengths", "uniform,causal")
     sortbench.run(*words, *kernels, "--max-samples", 3, expect=3)
-    assert [row["status"] for row in sortbench.results()] == ["wrong", "ok"]
+    assert [row["status"] for row in sortbench.results()] == ["wrong", "ok"] * 2
 
 
 @pytest.mark.parametrize("name", ["two words.txt", "[x]*?.txt", "k=2 input=b uniform.txt"])
@@ -224,7 +224,10 @@ def test_a_sort_in_place_may_not_fill_the_rest_of_its_row_with_the_best_key(sort
     kernel = ("--plugin", plugin("faulty"), "--kernel", "clears-the-rest")
     words = ("--op", "sort", "--dtype", "u32", "--n", 100, "--lengths", "full,short")
     sortbench.run(*words, *kernel, *ONE_SAMPLE, expect=3)
-    assert [row["status"] for row in sortbench.results()] == ["ok", "wrong"]
+    assert [(row["status"], "a last launch" in row["message"]) for row in sortbench.results()] == [
+        ("wrong", True),
+        ("wrong", False),
+    ]
 
 
 def test_times_of_windows_from_two_seeds_are_not_set_side_by_side_in_silence(sortbench):

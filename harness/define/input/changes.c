@@ -81,14 +81,11 @@ static sb_span move_window(const sb_problem *problem, sb_span window, sb_row_cha
     const uint64_t old = window.end - window.first;
     const uint64_t step = sb_draw_size(word & 1 ? 3 : old + 1, &word);
     const uint64_t tiny = SB_MIN(sb_selects(problem->op) ? problem->k + 1 : 32, n / 2 + 1);
-    const uint64_t lengths[SB_ROW_CHANGES] = {[SB_CUT_ROWS] = old * 3 / 4,
-                                              [SB_LONGER_ROWS] = old + step,
-                                              [SB_SHORTER_ROWS] = old - SB_MIN(step, old),
-                                              [SB_SLID_ROWS] = old,
-                                              [SB_RESIZED_ROWS] = sb_draw_octave_length(n, word),
-                                              [SB_WHOLE_ROWS] = n,
-                                              [SB_TINY_ROWS] =
-                                                  tiny + 1 - sb_draw_size(tiny, &word)};
+    const uint64_t lengths[SB_ROW_CHANGES] = {
+        [SB_CUT_ROWS] = old * 3 / 4,   [SB_THINNED_ROWS] = old * 3 / 4,
+        [SB_LONGER_ROWS] = old + step, [SB_SHORTER_ROWS] = old - SB_MIN(step, old),
+        [SB_SLID_ROWS] = old,          [SB_RESIZED_ROWS] = sb_draw_octave_length(n, word),
+        [SB_WHOLE_ROWS] = n,           [SB_TINY_ROWS] = tiny + 1 - sb_draw_size(tiny, &word)};
     const uint64_t length = SB_MIN(lengths[change], n);
     uint64_t start = window.first;
     if (change == SB_SLID_ROWS)
@@ -102,7 +99,7 @@ static void move_windows(const sb_host_input *input, sb_change change)
 {
     const sb_problem *problem = input->problem;
     int64_t *windows = input->offsets;
-    const bool moves_all = change.rows == SB_CUT_ROWS || problem->rows == 1 || (change.word & 1);
+    const bool moves_all = change.rows < SB_LONGER_ROWS || problem->rows == 1 || (change.word & 1);
     for (uint64_t row = 0; row < problem->rows; row++) {
         const uint64_t word = sb_random_at(change.word, row);
         if (!moves_all && (word & 2))
@@ -110,7 +107,7 @@ static void move_windows(const sb_host_input *input, sb_change change)
         const uint64_t start = sb_clamped(windows[2 * row], problem->n);
         const uint64_t end = start + sb_clamped(windows[2 * row + 1], problem->n - start);
         const sb_row_change own =
-            change.rows == SB_CUT_ROWS && row % 2 ? SB_EMPTY_ROWS : change.rows;
+            change.rows == SB_THINNED_ROWS && row % 2 ? SB_EMPTY_ROWS : change.rows;
         const sb_span moved = move_window(problem, (sb_span){start, end}, own, word);
         windows[2 * row] = (int64_t)moved.first;
         windows[2 * row + 1] = (int64_t)(moved.end - moved.first);

@@ -22,8 +22,9 @@ typedef enum sb_row_change {
     SB_SAME_ROWS,
     SB_NEW_ROWS,
     SB_FIRST_ROWS,
-    SB_CUT_ROWS,
-    SB_LONGER_ROWS, /* this and those after it may leave some windows as they are */
+    SB_CUT_ROWS,     /* by a quarter */
+    SB_THINNED_ROWS, /* the same, and every second one is empty */
+    SB_LONGER_ROWS,  /* this and those after it may leave some windows as they are */
     SB_SHORTER_ROWS,
     SB_SLID_ROWS,
     SB_RESIZED_ROWS,

@@ -136,7 +136,9 @@ static void cut_windows(sb_specimen *specimen, sb_extent axis, uint64_t first, u
         const uint64_t stop = start + sb_clamped(windows[2 * row + 1], subject->n - start);
         const uint64_t cut_before = SB_MIN(start, end) - SB_MIN(start, first);
         windows[2 * row] -= (int64_t)cut_before;
-        windows[2 * row + 1] -= (int64_t)(SB_MIN(stop, end) - SB_MIN(stop, first) - cut_before);
+        /* A length far past the row may matter by how near it is to wrapping. */
+        if (windows[2 * row + 1] <= 2 * (int64_t)subject->n)
+            windows[2 * row + 1] -= (int64_t)(SB_MIN(stop, end) - SB_MIN(stop, first) - cut_before);
     }
 }
 

@@ -255,6 +255,11 @@ static sb_short_text key_text(const segment_view *view, uint64_t bits)
     return sb_key_text(&sb_types[view->judge->answer.problem->dtype], bits);
 }
 
+static const char *row_or_window(const segment_view *view)
+{
+    return sb_has_windows(view->judge->answer.problem) ? "window" : "row";
+}
+
 static bool report_missed_key(const segment_view *view, uint64_t place, sb_verdict *verdict)
 {
     const bool has_payload = sb_has_payload(view->judge->answer.problem->op);
@@ -272,8 +277,8 @@ static bool report_missed_key(const segment_view *view, uint64_t place, sb_verdi
         return sb_wrong(verdict, SB_FAULT_INDEX,
                         "place %" PRIu64 " holds a payload that is not from this row", place);
     return sb_wrong(verdict, SB_FAULT_INDEX,
-                    "place %" PRIu64 " holds index %" PRId64 ", outside a row of %" PRIu64, place,
-                    (int64_t)one.indices[0], view->segment.length);
+                    "place %" PRIu64 " holds index %" PRId64 ", outside a %s of %" PRIu64, place,
+                    (int64_t)one.indices[0], row_or_window(view), view->segment.length);
 }
 
 static bool report_repeat(const segment_view *view, uint64_t place, sb_verdict *verdict)
@@ -326,9 +331,10 @@ static bool check_padding(const segment_view *view, sb_verdict *verdict)
         for (size_t i = 0; i < part.count; i++) {
             if (part.indices[i] != UINT64_MAX)
                 return sb_wrong(verdict, SB_FAULT_INDEX,
-                                "place %" PRIu64 " is past a row of %" PRIu64
+                                "place %" PRIu64 " is past a %s of %" PRIu64
                                 " and must hold index -1, not %" PRId64,
-                                first + i, view->segment.length, (int64_t)part.indices[i]);
+                                first + i, row_or_window(view), view->segment.length,
+                                (int64_t)part.indices[i]);
         }
     }
     return true;

@@ -130,6 +130,22 @@ static bool take_samples(sampler *state, double *samples, sb_measurement *measur
     return ok;
 }
 
+/* Timed launches keep the work the same, so some windows never change in them. This one is untimed.
+ */
+static bool prove_other_windows(sb_launcher *launcher, sb_reply *reply)
+{
+    double unused = 0;
+    launcher->uses_blocker = launcher->flushes_cache = false;
+    if (sb_workload_change(launcher->device, launcher->workload, (sb_change){.rows = SB_CUT_ROWS},
+                           &launcher->judged_by, reply) &&
+        sb_launch(launcher, &unused, reply) && sb_inspect(launcher, reply))
+        return true;
+    if (reply->outcome == SB_OUTCOME_WRONG)
+        sb_append_text(reply->message.text, sizeof reply->message.text,
+                       " (on a last launch, with windows cut by a quarter)");
+    return false;
+}
+
 static void take_notes(const sb_launcher *launcher, const sb_sampling *sampling,
                        const sb_measurement *measurement, sb_message *notes)
 {
@@ -183,7 +199,9 @@ bool sb_sample(sb_launcher *launcher, const sb_sampling *sampling, double *sampl
     /* A script's first launch may have been nearly all compiling. */
     const double first_seconds = launcher->kernel->interpreter ? 0 : state.fastest_proven_ns * 1e-9;
     const bool ok =
-        warm_up(&state, first_seconds, reply) && take_samples(&state, samples, measurement, reply);
+        warm_up(&state, first_seconds, reply) &&
+        take_samples(&state, samples, measurement, reply) &&
+        (!sb_has_windows(&launcher->workload->problem) || prove_other_windows(launcher, reply));
     free(state.variations.seen);
     if (ok && state.timer_fault) {
         *measurement = (sb_measurement){0};

@@ -27,7 +27,7 @@ static sb_change spike_step(uint32_t launch)
     if (launch == 255 || launch == 511)
         return (sb_change){SB_NEW_KEYS, SB_FIRST_ROWS};
     if (launch == 1 || launch == 256 || launch == 512)
-        return (sb_change){SB_WORSE_KEYS, SB_CUT_ROWS};
+        return (sb_change){SB_WORSE_KEYS, SB_THINNED_ROWS};
     return (sb_change){0};
 }
 
@@ -82,7 +82,8 @@ void sb_describe_change(const sb_stress *stress, const sb_problem *problem, uint
     static const char *const windows[SB_ROW_CHANGES] = {[SB_SAME_ROWS] = "the same windows",
                                                         [SB_NEW_ROWS] = "new windows",
                                                         [SB_FIRST_ROWS] = "the first windows again",
-                                                        [SB_CUT_ROWS] = "shorter or empty windows",
+                                                        [SB_THINNED_ROWS] =
+                                                            "shorter or empty windows",
                                                         [SB_LONGER_ROWS] = "longer windows",
                                                         [SB_SHORTER_ROWS] = "shorter windows",
                                                         [SB_SLID_ROWS] = "windows moved along",

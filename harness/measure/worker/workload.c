@@ -164,6 +164,7 @@ static bool fill_input(const sb_open_device *device, sb_workload *workload, sb_r
 {
     const sb_problem *problem = &workload->problem;
     sb_error error;
+    workload->longest_window = 0;
     if (workload->is_varied && sb_has_windows(problem) &&
         !sb_make_windows(&workload->subject, workload->seed, workload->host_offsets.values, &error))
         return sb_stop_with(reply, &error);
@@ -228,7 +229,10 @@ bool sb_workload_change(const sb_open_device *device, sb_workload *workload, sb_
                                  keys->host,         traits->nan_rule == SB_NAN_UNDEFINED};
     sb_error error;
     sb_enter_harness("changing the input");
-    workload->is_proven = workload->is_described = false;
+    workload->is_varied = true;
+    workload->is_proven = false;
+    /* Only describing it again brings ragged rows back. */
+    workload->is_described &= !workload->problem.ragged;
     return (sb_change_input(&input, change, &error) || sb_stop_with(reply, &error)) &&
            (!change.rows || publish_rows(device, workload, NULL, reply)) &&
            sb_array_publish(device, keys, keys->guard_word, NULL, reply);

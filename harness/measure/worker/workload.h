@@ -46,7 +46,7 @@ bool sb_workload_place(const sb_open_device *device, sb_workload *workload, sb_p
 bool sb_workload_vary(const sb_open_device *device, sb_workload *workload,
                       sb_variations *variations, bool leaves_in_cache, sb_reply *reply);
 
-/* The input must be writable. The next trial makes its own again. */
+/* The input must be writable. Placing it again brings back its own. */
 bool sb_workload_change(const sb_open_device *device, sb_workload *workload, sb_change change,
                         const sb_traits *traits, sb_reply *reply);
 
