@@ -109,6 +109,14 @@ def test_verify_passes_on_a_sample_of_its_cases(sortbench, api):
 
 
 @pytest.mark.parametrize("api", APIS)
+def test_strided_rows_with_no_outputs_are_left_alone(sortbench, api):
+    require_kernel(f"{api}/auto")
+    cases = ["sort u32 2x9x0 stride=1 out-stride=1", "topk u32 2x46 k=0 out-stride=3"]
+    own = ",".join(f"{api}/{name}" for name in ("auto", "filter", "sample"))
+    sortbench("verify", "--kernel", own, *(f"--case={case}" for case in cases))
+
+
+@pytest.mark.parametrize("api", APIS)
 def test_strategies_are_right_by_name_on_shapes_that_auto_gives_to_others(sortbench, api):
     sweeps = [
         top_k("subwarp", [7, 44], [1, 7], rows=5),

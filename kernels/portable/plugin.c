@@ -197,7 +197,8 @@ static portable_plan make_plan(const sb_call *call)
     const portable_strategy *strategy = call->data;
     const sb_problem *problem = call->problem;
     portable_plan plan = {.device = &state->device, .scratch = call->scratch};
-    if (problem->output_items == 0 || problem->rows == 0)
+    /* With a stride, even rows of no outputs take room. */
+    if (problem->output_items == 0 || problem->rows == 0 || problem->inner == 0 || problem->k == 0)
         return plan;
 
     const portable_step job = job_of_call(call);
@@ -222,7 +223,7 @@ static sb_status portable_supports(sb_call *call, sb_message *message)
         return sb_fail(message, SB_UNSUPPORTED, "at most %" PRIu64 " elements may lie between rows",
                        largest_count);
     const portable_step job = job_of_call(call);
-    if (strategy->takes && !strategy->takes(&state->device, &job))
+    if (problem->inner > 0 && strategy->takes && !strategy->takes(&state->device, &job))
         return sb_fail(message, SB_UNSUPPORTED, "%s", strategy->refusal);
     if (!strategy->tunable)
         return SB_OK;
