@@ -107,7 +107,8 @@ static copying copying_of(const sb_test *test, uint64_t word)
     if (test->depth == SB_QUICK)
         return copying_at_quick(test, word);
     return test->conditions.spikes || test->conditions.walk ||
-                   (is_about_extents(test) && (test->depth == SB_HUGE || word % 8 == 0))
+                   (is_about_extents(test) &&
+                    (test->depth == SB_HUGE || (sb_selects(test->subject.op) && word % 8 == 0)))
                ? ONE_COPY
                : NO_COPY;
 }

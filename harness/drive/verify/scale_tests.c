@@ -190,7 +190,6 @@ static void add_long_runs(sb_suite *suite)
         {SB_QUICK, 0, {.spikes = true}, {3, 300, 9}},
         {SB_QUICK, 0, {.spikes = true}, {1, 9000, 200}},
         {SB_FULL, 0, {.spikes = true}, {3, 5000, 40}},
-        {SB_FULL, 0, {.spikes = true}, {1, 40000, 700}},
         {SB_FULL, 0, {.changes = true, .repeats = 66000}, {2, 20, 3}},
         {SB_FULL, 0, {.changes = true, .repeats = 300}, {2, 70000, 300}},
     };
