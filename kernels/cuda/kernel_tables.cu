@@ -72,9 +72,17 @@ const uint64_t *device_thresholds(const sb_call *call)
     return device.thresholds.data();
 }
 
+// Unlike the library, a plugin meets `inner` 0, and with a stride such rows still take room.
+bool has_work(const sb_call *call)
+{
+    return call->problem->inner > 0 && has_output(*call->problem);
+}
+
 sb_status supports(sb_call *call, sb_message *message)
 {
     const Strategy *strategy = strategy_of(call);
+    if (strategy && call->problem->inner == 0)
+        return SB_OK;
     const char *refusal = strategy                          ? strategy->refuses(job_of(call))
                           : call->problem->op == SB_OP_TOPK ? "it only sorts"
                                                             : "it only does top-k";
@@ -83,13 +91,13 @@ sb_status supports(sb_call *call, sb_message *message)
 
 sb_status scratch_bytes(const sb_call *call, uint64_t *bytes, sb_message *)
 {
-    *bytes = has_output(*call->problem) ? strategy_of(call)->scratch_bytes(job_of(call)) : 0;
+    *bytes = has_work(call) ? strategy_of(call)->scratch_bytes(job_of(call)) : 0;
     return SB_OK;
 }
 
 sb_status enqueue_call(const sb_call *call, sb_message *message)
 {
-    if (!has_output(*call->problem))
+    if (!has_work(call))
         return SB_OK;
     return status_of(enqueue(*strategy_of(call), job_of(call), call->scratch.data, stream_of(call)),
                      message);
