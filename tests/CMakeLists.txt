@@ -33,6 +33,12 @@ if("vulkan" IN_LIST SORTBENCH_APIS)
   target_link_options(compile_shaders PRIVATE LINKER:--export-dynamic-symbol=vkCreateShaderModule)
 endif()
 
+if(TARGET portable-plans)
+  add_executable(portable_scratch portable_scratch.c)
+  target_link_libraries(portable_scratch PRIVATE portable-plans)
+  target_include_directories(portable_scratch PRIVATE ${PROJECT_SOURCE_DIR})
+endif()
+
 # scripts/fuzz links and runs these with clang. Compiling them here keeps them current and linted.
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
 add_library(fuzz-targets OBJECT ${fuzz_targets})

@@ -51,7 +51,7 @@ RANKING_PATHS = [
     sort("radix", 1100, op=["sort", "pairs"], payload=8),
     top_k("select", [300, 4200], 70),
     top_k("auto", 4500, 40),
-    sort("sample", [100, 1500, 2500], op="pairs"),
+    sort("sample", [100, 1500], op="pairs"),
 ]
 OTHER_PATHS = [
     sort("bitonic", [20, 1100]),
@@ -64,6 +64,7 @@ OTHER_PATHS = [
     top_k("auto", 600, 7, rows=3, dist="few:3"),
     top_k("auto", [1100, 4500], 20),
     top_k("auto", 16400, 250),
+    sort("sample", 22000, op="pairs", dtype="f32", dist="entropy:0.544"),
     sort("partition", 4200, op="sort", dtype="f32", dist="any-bits"),
     sort("partition", 4200, op="pairs", dtype="i32"),
     top_k("auto", [90, 700], 20, rows=3, lengths="edges", starts="uniform", sorted="index"),
@@ -214,9 +215,10 @@ def test_verify_probes_the_limits_of_the_open_devices_plan(sortbench, tiles, lar
     assert all(f" k={largest_k + step} " in cases for step in [-1, 0, 1])
 
 
-@pytest.mark.parametrize("ranking", ["checked", "backwards"])
+@pytest.mark.parametrize("ranking", ["checked", "skewed", "backwards"])
 def test_ranking_without_fences_is_stable_in_whatever_order_its_rounds_land(sortbench, ranking):
-    sweeps = [sort("radix", 5000, dtype="u16", dist=["uniform", "few:3", "equal"])]
+    dists = ["uniform", "few:3", "equal"]
+    sweeps = [sort(kernel, 5000, dtype="u16", dist=dists) for kernel in ["radix", "sample"]]
     sortbench.run(*write_sweeps(sortbench, "vulkan", sweeps), env={"SORTBENCH_RANKING": ranking})
     assert_all_ok(sortbench)
 
@@ -234,6 +236,12 @@ def test_the_kernels_include_nothing_of_a_backend_or_the_harness(api):
     outside = [file for file in own if file.relative_to(ROOT).parts[0] not in ("apis", "kernels")]
     public = ROOT / "harness/include/sortbench"
     assert set(outside) == {public / "plugin.h", public / f"detail/{api}_status.h"}
+
+
+def test_sorts_keep_to_the_scratch_that_cub_needs():
+    if not {f"{api}/auto" for api in APIS} & set(available_kernels()):
+        pytest.skip("neither Vulkan nor OpenCL is available")
+    subprocess.run([BUILD / "tests/portable_scratch"], check=True)
 
 
 def random_sweep(chance):
@@ -279,14 +287,16 @@ def test_the_partition_sort_is_right_whether_or_not_it_gives_up(sortbench, api):
 
 
 @pytest.mark.parametrize("api", APIS)
-def test_the_sample_sort_is_right_in_one_three_and_seven_launches(sortbench, api):
-    """A software device's lists are so short that some of these overflow theirs."""
+def test_the_sample_sort_is_right_with_no_split_or_one_or_two(sortbench, api):
+    """A software device draws so few keys that about one bucket in a hundred overflows."""
     dists = ["uniform", "reversed", "equal", "few:100", "entropy:0.337", "special"]
     dtypes = ["f32", "u64"] if api == "vulkan" else ["f32"]
     sweeps = [
         sort("sample", [1, 100, 512, 1535, 5000, 40000], op="pairs", dtype=dtypes, dist=dists),
         top_k("sample", [700, 5000], 600, rows=5, lengths="edges", starts="edges", dist="few:9"),
         sort("sample", 40000, lengths=["uniform", "short"], starts="uniform", outputs="indices"),
+        sort("sample", [500, 30000], rows=3, index="i64", dist=["morton", "sorted"]),
+        sort("sample", 30000, op="pairs", payload=8, inner=2, dist="few:1000"),
     ]
     sortbench.run(*write_sweeps(sortbench, api, sweeps))
     assert_all_ok(sortbench)
@@ -372,6 +382,14 @@ def test_the_filter_is_right_when_k_nearly_fills_its_list(sortbench, api):
     dists = ["uniform", "sorted", "reversed", "equal", "few:3"]
     sweeps = [top_k("auto", [900, 4000, 70001], [409, 410], dtype="f32", dist=dists)]
     sortbench.run(*write_sweeps(sortbench, api, sweeps))
+    assert_all_ok(sortbench)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_the_filter_is_right_when_its_winners_have_both_signs(sortbench, api):
+    dists = ["normal", "special", "masked"]
+    axes = {"dtype": ["bf16", "f32"], "dist": dists, "direction": ["asc", "desc"], "rows": 5}
+    sortbench.run(*write_sweeps(sortbench, api, [top_k("filter", [450, 700], 400, **axes)]))
     assert_all_ok(sortbench)
 
 

@@ -50,6 +50,8 @@ sb_status api_inspect(const sb_call *call, portable_device *device, sb_message *
     device->needs_workaround = opencl_platform_is(handles->platform, "Portable Computing Language");
     device->largest_group =
         (uint32_t)opencl_device_number(handles->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    /* Its compiler, unlike Vulkan's, takes this at no cost to other keys. */
+    device->ranking = has_warps && device->lanes > 1 ? METHOD_SKEWED : 0;
     device->most_groups = MOST_GROUPS;
     device->on_chip_bytes =
         (uint32_t)opencl_device_number(handles->device, CL_DEVICE_LOCAL_MEM_SIZE);
@@ -62,12 +64,12 @@ static unsigned registers_for(const portable_step *step)
     const uint32_t method = step->constants.method;
     if (step->constants.group_size >= 512)
         return 64; /* two groups to a compute unit */
-    if (step->program == PROGRAM_sample_sort)
-        return step->constants.capacity / step->constants.group_size > 12 ? 80 : 64;
+    if (step->program == PROGRAM_sample_sort || step->program == PROGRAM_sample_split)
+        return step->constants.items > 8 ? 80 : 64;
     if (step->program == PROGRAM_radix_rows)
         return 80; /* three */
     if (step->program == PROGRAM_radix_scatter && method & METHOD_VALUES &&
-        !(method & (METHOD_BUCKETS | METHOD_SPLITTERS)))
+        !(method & METHOD_BUCKETS))
         return 128; /* two, since with more its many short runs take longer to write */
     return 0;
 }

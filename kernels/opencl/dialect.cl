@@ -72,6 +72,7 @@ typedef GroupState *Group;
 
 #define add_on_chip(place, word) atomic_add(&(place), word)
 #define raise_on_chip(place, word) atomic_max(&(place), word)
+#define join_on_chip(place, word) atomic_or(&(place), word)
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define memory_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define upper_product mul_hi
@@ -83,6 +84,7 @@ typedef GroupState *Group;
 #define HAS_SUBGROUPS 0
 #define subgroup_sum(word) (word)
 #define subgroup_max(word) (word)
+#define subgroup_or(word) (word)
 #define subgroup_any(vote) (vote)
 
 #elif defined INTEL_SUBGROUPS
@@ -181,4 +183,14 @@ FUNCTION u32 subgroup_max(u32 greatest)
     return greatest;
 }
 
+#endif
+
+#if HAS_SUBGROUPS
+FUNCTION u32 or_over_lanes(u32 bits, u32 lane)
+{
+    FOR_UNROLLED (u32 lane_bit = 1u; lane_bit < LANES; lane_bit *= 2u)
+        bits |= subgroup_shuffle(bits, lane ^ lane_bit);
+    return bits;
+}
+#define subgroup_or(word) or_over_lanes(word, THREAD % LANES)
 #endif

@@ -1,8 +1,10 @@
 # The kernels that Vulkan and OpenCL share. Each API adds a dialect and an api.c.
-add_library(kernels-portable OBJECT
-  argmax.c auto.c bitonic.c filter.c partition.c plan.c plugin.c radix.c sample.c select.c
+add_library(portable-plans STATIC
+  argmax.c arrays.c auto.c bitonic.c filter.c partition.c plan.c radix.c sample.c select.c
   settings.c shortlist.c subwarp.c thresholds.c tuning.c)
-target_link_libraries(kernels-portable PUBLIC portable-host)
+target_link_libraries(portable-plans PUBLIC portable-host)
+add_library(kernels-portable OBJECT plugin.c)
+target_link_libraries(kernels-portable PUBLIC portable-plans)
 
 # sortbench_assemble_kernels(DIALECT MAIN NAMES) writes the whole source of each portable kernel to
 # NAME.source in the current binary folder, and lists the names in the variable NAMES.

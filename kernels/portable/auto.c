@@ -22,7 +22,7 @@ static void plan_long_top_k(portable_plan *plan, const portable_step *job, bool 
         plan_shortlist(plan, &rows);
     else if (sample_suits_top_k(device, &rows))
         plan_sample(plan, &rows);
-    else if ((drops_most || !rows.sorted) && filter_suits(device, &rows))
+    else if ((drops_most || !rows.sorted) && filter_takes(device, &rows))
         plan_filter(plan, &rows);
     else if (drops_most || !rows.sorted)
         plan_select(plan, &rows);

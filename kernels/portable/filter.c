@@ -34,6 +34,8 @@ static tile_shape choose_shape(const portable_device *device, const portable_ste
         shape.group_size = tuning->filter.shared.group_size;
         if (job_items(job) <= tuning->filter.most_keys_for_short_code)
             shape.items = tuning->filter.shared.items;
+        else if (job_has_windows(job))
+            shape.items = (uint32_t)smaller(shape.items, tuning->filter.window_items);
     }
     return override_shape(shape, tuning->filter.chosen);
 }
@@ -47,6 +49,13 @@ static uint64_t on_chip_bytes(const portable_step *job, portable_constants const
            sundry_bytes(constants);
 }
 
+static bool may_span_zero(const portable_device *device, const portable_step *job)
+{
+    const uint32_t few = job_has_windows(job) ? device->tuning.filter.least_k_for_gap
+                                              : job->pass.n / device->tuning.filter.keys_per_winner;
+    return job->pass.key_infinity && job->sorted && job_kept(job) > few;
+}
+
 static portable_constants fit_filter(const portable_device *device, const portable_step *job,
                                      uint32_t method)
 {
@@ -56,6 +65,8 @@ static portable_constants fit_filter(const portable_device *device, const portab
     constants.method = method | (few_programs ? METHOD_SHARING : 0);
     if (method & METHOD_BINS && (few_programs || shape.group_size > LEAST_GROUP_SIZE))
         constants.method |= METHOD_TIES; /* which costs a small group more than it saves */
+    if (method & METHOD_BINS && (few_programs || may_span_zero(device, job)))
+        constants.method |= METHOD_GAP;
     constants.capacity = (uint32_t)larger(constants.capacity, 2 * (uint64_t)constants.group_size);
     while (on_chip_bytes(job, constants) > device->on_chip_bytes)
         constants.capacity -= (uint32_t)smaller(constants.capacity / 2, CAPACITY_STEP);
@@ -72,14 +83,6 @@ static bool fits(const portable_device *device, const portable_step *job, uint32
 bool filter_takes(const portable_device *device, const portable_step *job)
 {
     return job->top_k && fits(device, job, METHOD_BINS);
-}
-
-bool filter_suits(const portable_device *device, const portable_step *job)
-{
-    const bool is_quicker_selected =
-        job->sorted && job_kept(job) > device->tuning.filter.long_list &&
-        job->pass.n / device->tuning.filter.least_keys_per_winner < job_kept(job);
-    return filter_takes(device, job) && !is_quicker_selected;
 }
 
 /* The fewest waves of groups that keep seven eighths of the device busy. */

@@ -103,6 +103,8 @@ bool partition_suits(const portable_device *device, const portable_step *job)
     const portable_tuning *tuning = &device->tuning;
     const uint32_t shortest_row =
         is_stable(job) ? tuning->partition.shortest_stable_row : tuning->partition.shortest_row;
+    if (is_stable(job) && job->pass.key_bytes == 8)
+        return false;
     return job->pass.n >= shortest_row && job_digits(job) > 3 && partition_takes(device, job);
 }
 
@@ -266,7 +268,7 @@ void plan_partition(portable_plan *plan, const portable_step *job)
 {
     partition sort = fit_partition(plan->device, job);
     plan_tables(plan, &sort);
-    const uint64_t table_bytes = plan->scratch_bytes;
+    const uint64_t table_bytes = plan->scratch_used;
     plan_map(plan, &sort);
     if (is_stable(job))
         plan_keys_with_values(plan, &sort);
@@ -274,13 +276,11 @@ void plan_partition(portable_plan *plan, const portable_step *job)
         plan_bare_keys(plan, &sort);
 
     /* If the fallback runs, it may overwrite all but the tables. */
-    const uint64_t partition_bytes = plan->scratch_bytes;
-    plan->scratch_bytes = table_bytes;
-    sort.job.pass.mode = MODE_FALLBACK;
-    if (job_digits(job) >= plan->device->tuning.sample.fewest_digits_for_batches &&
-        sample_takes(plan->device, job))
-        plan_batches(plan, &sort.job);
-    else
-        plan_radix(plan, &sort.job);
-    plan->scratch_bytes = larger(plan->scratch_bytes, partition_bytes);
+    plan->scratch_used = table_bytes;
+    portable_step fallback = *job;
+    fallback.is_fallback = true;
+    fallback.pass.flags |= HAS_LENGTHS;
+    fallback.buffers[LENGTHS] =
+        after_words(sort.job.buffers[PARTITION_STATE], STATE_FALLBACK_LENGTH);
+    (sample_suits(plan->device, &fallback) ? plan_sample : plan_radix)(plan, &fallback);
 }

@@ -184,21 +184,14 @@ void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span)
                        : pass->rows * divide_up(divide_up(pass->n, piece_length), span);
 }
 
-void thin_out(portable_step *step, const portable_device *device, uint32_t most_turns)
-{
-    const uint64_t least =
-        (uint64_t)device->compute_units * device->tuning.grid_stride.groups_per_unit;
-    step->constants.method |= METHOD_GRID_STRIDE;
-    step->groups = smaller(step->groups, larger(least, divide_up(step->groups, most_turns)));
-}
-
 void take_grid_stride(portable_step *step, const portable_device *device)
 {
     const portable_tuning *tuning = &device->tuning;
+    const uint64_t least = (uint64_t)device->compute_units * tuning->grid_stride.groups_per_unit;
     take_pieces(step, tile_of(step->constants), 1);
-    thin_out(step, device,
-             step->pass.mode == MODE_FALLBACK ? tuning->grid_stride.most_fallback_pieces
-                                              : tuning->grid_stride.most_pieces);
+    step->constants.method |= METHOD_GRID_STRIDE;
+    step->groups = smaller(step->groups,
+                           larger(least, divide_up(step->groups, tuning->grid_stride.most_pieces)));
 }
 
 static uint32_t methods_needed(const portable_device *device, const portable_step *step)
@@ -229,9 +222,10 @@ void plan_add(portable_plan *plan, const portable_step *step)
 sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes)
 {
     const sb_buffer range = {.handle = plan->scratch.handle,
-                             .offset = plan->scratch.offset + plan->scratch_bytes,
+                             .offset = plan->scratch.offset + plan->scratch_used,
                              .bytes = bytes};
-    plan->scratch_bytes += divide_up(bytes, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+    plan->scratch_used += divide_up(bytes, SCRATCH_ALIGNMENT) * SCRATCH_ALIGNMENT;
+    plan->scratch_bytes = larger(plan->scratch_bytes, plan->scratch_used);
     return bytes ? range : (sb_buffer){0};
 }
 

@@ -25,7 +25,7 @@ typedef uint64_t u64;
     X(partition_count) X(partition_finish) X(partition_map) X(partition_place) \
     X(partition_restore) X(partition_sample) X(partition_scatter) X(partition_search) \
     X(radix_count) X(radix_rows) X(radix_scan) X(radix_scatter) \
-    X(sample_sort) X(sample_split) X(sample_tally) \
+    X(sample_draw) X(sample_scan) X(sample_sort) X(sample_split) X(sample_tally) \
     X(select_collect) X(select_count) X(select_rows) X(shortlist) X(subwarp) X(transpose)
 /* clang-format on */
 
@@ -37,6 +37,7 @@ typedef union portable_arguments {
     uint64_t all;
     packed_arguments packed;
     collect_arguments collect;
+    drawing_arguments drawing;
     sample_arguments sample;
     PORTABLE_PROGRAMS(PORTABLE_ARGUMENTS)
 } portable_arguments;
@@ -51,7 +52,7 @@ typedef struct portable_device {
     bool software;
     bool needs_workaround; /* the driver is the one that this API's dialect works around */
     bool requires_lanes;   /* `lanes` was asked for, and is not just the device's own */
-    uint32_t ranking;      /* the METHOD_ flags by which a radix pass ranks keys */
+    uint32_t ranking;      /* the METHOD_ flags by which keys are ranked */
     uint32_t compute_units;
     uint32_t lanes; /* the subgroup size; 1 without subgroups */
     uint32_t largest_group;
@@ -81,13 +82,15 @@ typedef struct portable_step {
     bool top_k;
     bool sorted;
     bool in_index_order;
+    bool is_fallback; /* its row is usually empty */
     uint64_t groups;
     void *compiled; /* the API's, from `prepare` on */
 } portable_step;
 
 typedef struct portable_plan {
     const portable_device *device;
-    sb_buffer scratch; /* empty while the plan is only being measured */
+    sb_buffer scratch;     /* empty while the plan is only being measured */
+    uint64_t scratch_used; /* lower it to use scratch again */
     uint64_t scratch_bytes;
     portable_step *steps;
     size_t step_count;
@@ -130,8 +133,6 @@ uint32_t fit_piece(const portable_device *device, const portable_step *job, uint
 bool take_short_rows(portable_step *step, uint32_t piece_length);
 /* Sets a step to the pieces of the longer rows, `span` to a group. */
 void take_pieces(portable_step *step, uint32_t piece_length, uint32_t span);
-/* Leaves a step fewer groups, which take its work in a grid-stride loop. */
-void thin_out(portable_step *step, const portable_device *device, uint32_t most_turns);
 /* Sets a step to the tiles of its one row, which fewer groups take in a grid-stride loop. */
 void take_grid_stride(portable_step *step, const portable_device *device);
 

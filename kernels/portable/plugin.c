@@ -28,9 +28,9 @@ static const portable_strategy strategies[] = {
      "it only sorts one dense row of 4- or 8-byte keys, which fills 16 to 65536 buckets on chip"},
     {"radix", "Stable 8-bit LSD radix sort; as top-k it sorts and keeps k", plan_radix,
      &radix_tunable, .declined = SB_TAKES_INDEX_ORDER},
-    {"sample", "Sample sort by splitters, in 1, 3 or 7 launches; as top-k it sorts and keeps k",
+    {"sample", "Sample sort by splitters, whatever the keys; as top-k it sorts and keeps k",
      plan_sample, &sample_tunable, sample_takes,
-     "a ragged row may be a few lists long; over about two million keys, it only sorts one row",
+     "a ragged row may be a few lists long; a dense one, a billion keys or less by device",
      SB_TAKES_INDEX_ORDER},
     {"select", "Radix-select top-k for any k", plan_select, &select_tunable, select_takes,
      "it does top-k only"},
@@ -86,11 +86,13 @@ static sb_status override_ranking(portable_device *device, sb_message *message)
         device->ranking = 0;
     else if (strcmp(name, "checked") == 0)
         device->ranking = METHOD_CHECKED;
+    else if (strcmp(name, "skewed") == 0)
+        device->ranking = METHOD_SKEWED;
     else if (strcmp(name, "backwards") == 0)
         device->ranking = METHOD_CHECKED | METHOD_BACKWARDS;
     else
         return sb_fail(message, SB_ERROR,
-                       "SORTBENCH_RANKING is '%s', not fenced, checked or backwards", name);
+                       "SORTBENCH_RANKING is '%s', not fenced, checked, skewed or backwards", name);
     return SB_OK;
 }
 
@@ -296,8 +298,8 @@ static sb_status portable_enqueue(const sb_call *call, sb_message *message)
     for (size_t index = 0; index < plan->step_count; index++) {
         portable_step part = plan->steps[index];
         /* A sample's places are random, so that no input is slow. They never change the result. */
-        if ((part.program == PROGRAM_sample_sort || part.program == PROGRAM_sample_tally) &&
-            getentropy(&part.arguments.sample.seed, sizeof(uint32_t)) != 0)
+        if ((part.program == PROGRAM_sample_draw || part.program == PROGRAM_sample_tally) &&
+            getentropy(&part.arguments.drawing.seed, sizeof(uint32_t)) != 0)
             return sb_fail(message, SB_ERROR, "the system gave no random number for a sample");
         const uint64_t groups = part.groups;
         for (uint64_t done = 0; done < groups; done += part.groups) {

@@ -2,88 +2,15 @@
  * Stable LSD radix sort, a byte a pass. Rows that fit a tile are sorted on chip. Longer ones take
  * a count, a scan and a scatter for each byte, so no group ever waits for another.
  */
+#include "arrays.h"
 #include "strategies.h"
-
-enum { TARGET_FLAGS = KEEPS_START | DROPS_KEYS | PADS };
-
-typedef struct array {
-    sb_buffer keys;
-    sb_buffer values;
-    uint32_t value_bytes;
-    uint32_t inner;
-    uint32_t pitch;
-    uint32_t gap;
-    uint32_t flags; /* of TARGET_FLAGS */
-} array;
-
-static array target_of(const portable_step *job)
-{
-    return (array){job->buffers[TARGET_KEYS],
-                   job->buffers[TARGET_VALUES],
-                   job->pass.target_value_bytes,
-                   job->pass.target_inner,
-                   job->pass.keep,
-                   job->pass.target_gap,
-                   job->pass.flags & TARGET_FLAGS};
-}
-
-/* Between passes a row's keys lie side by side, whatever the tensor's layout. */
-static array spare_array(portable_plan *plan, const portable_step *job)
-{
-    const Pass *pass = &job->pass;
-    array spare = {.inner = pass->source_inner == BY_OFFSETS ? BY_OFFSETS : 1,
-                   .pitch = pass->n,
-                   .flags = pass->flags & HAS_STARTS ? KEEPS_START : 0};
-    if (pass->target_value_bytes)
-        spare.value_bytes = (uint32_t)larger(pass->source_value_bytes, sizeof(uint32_t));
-    spare.keys = plan_scratch(plan, job_items(job) * pass->key_bytes);
-    spare.values = plan_scratch(plan, job_items(job) * spare.value_bytes);
-    return spare;
-}
-
-/* The target serves as the second spare array if it has room for whole rows. */
-static array second_spare_array(portable_plan *plan, const portable_step *job)
-{
-    const Pass *pass = &job->pass;
-    if (pass->keep != pass->n || pass->flags & (DROPS_KEYS | PADS) ||
-        (pass->target_inner > 1 && pass->target_gap) ||
-        (pass->source_inner == BY_OFFSETS) != (pass->target_inner == BY_OFFSETS))
-        return spare_array(plan, job);
-    array spare = target_of(job);
-    spare.inner = (uint32_t)smaller(spare.inner, 1);
-    return spare;
-}
-
-static void write_to(portable_step *job, const array *target)
-{
-    job->buffers[TARGET_KEYS] = target->keys;
-    job->buffers[TARGET_VALUES] = target->values;
-    job->pass.target_value_bytes = target->value_bytes;
-    job->pass.target_inner = target->inner;
-    job->pass.keep = target->pitch;
-    job->pass.target_gap = target->gap;
-    job->pass.flags = (job->pass.flags & (HAS_LENGTHS | HAS_STARTS)) | target->flags;
-}
-
-static void read_from(portable_step *job, const array *source)
-{
-    job->buffers[SOURCE_KEYS] = source->keys;
-    job->buffers[SOURCE_VALUES] = source->values;
-    job->pass.source_value_bytes = source->value_bytes;
-    job->pass.source_inner = source->inner;
-    job->pass.source_gap = source->gap;
-}
 
 /* An upper bound on OnChip in radix_scatter.kernel. */
 static uint64_t on_chip_bytes(const portable_step *job, portable_constants constants)
 {
     const uint32_t warp = constants.lanes > 1 ? constants.lanes : EMULATED_WARP;
     const uint64_t counters = larger(constants.group_size / warp * DIGITS, tile_of(constants));
-    const uint64_t for_splitters =
-        constants.method & METHOD_SPLITTERS
-            ? DIGITS * job_entry_bytes(job) + tile_of(constants) * sizeof(uint16_t)
-            : 0;
-    return tile_of(constants) * job_word_bytes(job) + for_splitters +
+    return tile_of(constants) * job_word_bytes(job) +
            (counters + DIGITS + constants.capacity) * sizeof(uint32_t) + sundry_bytes(constants);
 }
 
@@ -146,7 +73,7 @@ static void plan_pass(portable_plan *plan, portable_step scatter, uint32_t shift
         1U << log2_up(smaller(divide_up(tiles, blocks), tuning->radix.longest_block));
 
     portable_step count = job_step(&scatter, PROGRAM_radix_count, scatter.constants);
-    count.constants.method &= METHOD_BUCKETS | METHOD_SPLITTERS;
+    count.constants.method &= METHOD_BUCKETS;
     count.arguments.radix_count.shift = shift;
     take_pieces(&count, count.pass.piece_length, block);
     plan_add(plan, &count);
@@ -154,8 +81,6 @@ static void plan_pass(portable_plan *plan, portable_step scatter, uint32_t shift
 
     if (is_plain(&scatter.pass) && !tuning->few_programs)
         scatter.constants.method |= METHOD_PLAIN;
-    if (scatter.pass.mode == MODE_FALLBACK)
-        take_grid_stride(&scatter, plan->device);
     scatter.arguments.radix_scatter = (radix_scatter_arguments){shift, block};
     plan_add(plan, &scatter);
 }
@@ -168,8 +93,6 @@ static void plan_passes(portable_plan *plan, const portable_step *job, const arr
     tile_shape shape = tuning->streaming;
     shape.capacity = cells;
     portable_step scatter = scatter_step(plan->device, job, shape, cells ? METHOD_BUCKETS : 0);
-    if (tuning->few_programs && !cells)
-        scatter.constants.method |= METHOD_GRID_STRIDE;
     scatter.buffers[TABLE] =
         plan_scratch(plan, job_slots(job, scatter.pass.piece_length) * DIGITS * sizeof(uint32_t));
 
@@ -206,19 +129,4 @@ portable_step plan_stable_partition(portable_plan *plan, const portable_step *jo
     portable_step in_buckets = *job;
     read_from(&in_buckets, &spare);
     return in_buckets;
-}
-
-portable_step batching_step(const portable_device *device, const portable_step *job)
-{
-    return scatter_step(device, job, device->tuning.sample.batching, METHOD_SPLITTERS);
-}
-
-portable_step plan_batching(portable_plan *plan, const portable_step *job, portable_step scatter)
-{
-    const array spare = spare_array(plan, job);
-    write_to(&scatter, &spare);
-    plan_pass(plan, scatter, 0);
-    portable_step in_batches = *job;
-    read_from(&in_batches, &spare);
-    return in_batches;
 }

@@ -1,12 +1,11 @@
 /*
- * The sample sort, which no distribution slows. A short row takes one launch: of
- * sample_tally.kernel, or else of sample_sort.kernel. A longer one takes three, which find
- * splitters, split each tile by them, and sort the buckets. A row too long for that is first moved
- * into batches by a pass of the radix sort that goes by splitters. Each batch is then a row.
+ * The sample sort, which no distribution slows much. A short row takes one launch: of
+ * sample_tally.kernel, or else of sample_sort.kernel. For a longer one, a sample gives splitters,
+ * each tile is split by them, and a group gathers and sorts each bucket. If one split cannot make
+ * enough buckets, it makes batches of them, and a second one splits those.
  */
+#include "arrays.h"
 #include "strategies.h"
-
-enum { MOST_BATCHES = DIGITS - 1 }; /* the last digit is for a tile's missing keys */
 
 static portable_step sample_step(const portable_step *job, portable_program program,
                                  portable_constants constants)
@@ -39,79 +38,131 @@ static portable_step tally_step(const portable_device *device, const portable_st
     return step;
 }
 
-static bool suits_tally(const portable_device *device, const portable_step *job)
-{
-    const portable_tuning *tuning = &device->tuning;
-    const portable_step step = tally_step(device, job, job->pass.n);
-    const bool beats_list = job->pass.n > tuning->sample.list.capacity ||
-                            job->pass.n / step.pass.span < tuning->sample.most_tallied_of_a_list;
-    return step.groups <= steady_units(device) && job->pass.n <= tuning->sample.longest_tally &&
-           beats_list;
-}
-
-/* An upper bound on OnChip in sample_sort.kernel. */
+/* An upper bound on OnChip in listing.inc. */
 static uint64_t on_chip_bytes(const portable_step *job, portable_constants constants)
 {
-    return (constants.capacity + 2 * MOST_INTERVALS + 8) *
-               (job_word_bytes(job) + sizeof(uint32_t)) +
-           (SAMPLE_BINS_FOR(constants.capacity) + 2 * MOST_INTERVALS) * sizeof(uint32_t) +
-           sundry_bytes(constants);
+    const uint64_t warps =
+        constants.group_size / (constants.lanes > 1 ? constants.lanes : EMULATED_WARP);
+    const uint64_t entry_bytes = job_word_bytes(job) + sizeof(uint32_t);
+    return tile_of(constants) * (job_word_bytes(job) + sizeof(uint16_t)) + tile_of(constants) / 8 +
+           constants.capacity * (warps * sizeof(uint16_t) + entry_bytes) + sundry_bytes(constants);
 }
 
 static portable_constants fit_list(const portable_device *device, const portable_step *job,
                                    tile_shape shape)
 {
-    shape = override_shape(shape, device->tuning.sample.chosen);
+    const portable_tuning *tuning = &device->tuning;
+    shape = override_shape(shape, tuning->sample.chosen);
+    shape.group_size = (uint32_t)larger(shape.group_size, 2 * (uint64_t)device->lanes);
     portable_constants constants = fit_shape(device, job->pass.key_bytes, shape);
-    /* The runs take two words a thread, in place of the bins. */
-    constants.capacity = (uint32_t)larger(constants.capacity, 4 * (uint64_t)constants.group_size);
-    constants.capacity -= constants.capacity % constants.group_size;
+    constants.items = tuning->sample.chosen.items ? constants.items : shape.items;
+    constants.capacity = (uint32_t)smaller(constants.capacity, device->largest_group);
     while (on_chip_bytes(job, constants) > device->on_chip_bytes) {
-        if (constants.capacity > 3 * constants.group_size)
-            constants.capacity -= constants.group_size;
+        if (constants.items > 12 && !tuning->sample.chosen.items)
+            constants.items -= 4;
+        else if (constants.capacity > DIGITS)
+            constants.capacity /= 2;
+        else if (constants.items > 8 && !tuning->sample.chosen.items)
+            constants.items -= 4;
         else
             constants.group_size /= 2;
     }
+    constants.capacity = (uint32_t)smaller(constants.capacity, tile_of(constants));
+    constants.method = device->ranking & (METHOD_BACKWARDS | METHOD_SKEWED);
     return constants;
 }
 
-static portable_step whole_row_step(const portable_device *device, const portable_step *job)
+/* A launch that lists keys. */
+static portable_step list_step(const portable_device *device, const portable_step *job,
+                               portable_program program, portable_constants constants)
+{
+    const Pass *pass = &job->pass;
+    if (larger(pass->source_inner, pass->target_inner) <= 1 &&
+        larger(pass->source_value_bytes, pass->target_value_bytes) <= sizeof(uint32_t) &&
+        !device->tuning.few_programs)
+        constants.method |= METHOD_PLAIN;
+    if (pass->target_value_bytes || device->tuning.few_programs)
+        constants.method |= METHOD_VALUES;
+    return job_step(job, program, constants);
+}
+
+/* The first list that holds `keys`, or else the longest. */
+static portable_constants list_for(const portable_device *device, const portable_step *job,
+                                   const tile_shape shapes[SAMPLE_LISTS], uint64_t keys)
+{
+    size_t index = 0;
+    while (index + 1 < SAMPLE_LISTS && shapes[index + 1].items &&
+           tile_of(fit_list(device, job, shapes[index])) < keys)
+        index++;
+    return fit_list(device, job, shapes[index]);
+}
+
+static portable_constants whole_row_list(const portable_device *device, const portable_step *job)
 {
     const portable_tuning *tuning = &device->tuning;
-    const bool is_short = job->pass.n <= tuning->sample.short_list.capacity &&
-                          job->pass.rows > 2 * steady_units(device);
-    const tile_shape shape = is_short ? tuning->sample.short_list : tuning->sample.list;
-    portable_step step = sample_step(job, PROGRAM_sample_sort, fit_list(device, job, shape));
-    give_each_row(&step, 1);
-    return step;
+    const bool is_few = job->pass.rows <= tuning->sample.groups_per_unit * steady_units(device);
+    return list_for(device, job, is_few ? tuning->sample.lone_lists : tuning->sample.lists,
+                    job->pass.n);
+}
+
+static bool fits_a_list(const portable_device *device, const portable_step *job)
+{
+    return job->pass.n <= tile_of(whole_row_list(device, job));
+}
+
+static bool suits_tally(const portable_device *device, const portable_step *job)
+{
+    const portable_tuning *tuning = &device->tuning;
+    const portable_step step = tally_step(device, job, job->pass.n);
+    const bool beats_list = !fits_a_list(device, job) ||
+                            job->pass.n / step.pass.span < tuning->sample.most_tallied_of_a_list;
+    return step.groups <= steady_units(device) && job->pass.n <= tuning->sample.longest_tally &&
+           beats_list;
 }
 
 static bool takes_one_launch(const portable_device *device, const portable_step *job)
 {
-    return job->pass.n <= whole_row_step(device, job).constants.capacity ||
-           suits_tally(device, job);
+    return fits_a_list(device, job) || suits_tally(device, job);
 }
 
-static portable_constants fit_bucket(const portable_device *device, const portable_step *job)
+/* How a row is cut into buckets. */
+typedef struct cutting {
+    portable_constants list;
+    uint32_t bucket_keys; /* on average */
+    uint32_t draws_a_bucket;
+    uint32_t buckets;
+    uint32_t batch_bits;
+    uint32_t batches;
+} cutting;
+
+static cutting cutting_for(const portable_device *device, const portable_step *job)
 {
     const portable_tuning *tuning = &device->tuning;
-    const bool is_few =
-        job->pass.key_bytes < 8 && job_items(job) <= tuning->sample.most_keys_for_large_groups;
-    portable_constants constants =
-        fit_list(device, job, is_few ? tuning->sample.lone_bucket : tuning->sample.bucket);
-    constants.method = METHOD_RUNS;
-    return constants;
-}
-
-static uint64_t usual_bucket(const portable_device *device, const portable_step *job)
-{
-    return fit_bucket(device, job).capacity * device->tuning.sample.bucket_percent / 100;
-}
-
-/* In three launches. Its buckets fill half a list. */
-static uint64_t longest_row(const portable_device *device, const portable_step *job)
-{
-    return (uint64_t)device->tuning.sample.split.capacity * fit_bucket(device, job).capacity / 2;
+    const uint64_t groups = steady_units(device) * tuning->sample.groups_per_unit;
+    const bool is_few = job_items(job) <= tuning->sample.most_keys_for_few;
+    const sample_filling *filling = is_few ? &tuning->sample.few : &tuning->sample.many;
+    const uint64_t wanted = larger(divide_up(job_items(job), groups), tuning->sample.least_bucket);
+    uint64_t list_keys = wanted * 100 / filling->percent;
+    if (job->pass.n <= tuning->sample.longest_usual_row)
+        list_keys = smaller(list_keys, tuning->sample.usual_list);
+    const tile_shape *lists = is_few ? tuning->sample.lone_lists : tuning->sample.lists;
+    cutting cut = {.list = list_for(device, job, lists, list_keys),
+                   .draws_a_bucket = filling->draws};
+    const uint32_t parts = cut.list.capacity;
+    const uint64_t fullest = tile_of(cut.list) * tuning->sample.fullest_percent / 100;
+    uint64_t keys = smaller(wanted, tile_of(cut.list) * filling->percent / 100);
+    /* Fuller buckets may spare a split. */
+    const uint64_t most = job->pass.n <= parts * fullest ? parts : parts * parts;
+    keys = larger(keys, divide_up(job->pass.n, most));
+    cut.bucket_keys = (uint32_t)keys;
+    cut.buckets = (uint32_t)divide_up(job->pass.n, keys);
+    cut.batch_bits = cut.buckets <= parts
+                         ? 0
+                         : (uint32_t)smaller((log2_up(cut.buckets) + 1) / 2 +
+                                                 (cut.buckets > tuning->sample.most_even_buckets),
+                                             log2_up(parts));
+    cut.batches = (uint32_t)divide_up(cut.buckets, 1U << cut.batch_bits);
+    return cut;
 }
 
 bool sample_takes(const portable_device *device, const portable_step *job)
@@ -119,107 +170,139 @@ bool sample_takes(const portable_device *device, const portable_step *job)
     const Pass *pass = &job->pass;
     if (pass->n == 0 || pass->rows == 0 || takes_one_launch(device, job))
         return true;
-    const bool takes_batches = pass->rows == 1 && !job->top_k;
-    return pass->mode != MODE_RAGGED &&
-           pass->n <= longest_row(device, job) * (takes_batches ? MOST_BATCHES / 2 : 1);
+    const cutting cut = cutting_for(device, job);
+    return pass->mode != MODE_RAGGED && pass->n <= INT32_MAX &&
+           cut.bucket_keys <= tile_of(cut.list);
 }
 
-/* Returns the table, which has the rows' splitters just before it. */
-static sb_buffer plan_splitters(portable_plan *plan, const portable_step *job, uint64_t draws,
-                                uint64_t bucket_keys, uint32_t most_buckets, uint64_t table_bytes)
+static void plan_draws(portable_plan *plan, portable_step step, uint32_t draws)
 {
-    portable_step step = tally_step(plan->device, job, draws);
-    plan_scratch(plan, (uint64_t)job->pass.rows * (most_buckets + 1) * job_entry_bytes(job));
-    step.buffers[TABLE] = plan_scratch(plan, table_bytes);
-    step.arguments.sample.buckets = most_buckets;
-    step.pass.piece_length = (uint32_t)bucket_keys;
-    step.pass.keep = (uint32_t)draws;
-    step.pass.source_value_bytes = 0;
-    step.pass.flags &= ~SKIPS_SHORT_ROWS;
-    plan_add(plan, &step);
-    return step.buffers[TABLE];
-}
-
-static portable_step split_step(const portable_device *device, const portable_step *job)
-{
-    const portable_tuning *tuning = &device->tuning;
-    tile_shape shape = tuning->sample.split;
-    if (job_items(job) <= tuning->sample.most_keys_for_short_tiles)
-        shape.items = tuning->sample.short_tile_items;
-    portable_step step =
-        sample_step(job, PROGRAM_sample_split, fit_shape(device, job->pass.key_bytes, shape));
-    take_pieces(&step, tile_of(step.constants), 1);
-    if (job->pass.mode == MODE_RAGGED)
-        step.groups = job->input_items / step.pass.piece_length + job->pass.rows;
-    return step;
-}
-
-static void plan_work(portable_plan *plan, portable_step step, bool is_fallback)
-{
-    if (is_fallback)
-        thin_out(&step, plan->device, plan->device->tuning.grid_stride.most_fallback_pieces);
+    step.pass.keep = draws;
+    step.groups = step.pass.rows * divide_up(draws, step.constants.group_size);
     plan_add(plan, &step);
 }
 
-/* Plans for rows of up to about `length` keys. Longer ones only take more time. */
-static void plan_buckets(portable_plan *plan, const portable_step *job, uint64_t length,
-                         bool is_fallback)
+/* Draws the sample into scratch, sorts it, and takes the splitters from it. */
+static void plan_sorted_sample(portable_plan *plan, const portable_step *job, const cutting *cut)
 {
     const portable_device *device = plan->device;
-    const portable_tuning *tuning = &device->tuning;
-    const uint64_t groups = steady_units(device) * tuning->sample.groups_per_unit;
-    const uint64_t bucket_keys =
-        smaller(larger(divide_up(job_items(job), groups), tuning->sample.least_bucket),
-                usual_bucket(device, job));
-    portable_step split = split_step(device, job);
-    const uint32_t buckets =
-        (uint32_t)smaller(divide_up(length, bucket_keys), split.constants.capacity - 1);
-    const uint64_t slot_bytes =
-        (RUN_STARTS_FOR(buckets) + split.pass.piece_length) * sizeof(uint16_t);
-    const uint64_t draws = (uint64_t)buckets * tuning->sample.draws_a_bucket;
-    split.buffers[TABLE] =
-        plan_splitters(plan, job, draws, bucket_keys, buckets, split.groups * slot_bytes);
-    split.arguments.sample.buckets = buckets;
-    plan_work(plan, split, is_fallback);
+    portable_step draw = job_step(job, PROGRAM_sample_draw,
+                                  fit_shape(device, job->pass.key_bytes, device->tuning.streaming));
+    draw.arguments.sample_draw.buckets = cut->buckets;
+    draw.pass.span = cut->draws_a_bucket;
+    draw.pass.target_value_bytes = sizeof(uint32_t);
+    portable_step sort = draw;
+    sort.pass.span = 1;
+    sort.pass.n = sort.pass.longest = cut->buckets * cut->draws_a_bucket;
+    sort.pass.flags = job_has_windows(job) ? HAS_LENGTHS : 0;
+    sort.pass.source_inner = 1;
+    sort.top_k = false;
+    draw.buffers[SAMPLE_LENGTHS] = sort.buffers[LENGTHS] =
+        plan_scratch(plan, job->pass.rows * sizeof(uint32_t));
+    const array drawn = spare_array(plan, &sort);
+    const array sorted = spare_array(plan, &sort);
+    write_to(&draw, &drawn);
+    plan_draws(plan, draw, sort.pass.n);
 
-    portable_step sort = sample_step(&split, PROGRAM_sample_sort, fit_bucket(device, job));
-    sort.arguments.sample.buckets = buckets;
-    give_each_row(&sort, buckets);
-    plan_work(plan, sort, is_fallback);
+    read_from(&sort, &drawn);
+    write_to(&sort, &sorted);
+    portable_step take = sort;
+    sort.pass.piece_length = 0;
+    plan_sample(plan, &sort);
+    read_from(&take, &sorted);
+    take.pass.span = cut->draws_a_bucket;
+    plan_draws(plan, take, cut->buckets);
 }
 
-void plan_batches(portable_plan *plan, const portable_step *job)
+/* The job has the table, and the splitters go just before it. Any other scratch is free again. */
+static void plan_splitters(portable_plan *plan, portable_step job, const cutting *cut)
 {
-    const portable_tuning *tuning = &plan->device->tuning;
-    const uint64_t batch_keys = usual_bucket(plan->device, job) * tuning->sample.buckets_a_batch;
-    const uint64_t batches = smaller(divide_up(job->pass.n, batch_keys), MOST_BATCHES);
-    const sb_buffer offsets = plan_scratch(plan, DIGITS * sizeof(uint64_t));
-    portable_step scatter = batching_step(plan->device, job);
-    scatter.buffers[TABLE] =
-        plan_splitters(plan, job, tuning->sample.draws_for_batches, batch_keys, MOST_BATCHES,
-                       scatter.groups * DIGITS * sizeof(uint32_t));
+    const uint32_t draws = cut->buckets * cut->draws_a_bucket;
+    job.pass.piece_length = cut->bucket_keys;
+    job.pass.source_value_bytes = 0;
+    job.pass.flags &= ~SKIPS_SHORT_ROWS;
+    portable_step step = tally_step(plan->device, &job, draws);
+    if (step.groups * draws >
+        plan->device->tuning.sample.most_tallied * steady_units(plan->device)) {
+        const uint64_t used = plan->scratch_used;
+        plan_sorted_sample(plan, &job, cut);
+        plan->scratch_used = used;
+        return;
+    }
+    step.arguments.sample_tally.buckets = cut->buckets;
+    step.pass.keep = draws;
+    plan_add(plan, &step);
+}
 
-    portable_step rows = plan_batching(plan, job, scatter);
-    rows.buffers[OFFSETS] = offsets;
-    rows.input_items = job->pass.n;
-    rows.pass.rows = (uint32_t)batches;
-    rows.pass.mode = MODE_RAGGED;
-    rows.pass.source_inner = rows.pass.target_inner = BY_OFFSETS;
-    rows.pass.flags &= DROPS_KEYS;
-    plan_buckets(plan, &rows, job->pass.n / batches * 5 / 4, job->pass.mode == MODE_FALLBACK);
+/* A row gets `groups`. A fallback gets fewer, which cost less if idle, and take several turns. */
+static void plan_lists(portable_plan *plan, const portable_step *job, portable_program program,
+                       const cutting *cut, uint32_t method, uint64_t groups)
+{
+    const portable_device *device = plan->device;
+    portable_step step = list_step(device, job, program, cut->list);
+    step.arguments.sample = (sample_arguments){cut->buckets, cut->batch_bits};
+    step.constants.method |= method | (device->tuning.few_programs ? METHOD_GRID_STRIDE : 0);
+    if (job->is_fallback) {
+        const uint64_t least =
+            steady_units(device) * device->tuning.sample.fallback_groups_per_unit;
+        step.constants.method |= METHOD_GRID_STRIDE;
+        groups = smaller(groups, larger(least, least << log2_up(groups / least) / 2 >> 1));
+    }
+    give_each_row(&step, groups);
+    plan_add(plan, &step);
+}
+
+static void plan_scan(portable_plan *plan, const portable_step *job, const cutting *cut)
+{
+    portable_step scan =
+        job_step(job, PROGRAM_sample_scan,
+                 fit_shape(plan->device, job->pass.key_bytes, plan->device->tuning.sample.scan));
+    scan.constants.capacity = tile_of(cut->list);
+    scan.arguments.sample = (sample_arguments){cut->buckets, cut->batch_bits};
+    give_each_row(&scan, cut->batches);
+    plan_add(plan, &scan);
+}
+
+static void plan_buckets(portable_plan *plan, portable_step job)
+{
+    const cutting cut = cutting_for(plan->device, &job);
+    const uint32_t tile = tile_of(cut.list);
+    const uint64_t tiles = divide_up(job.pass.n, tile);
+    plan_scratch(plan, (uint64_t)job.pass.rows * cut.buckets * job_entry_bytes(&job));
+    job.buffers[TABLE] =
+        plan_scratch(plan, job.pass.rows * SAMPLE_TABLE_BYTES(tiles, cut.batches, cut.batch_bits));
+    plan_splitters(plan, job, &cut);
+
+    const array target = target_of(&job);
+    const array in_buckets = spare_array(plan, &job);
+    const array split = cut.batch_bits ? second_spare_array(plan, &job) : in_buckets;
+    write_to(&job, &split);
+    plan_lists(plan, &job, PROGRAM_sample_split, &cut, 0, tiles);
+    read_from(&job, &split);
+    if (cut.batch_bits) {
+        plan_scan(plan, &job, &cut);
+        write_to(&job, &in_buckets);
+        plan_lists(plan, &job, PROGRAM_sample_split, &cut, METHOD_RUNS,
+                   job.pass.n / tile + cut.batches);
+        read_from(&job, &in_buckets);
+    }
+    write_to(&job, &target);
+    plan_lists(plan, &job, PROGRAM_sample_sort, &cut, METHOD_RUNS, cut.buckets);
 }
 
 void plan_sample(portable_plan *plan, const portable_step *job)
 {
     const portable_device *device = plan->device;
-    if (takes_one_launch(device, job)) {
-        const portable_step step = suits_tally(device, job) ? tally_step(device, job, job->pass.n)
-                                                            : whole_row_step(device, job);
+    if (suits_tally(device, job)) {
+        const portable_step step = tally_step(device, job, job->pass.n);
         plan_add(plan, &step);
-    } else if (job->pass.n <= longest_row(device, job)) {
-        plan_buckets(plan, job, job->pass.n, false);
+    } else if (fits_a_list(device, job)) {
+        portable_step step =
+            list_step(device, job, PROGRAM_sample_sort, whole_row_list(device, job));
+        give_each_row(&step, 1);
+        plan_add(plan, &step);
     } else {
-        plan_batches(plan, job);
+        plan_buckets(plan, *job);
     }
 }
 
@@ -229,12 +312,12 @@ bool sample_suits(const portable_device *device, const portable_step *job)
     const uint32_t digits = job_digits(job);
     if (job->pass.source_inner != 1 || !sample_takes(device, job))
         return false;
-    if (job->pass.n > longest_row(device, job))
-        return digits >= tuning->sample.fewest_digits_for_batches;
-    if (digits <= 2)
+    const bool is_bare = digits <= 4 && !job->pass.target_value_bytes && !job->is_fallback;
+    if (job->pass.n >
+        (is_bare || digits <= 3 ? tuning->sample.longest_narrow_row : tuning->sample.longest_row))
+        return false;
+    if (digits <= 2 && !(digits == 2 && fits_a_list(device, job)))
         return job_items(job) <= tuning->sample.most_keys_by_digits[digits - 1];
-    if (digits <= 4 && !job->pass.target_value_bytes && !takes_one_launch(device, job))
-        return job_items(job) <= tuning->sample.most_bare_keys;
     return job->pass.n >= tuning->sample.shortest_row || suits_tally(device, job);
 }
 
@@ -243,11 +326,11 @@ bool sample_suits_top_k(const portable_device *device, const portable_step *job)
     const portable_tuning *tuning = &device->tuning;
     if (job->in_index_order || !sample_suits(device, job))
         return false;
-    const bool is_short = job->pass.n <= tuning->sample.list.capacity;
+    const bool is_short = fits_a_list(device, job);
     if (!job->sorted)
         return is_short && suits_tally(device, job);
     const bool keeps_many = job_kept(job) > job->pass.n / tuning->sample.keys_per_winner;
-    if (!filter_suits(device, job))
+    if (!filter_takes(device, job))
         return keeps_many || job_items(job) <= tuning->sample.most_keys_for_top_k;
     if (suits_tally(device, job))
         return keeps_many || is_short;

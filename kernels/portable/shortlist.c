@@ -59,6 +59,9 @@ void plan_shortlist(portable_plan *plan, const portable_step *job)
         step.buffers[TABLE] =
             plan_scratch(plan, step.groups * job_kept(job) * job_entry_bytes(job));
         plan_add(plan, &step);
+        /* The same program is still in the cache. */
+        step.constants.method |= step.pass.flags ? METHOD_PADDED : 0;
+        step.pass.flags &= HAS_STARTS | DROPS_KEYS;
         step.pass.span = pieces;
         step.groups = job->pass.rows;
     }

@@ -15,21 +15,15 @@ portable_planner plan_auto, plan_argmax, plan_bitonic, plan_bitonic_sort, plan_f
     plan_partition, plan_radix, plan_sample, plan_select, plan_shortlist, plan_subwarp;
 /* What `auto` chooses to sort every key of a job. */
 portable_planner plan_sort;
-/* The sample sort of one long row, which may be a predicated fallback. */
-portable_planner plan_batches;
 portable_test argmax_takes, bitonic_takes, filter_takes, partition_takes, sample_takes,
     select_takes, shortlist_takes, subwarp_takes;
-portable_test filter_suits, partition_suits, sample_suits, sample_suits_top_k, shortlist_suits;
+portable_test partition_suits, sample_suits, sample_suits_top_k, shortlist_suits;
 
 /* The filter with a bitonic network in place of bins. False, with nothing added, if k is too large.
  */
 bool plan_network_filter(portable_plan *plan, const portable_step *job);
 /* Two radix passes by a map of this many cells. Returns the job that reads the buckets. */
 portable_step plan_stable_partition(portable_plan *plan, const portable_step *job, uint32_t cells);
-/* A radix pass that goes by splitters. Its table needs a slot for each group. */
-portable_step batching_step(const portable_device *device, const portable_step *job);
-/* Adds that pass, and returns the job that reads what it wrote. */
-portable_step plan_batching(portable_plan *plan, const portable_step *job, portable_step scatter);
 
 /* What tells one portable kernel from another: its table's `data`. */
 typedef struct portable_strategy {

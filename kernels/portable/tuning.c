@@ -1,6 +1,8 @@
 /* The tuning table. It was measured on an H100, and serves every GPU. */
 #include "tuning.h"
 
+#include <stddef.h>
+
 /* clang-format off */
 static const portable_tuning gpu_tuning = {
     .threads_per_unit = 1024,  /* about what a compute unit runs at once, with these registers */
@@ -10,7 +12,7 @@ static const portable_tuning gpu_tuning = {
 
     /* Taking several pieces saves loading a map or starting an idle group, but lets neighbouring
      * pieces drift apart in time. */
-    .grid_stride = {.groups_per_unit = 16, .most_pieces = 4, .most_fallback_pieces = 32},
+    .grid_stride = {.groups_per_unit = 6, .most_pieces = 4},
 
     .bitonic = {
         .shape = {256, 8}, /* 2048 entries leave room for several groups on a compute unit */
@@ -30,7 +32,7 @@ static const portable_tuning gpu_tuning = {
         .scatter = {256, 24},     /* as long as fits: each run written costs about 130 bytes */
         .finish = {512, 15},      /* with more items, two groups no longer fit the registers */
         .shortest_row = 1U << 22, /* for auto: below it, the fallback's idle launches cost more */
-        .shortest_stable_row = 3U << 21,
+        .shortest_stable_row = 5U << 23, /* below it, the sample sort is as quick on any keys */
         .cells_per_thread = 5,    /* over 2048 cells give eight to each power of two of floats */
         .bins_per_thread = 7,     /* odd, so that their scan meets no bank conflicts */
         .bins_per_thread_with_values = 5,
@@ -42,30 +44,31 @@ static const portable_tuning gpu_tuning = {
     .sample = {
         .tally = {256, 4, 256},
         .lone_tally = {1024, 4, 256}, /* for groups that have a compute unit to themselves */
-        .list = {512, 4, 4608},       /* as long as fits */
-        .short_list = {128, 4, 1024}, /* a group has a fixed cost for each of its subgroups */
-        .bucket = {256, 4, 4096},     /* so small groups get through more keys */
-        .lone_bucket = {512, 4, 4096}, /* with a longer list or 8-byte keys, Vulkan fits only one */
-        .split = {512, 16, 1024},     /* long tiles make long runs */
-        .batching = {256, 8},
+        .scan = {1024, 4},
+        .most_even_buckets = 1U << 15, /* beyond, fewer batches keep the tables small */
+        /* The first that is long enough is taken. A list's capacity is the values of its digits. */
+        .lists = {{64, 4, 64}, {64, 8, 128}, {64, 12, 256},
+                  {64, 16, 256}, {128, 16, 256}, {256, 12, 512}, {256, 16, 512}},
+        .lone_lists = {{256, 4, 256}, {512, 4, 512}, {256, 16, 512}},
         .fewest_tallied = 15,
         .most_tallied_of_a_list = 128, /* by a group: ranking them is quadratic */
         .longest_tally = 24576,        /* then three launches are quicker */
-        /* An overflow triples a bucket's time. With these, one bucket in 5000 has one. */
-        .bucket_percent = 50,
-        .draws_a_bucket = 20,
+        .most_tallied = 24576,         /* draws for each compute unit; then sorting is quicker */
+        /* An overflow triples a bucket's time. One in 5000 has one, or of many, one in 150. */
+        .few = {50, 20},
+        .many = {72, 48},
+        .most_keys_for_few = 1U << 21,
+        .usual_list = 4096,
+        .longest_usual_row = 1U << 27, /* then only the longest list keeps the tables small */
+        .fullest_percent = 64,        /* where that spares a split */
         .least_bucket = 512, /* to fill the device with few keys */
         .groups_per_unit = 2,
-        .most_keys_for_large_groups = 1U << 22, /* which finish the largest bucket sooner */
-        .most_keys_for_short_tiles = 1U << 19,
-        .short_tile_items = 4,
-        .buckets_a_batch = 64,
-        .draws_for_batches = 8192,
+        .fallback_groups_per_unit = 3, /* and more, by the root of its length */
         /* For auto. Radix packs shorter rows, and its time goes with the keys' bytes. */
-        .shortest_row = 129,
+        .shortest_row = 65,
+        .longest_narrow_row = 1U << 21, /* of up to three digits, or four without values */
+        .longest_row = 5U << 26, /* then the tables take over a tenth of the scratch */
         .most_keys_by_digits = {1U << 14, 1U << 18},
-        .most_bare_keys = 1U << 21,
-        .fewest_digits_for_batches = 5,
         .keys_per_winner = 5,
         .most_keys_for_top_k = 1U << 21},
 
@@ -107,9 +110,9 @@ static const portable_tuning gpu_tuning = {
         /* Groups that may run alone are large. With few keys, fetching code takes most time. */
         .shared = {512, 4},
         .most_keys_for_short_code = 1U << 21,
-        /* For auto: much of a row of floats reaches down to zero, which crowds the bins. */
-        .long_list = 2048,
-        .least_keys_per_winner = 3,
+        .window_items = 8,       /* with more, Vulkan fits only one group that heeds windows */
+        .keys_per_winner = 4,    /* with fewer, the winners may reach down to zero */
+        .least_k_for_gap = 256,  /* as may those of a short window */
         /* Sharing a row costs a launch or two. Two groups also share the memory's speed. */
         .longest_unshared_row = 32768,
         .longest_unhalved_row = 262144,
@@ -130,13 +133,11 @@ static void shrink_tiles(portable_tuning *tuning)
     tuning->streaming = tuning->bitonic.shape = tuning->radix.scan = tuning->select.shape = small;
     tuning->partition.count = tuning->partition.scatter = tuning->partition.finish = small;
     tuning->subwarp.shape = tuning->subwarp.strided = tuning->shortlist.shape = small;
-    tuning->filter.shared = tuning->sample.batching = small;
-    tuning->sample.tally = tuning->sample.lone_tally = tuning->sample.list =
-        tuning->sample.short_list = tuning->sample.bucket = tuning->sample.lone_bucket =
-            (tile_shape){64, 4, 512};
-    tuning->sample.split = (tile_shape){64, 8, 128};
+    tuning->filter.shared = tuning->sample.scan = small;
+    tuning->sample.tally = tuning->sample.lone_tally = (tile_shape){64, 4, 512};
+    for (size_t index = 0; index < SAMPLE_LISTS; index++)
+        tuning->sample.lists[index] = tuning->sample.lone_lists[index] = (tile_shape){64, 8, 64};
     tuning->sample.least_bucket = 256;
-    tuning->sample.most_keys_for_short_tiles = 0;
     tuning->filter.choices[0] = (filter_choice){UINT32_MAX, UINT32_MAX, {64, 8, 512}};
     tuning->filter.least_network_capacity = 2048;
 }
@@ -150,7 +151,8 @@ portable_tuning tuning_for(bool software, bool small_tiles)
         tuning.longest_row_for_a_group = 1U << 22;
         /* These let small cases reach every strategy. */
         tuning.partition.shortest_row = tuning.partition.shortest_stable_row = 1U << 15;
-        tuning.sample.draws_for_batches = 1024;
+        tuning.sample.few.draws = tuning.sample.many.draws = 8;
+        tuning.sample.most_tallied = 4096;
         tuning.shortlist.most_keys_per_unit = 4096;
     }
     if (small_tiles)

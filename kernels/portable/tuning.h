@@ -17,14 +17,19 @@ typedef struct filter_choice {
     tile_shape shape;
 } filter_choice;
 
-enum { FILTER_CHOICES = 7 };
+/* How much of a list an average bucket fills, and the sample's keys for each. */
+typedef struct sample_filling {
+    uint32_t percent, draws;
+} sample_filling;
+
+enum { FILTER_CHOICES = 7, SAMPLE_LISTS = 7 };
 
 typedef struct portable_tuning {
     bool few_programs; /* each takes more kinds of case, for drivers that compile slowly */
     uint32_t threads_per_unit, longest_piece, longest_row_for_a_group;
     tile_shape streaming;
     struct {
-        uint32_t groups_per_unit, most_pieces, most_fallback_pieces;
+        uint32_t groups_per_unit, most_pieces;
     } grid_stride;
     struct {
         tile_shape shape;
@@ -41,13 +46,14 @@ typedef struct portable_tuning {
         uint32_t usual_sample, least_sample_a_bucket, count_groups_per_unit, buckets_per_crowded;
     } partition;
     struct {
-        tile_shape tally, lone_tally, list, short_list, bucket, lone_bucket, split, batching;
-        tile_shape chosen; /* by the user, for the lists and buckets; or zeros */
-        uint32_t fewest_tallied, most_tallied_of_a_list, longest_tally;
-        uint32_t bucket_percent, least_bucket, groups_per_unit, draws_a_bucket;
-        uint32_t most_keys_for_large_groups, most_keys_for_short_tiles, short_tile_items;
-        uint32_t buckets_a_batch, draws_for_batches;
-        uint32_t shortest_row, most_keys_by_digits[2], most_bare_keys, fewest_digits_for_batches;
+        tile_shape tally, lone_tally, scan, lists[SAMPLE_LISTS], lone_lists[SAMPLE_LISTS];
+        tile_shape chosen; /* by the user, for the lists; or zeros */
+        uint32_t fewest_tallied, most_tallied_of_a_list, longest_tally, most_tallied,
+            most_even_buckets;
+        sample_filling few, many;
+        uint32_t most_keys_for_few, fullest_percent, least_bucket, groups_per_unit;
+        uint32_t fallback_groups_per_unit, usual_list, longest_usual_row;
+        uint32_t shortest_row, longest_row, longest_narrow_row, most_keys_by_digits[2];
         uint32_t keys_per_winner, most_keys_for_top_k;
     } sample;
     struct {
@@ -66,7 +72,8 @@ typedef struct portable_tuning {
         filter_choice choices[FILTER_CHOICES];
         tile_shape shared;
         tile_shape chosen; /* by the user, in place of the others; or zeros */
-        uint32_t most_keys_for_short_code, least_network_capacity, long_list, least_keys_per_winner;
+        uint32_t most_keys_for_short_code, least_network_capacity, window_items;
+        uint32_t keys_per_winner, least_k_for_gap;
         uint32_t longest_unshared_row, longest_unhalved_row, tiles_worth_a_group, most_waves;
     } filter;
     struct {

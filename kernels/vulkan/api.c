@@ -76,9 +76,11 @@ sb_status api_inspect(const sb_call *call, portable_device *device, sb_message *
         (uint64_t)properties.v13.maxComputeWorkgroupSubgroups * device->lanes);
     device->most_groups = limits->maxComputeWorkGroupCount[0];
     device->needs_workaround = properties.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
-    /* Its fence in a subgroup waits for all of a thread's loads and stores. */
-    if (properties.v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY)
+    if (properties.v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) {
+        /* Its fence in a subgroup waits for all of a thread's loads and stores. */
         device->ranking = METHOD_CHECKED;
+        device->tuning.sample.usual_list = 3072; /* or its registers fit a group fewer */
+    }
     device->on_chip_bytes = limits->maxComputeSharedMemorySize;
     return SB_OK;
 }

@@ -89,6 +89,7 @@ POINTER(Pointer64, u64, 8);
 
 #define add_on_chip atomicAdd
 #define raise_on_chip atomicMax
+#define join_on_chip atomicOr
 #define group_barrier barrier
 #define upper_product(first, second) u32(u64(first) * (second) >> 32)
 #define count_bits(word) u32(bitCount(word))
@@ -106,6 +107,7 @@ void memory_barrier()
 #define subgroup_inclusive_sum subgroupInclusiveAdd
 #define subgroup_sum subgroupAdd
 #define subgroup_max subgroupMax
+#define subgroup_or subgroupOr
 #define subgroup_shuffle subgroupShuffle
 #define subgroup_any(vote) (subgroupBallot(vote) != uvec4(0u))
 

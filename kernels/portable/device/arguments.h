@@ -16,8 +16,7 @@
 #define BUFFER_COUNT 7u
 
 #define MODE_DENSE 0u
-#define MODE_RAGGED 1u   /* lengths come from the offsets, and are cut to n */
-#define MODE_FALLBACK 2u /* dense, and only if a partition sort gave up */
+#define MODE_RAGGED 1u /* lengths come from the offsets, and are cut to n */
 
 #define BY_OFFSETS 0u  /* in place of an `inner`: each row starts at its offset */
 #define WIDE_STRIDE 8u /* from this `inner` on, each 4-byte key has a memory sector to itself */
@@ -38,8 +37,9 @@
 #define METHOD_PADDED 1024u   /* it heeds the flags and the gaps of its pass */
 #define METHOD_BIT_RANGE 2048u   /* it heeds the bit range */
 #define METHOD_INDEX_ORDER 4096u /* top-k: winners go out by rising position */
-#define METHOD_SPLITTERS 8192u   /* radix: the digits are the buckets between splitters */
-#define METHOD_RUNS 16384u       /* sample sort: it gathers a bucket from the tiles' runs */
+#define METHOD_RUNS 8192u        /* sample sort: it gathers its keys from the tiles' runs */
+#define METHOD_SKEWED 16384u     /* sample sort: it is quick even if most keys share a digit */
+#define METHOD_GAP 32768u        /* filter: its bins leave out the gap that floats have at zero */
 
 /* A pass's flags. */
 #define HAS_LENGTHS 1u
@@ -129,19 +129,32 @@ STRUCT(radix_scatter_arguments)
 
 /* ---- Sample sort -------------------------------------------------------------------------- */
 
-STRUCT(sample_arguments)
+STRUCT(drawing_arguments)
 {
     u32 buckets; /* the most that a row gets */
     u32 seed;
 };
-#define sample_tally_arguments sample_arguments
-#define sample_split_arguments sample_arguments
-#define sample_sort_arguments sample_arguments
+#define sample_draw_arguments drawing_arguments
+#define SAMPLE_LENGTHS SOURCE_VALUES /* how many draws each window has, for their sort */
+#define sample_tally_arguments drawing_arguments
 
-#define MOST_INTERVALS 64u /* between the splitters on chip */
-#define SAMPLE_BINS_FOR(capacity) ((capacity) > 2304u ? 2048u : (capacity) > 512u ? 1024u : 512u)
-#define RUN_STARTS_FOR(buckets)                                                                    \
-    (((buckets) + 16u) / 16u * 16u) /* and their end, in whole sectors */
+STRUCT(sample_arguments)
+{
+    u32 buckets;
+    u32 batch_bits; /* a batch has 2^batch_bits buckets; 0 if one split makes them all */
+};
+#define sample_scan_arguments sample_arguments
+#define sample_sort_arguments sample_arguments
+#define sample_split_arguments sample_arguments
+
+/* A row's tables: see runs.inc. It has no more batches than a batch has buckets. */
+#define RUN_STARTS_FOR(parts) (((parts) + 16u) / 16u * 16u) /* and their end, in whole sectors */
+#define RUN_START_BYTES(tiles, batches, bits)                                                      \
+    (2u * ((bits) == 0u ? (tiles)*RUN_STARTS_FOR(batches)                                          \
+                        : ((tiles) + (batches)) * RUN_STARTS_FOR(1u << (bits))))
+#define SAMPLE_TABLE_BYTES(tiles, batches, bits)                                                   \
+    (RUN_START_BYTES(tiles, batches, bits) +                                                       \
+     ((bits) == 0u ? 0u : ((6u * (tiles) + 16u) * (batches) + 8u * (tiles) + 31u) / 32u * 32u))
 
     /* ---- Partition sort -----------------------------------------------------------------------
      */
@@ -152,14 +165,15 @@ STRUCT(sample_arguments)
 
 #define STATE_LENGTH 0u /* a copy of the window's, since the state takes the slot of LENGTHS */
 #define STATE_BUCKETS 1u
-#define STATE_GAVE_UP 2u /* read together with the next */
-#define STATE_GAVE_UP_LATE 3u
+#define STATE_GAVE_UP 2u
+#define STATE_FALLBACK_LENGTH 3u
 #define STATE_INVERTED_LEAST 4u
 #define STATE_GREATEST 5u
 #define STATE_CROWDED 6u
 #define STATE_SPECIALS 7u
 #define STATE_NEGATIVES 8u
 #define STATE_BATCH_BITS 9u
+#define STATE_HOPELESS 10u /* nothing is counted, so partition_place gives up */
 #define STATE_WORDS 64u
 
 #define MOST_BUCKETS 65536u

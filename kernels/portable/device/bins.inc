@@ -7,7 +7,9 @@ STRUCT(Bins)
 {
     u32 least;
     u32 shift;
-    u32 per_ordinal;    // above 1 if there are bins to spare, which then go by position
+    u32 per_ordinal; // above 1 if there are bins to spare, which then go by position
+    u32 gap_start;   // from the least. The ordinals in the gap share a bin.
+    u32 gap;
     u32 position_scale; // 2^32 over the positions in such a bin. Both are powers of two.
 };
 
@@ -18,19 +20,25 @@ FUNCTION Bins plain_bins(u32 least, u32 shift)
     bins.shift = shift;
     bins.per_ordinal = 1u;
     bins.position_scale = 0u;
+    bins.gap_start = 0u;
+    bins.gap = 0u;
     return bins;
 }
 
 FUNCTION u32 bin_of(Bins bins, Entry entry)
 {
-    return ((coarse_ordinal(ordinal_in(entry)) - bins.least) >> bins.shift) * bins.per_ordinal +
+    u32 offset = coarse_ordinal(ordinal_in(entry)) - bins.least;
+    if (uses(METHOD_GAP))
+        offset -= min(offset - min(offset, bins.gap_start), bins.gap);
+    return (offset >> bins.shift) * bins.per_ordinal +
            upper_product(position_in(entry), bins.position_scale);
 }
 
 FUNCTION Entry last_entry_in(Bins bins, u32 bin)
 {
     const u32 reach = (((bin >> bit_length(bins.per_ordinal - 1u)) + 1u) << bins.shift) - 1u;
-    const Entry last = last_entry_of(bins.least + min(reach, ~bins.least));
+    const u32 gap = uses(METHOD_GAP) && reach >= bins.gap_start ? bins.gap : 0u;
+    const Entry last = last_entry_of(bins.least + gap + min(reach, ~(bins.least + gap)));
     const u32 earlier_bins = (bin + 1u) & (bins.per_ordinal - 1u);
     if (earlier_bins == 0u)
         return last;
@@ -54,6 +62,24 @@ FUNCTION Bins fit_bins(Group group, u32 least, u32 greatest, u32 count)
     group_barrier();
     return plain_bins(~on_chip.inverted_least,
                       bit_length((on_chip.greatest - ~on_chip.inverted_least) / count));
+}
+
+// Follows fit_bins. Between floats of both signs lie many ordinals that few keys have, so the bins
+// leave out all but the largest few powers of two of the narrower side.
+FUNCTION Bins close_gap(Group group, Bins bins, u32 count)
+{
+    const u32 kept_powers = 10u;
+    const u32 infinity = coarse_ordinal(Word(pass.key_infinity));
+    const u32 zero = coarse_ordinal(float_ordinal(group, Word(0)));
+    const u32 side =
+        min(zero - min(bins.least, zero), on_chip.greatest - min(on_chip.greatest, zero));
+    const u32 kept = kept_powers * (infinity & (0u - infinity));
+    if (!uses(METHOD_GAP) || !keys_are_floats(group) || side <= kept)
+        return bins;
+    bins.gap = 2u * (side - kept);
+    bins.gap_start = zero - (side - kept) - bins.least;
+    bins.shift = bit_length((on_chip.greatest - bins.least - bins.gap) / count);
+    return bins;
 }
 
 // Follows fit_bins, for entries that all meet the bound. Wide keys that share a bin need not tie.

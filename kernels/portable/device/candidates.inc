@@ -76,7 +76,8 @@ FUNCTION Bins count_into_bins(Group group, u32 count, Entry bound)
         on_chip.bin_starts[0] = 0u;
         on_chip.fullest_bin = 0u;
     }
-    const Bins bins = spread_ties(group, fit_bins(group, least, greatest, BINS), BINS, bound);
+    Bins bins = fit_bins(group, least, greatest, BINS);
+    bins = close_gap(group, spread_ties(group, bins, BINS, bound), BINS);
     FOR_FEW (u32 slot = THREAD; slot < count; slot += GROUP_SIZE)
         add_on_chip(BIN_WORD(bin_of(bins, on_chip.entries[slot])), 1u);
     group_barrier();

@@ -1,20 +1,17 @@
-// The digit that a pass of the radix sort goes by. Needs on chip `u32 map[MAP_WORDS]` and
-// `Entry tree[TREE_NODES]`.
+// The digit that a pass of the radix sort goes by. Needs on chip `u32 map[MAP_WORDS]`.
 //
 // Usually that is the byte of the ordinal at arguments.shift. With METHOD_BUCKETS the pass is one
 // of a partition sort's two, and takes the lower half of the bucket's number if the shift is 0, or
-// else the upper half. With METHOD_SPLITTERS it is the key's batch in a sample sort.
+// else the upper half.
 
 #include "buckets.inc"
 #include "fallback.inc"
-#include "splitters.inc"
 
 STRUCT(Digit)
 {
     Range range;
     u32 shift;
     u32 mask;
-    u32 levels;
 };
 
 // A barrier must follow.
@@ -23,7 +20,6 @@ FUNCTION Digit digit_of_pass(Group group)
     Digit digit;
     digit.shift = arguments.shift;
     digit.mask = DIGITS - 1u;
-    digit.levels = uses(METHOD_SPLITTERS) ? load_tree(group, 0u, DIGITS - 1u) : 0u;
     if (uses(METHOD_BUCKETS)) {
         digit.range = load_map(group);
         const u32 lower_bits = bit_length(digit.range.buckets - 1u) / 2u;
@@ -40,19 +36,7 @@ FUNCTION u32 digit_in(Group group, Digit digit, Word ordinal)
     return digit_of(ordinal, digit.shift);
 }
 
-// For the ordinals at first, first + spacing and so on.
-FUNCTION void find_digits(Group group, Digit digit, Word ordinals[ITEMS], u32 first, u32 spacing,
-                          OUT u32 digits[ITEMS])
-{
-    if (uses(METHOD_SPLITTERS)) {
-        find_buckets(group, digit.levels, ordinals, first, spacing, digits);
-    } else {
-        EACH_ITEM (item)
-            digits[item] = digit_in(group, digit, ordinals[item]);
-    }
-}
-
 FUNCTION bool is_not_needed(Group group)
 {
-    return uses(METHOD_BUCKETS) ? has_given_up(group) : is_idle_fallback(group);
+    return uses(METHOD_BUCKETS) && has_given_up(group);
 }

@@ -19,6 +19,12 @@
 #define REPEAT(index, count) FOR_UNROLLED (u32 index = 0u; index < (count); index++)
 #define EACH_ITEM(item) REPEAT (item, ITEMS)
 
+// An array that only a branch fills would hold its registers from the program's start.
+#define ZEROED(name)                                                                               \
+    u32 name[ITEMS];                                                                               \
+    EACH_ITEM (zeroed)                                                                             \
+    name[zeroed] = 0u
+
 // Compilers hold in registers all that a loop derives from a word that never changes, until few
 // groups fit. This hides from them that it does not.
 #define renew(word) word ^= HIDDEN_ZERO

@@ -4,18 +4,24 @@
 // puts the earlier entry first. Missing entries at the end then act as padding, and any count
 // works.
 
+#ifndef ORDERS_PAIRS // which a list that is kept in another way does for itself
+FUNCTION void order_pair(Group group, u32 earlier, u32 later)
+{
+    const Entry first = on_chip.entries[earlier];
+    const Entry second = on_chip.entries[later];
+    if (precedes(second, first)) {
+        on_chip.entries[earlier] = second;
+        on_chip.entries[later] = first;
+    }
+}
+#endif
+
 FUNCTION void compare_pairs(Group group, u32 count, u32 stride, u32 partner_mask)
 {
     FOR_FEW (u32 pair = THREAD; 2u * pair < count; pair += GROUP_SIZE) {
         const u32 later = later_of_pair(pair, stride);
-        if (later < count) {
-            const Entry first = on_chip.entries[later ^ partner_mask];
-            const Entry second = on_chip.entries[later];
-            if (precedes(second, first)) {
-                on_chip.entries[later ^ partner_mask] = second;
-                on_chip.entries[later] = first;
-            }
-        }
+        if (later < count)
+            order_pair(group, later ^ partner_mask, later);
     }
 }
 

@@ -1,160 +1,185 @@
-// Sorts `Entry entries[]` on chip, at a speed that depends little on the keys.
+// Sorts a list (listing.inc) by the few digits that nearly settle it, lowest first.
 //
-// Interpolation between two bounds gives each entry a bin. A counting sort brings each bin
-// together, and an entry is ranked among the few in its bin. If the bounds are unknown or a bin is
-// crowded, a sample of the entries is ranked by comparing all pairs. These splitters cut the range
-// into intervals of about equal counts, each with bins of its own. At worst, a whole interval then
-// shares one bin.
+// Digits are laid over the bits that vary, from the top down to a little below where the closest of
+// some pairs differ. Few keys agree in all those bits and not in the rest, and insertion mends
+// their order. If they are many, the list is sorted again by all the bits that vary.
 
-#define ENTRIES_PER_THREAD (CAPACITY / GROUP_SIZE)
-#define BINS_PER_THREAD (BINS / GROUP_SIZE)
-#define CROWDED 40u           // about where ranking a bin costs as much as splitters
-#define IGNORES_POSITIONS 64u // added to an interval's shift
+#define LIST_DIGIT_BITS bit_length(CAPACITY - 1u)
+#define SPARE_BITS 4u      // leave about one fault in 64 keys
+#define LONGEST_MENDED 24u // keys that agree in the sorted bits
 
-// A bin's word holds its count, then its start, and at last its end, which is the next bin's start.
-#define BIN_WORD(bin) on_chip.bin_starts[(bin) + 1u]
-
-// While on chip, an entry has its bin's number above the bits of its position.
-STRUCT(Ordering)
+FUNCTION u32 length_of_word(Word word)
 {
-    u32 position_bits;
-    u32 position_mask;
-    u32 levels;   // of the tree
-    u32 bin_bits; // in each interval
+    const u32 upper = coarse_ordinal(word);
+    return upper != 0u ? FINE_BITS + bit_length(upper) : bit_length(u32(word));
+}
+
+// Lists the thread's ordinals, and finds where they differ. It ends in a barrier.
+FUNCTION void list_ordinals(Group group, Listed listed, Word ordinals[ITEMS])
+{
+    Word unsettled = Word(0);
+    Word closest = WORD_MAX;
+    REPEAT (item, ITEMS - 1u) {
+        unsettled |= ordinals[item] ^ ordinals[item + 1u];
+        closest = min(closest, (ordinals[item] ^ ordinals[item + 1u]) - 1u);
+    }
+    if (!IS_HELD(ITEMS - 1u)) {
+        EACH_ITEM (item)
+            ordinals[item] = IS_HELD(item) ? ordinals[item] : WORD_MAX;
+    }
+    EACH_ITEM (item) {
+        on_chip.words[listed.first + item * WARP_SIZE] = ordinals[item];
+        on_chip.origins[listed.first + item * WARP_SIZE] = u16(listed.first + item * WARP_SIZE);
+    }
+    if (THREAD < CHECKED_SLOTS)
+        on_chip.origins[TILE + THREAD] = u16(0);
+    if (THREAD == 0u) {
+        on_chip.unsettled[0] = 0u;
+        on_chip.unsettled[1] = 0u;
+        on_chip.most_common_bits = 0u;
+    }
+    group_barrier();
+    if (IS_HELD(0u))
+        unsettled |= ordinals[0] ^ on_chip.words[0];
+    join_over_group(on_chip.unsettled[0], u32(unsettled));
+    if (WIDE_KEYS != 0)
+        join_over_group(on_chip.unsettled[1], coarse_ordinal(unsettled));
+    raise_over_group(on_chip.most_common_bits, 32u + FINE_BITS - length_of_word(closest));
+    group_barrier();
+}
+
+// The lowest bit that whole digits reach, once they cover those that are wanted.
+FUNCTION u32 lowest_sorted_bit(Group group, Word unsettled)
+{
+    const u32 wanted = max(32u + FINE_BITS - on_chip.most_common_bits, SPARE_BITS) - SPARE_BITS;
+    u32 lowest;
+    do {
+        lowest = max(length_of_word(unsettled), LIST_DIGIT_BITS) - LIST_DIGIT_BITS;
+        unsettled &= (Word(1) << lowest) - 1u;
+    } while (unsettled >> wanted != Word(0));
+    return unsettled == Word(0) ? 0u : lowest;
+}
+
+FUNCTION u32 tag_slot(Group group, u32 slot, u32 shift, u32 mask)
+{
+    const Entry entry = listed_entry(group, slot);
+    return tagged_origin(u32(ordinal_in(entry) >> shift) & mask, position_in(entry));
+}
+
+FUNCTION void order_by_bits(Group group, u32 count, Word bits)
+{
+    while (bits != Word(0)) {
+        renew_thread();
+        const u32 shift = length_of_word(bits ^ (bits - 1u)) - 1u;
+        const u32 digit_bits = bit_length(u32(bits >> shift) % CAPACITY | (COUNTED_DIGITS - 1u));
+        const u32 mask = (1u << digit_bits) - 1u;
+        clear_counters(group, mask);
+        ZEROED(tagged);
+        EACH_ROUND(item, count,
+                   tagged[item] = tag_slot(group, OWN_SLOT + item * WARP_SIZE, shift, mask))
+        group_barrier();
+        order_by_digits(group, count, mask, tagged);
+        bits &= ~(Word(mask) << shift);
+    }
+}
+
+// A fault is a slot whose entry should follow the next. Returns a bit for each of the thread's.
+FUNCTION u32 own_faults(Group group, u32 count)
+{
+    const u32 first = THREAD * CHECKED_SLOTS;
+    if (first + 1u >= count)
+        return 0u;
+    u32 faults = 0u;
+    Entry previous = listed_entry(group, first);
+    REPEAT (step, CHECKED_SLOTS) {
+        const Entry next = listed_entry(group, first + step + 1u);
+        if (precedes(next, previous))
+            faults += 1u << step;
+        previous = next;
+    }
+    return faults & ((1u << min(count - 1u - first, CHECKED_SLOTS)) - 1u);
+}
+
+FUNCTION void list_faults(Group group, u32 count)
+{
+    for (u32 faults = own_faults(group, count); faults != 0u; faults &= faults - 1u) {
+        const u32 index = add_on_chip(on_chip.fault_count, 1u);
+        if (index < GROUP_SIZE)
+            on_chip.faults[index] =
+                u16(THREAD * CHECKED_SLOTS + bit_length(faults ^ (faults - 1u)) - 1u);
+    }
+}
+
+STRUCT(Stretch)
+{
+    u32 begin;
+    u32 end;
 };
 
-FUNCTION Entry entry_at(Group group, Ordering ordering, u32 slot)
+// The keys around the thread's fault that agree from the bit `lowest` up, if it is their first.
+FUNCTION Stretch stretch_around(Group group, u32 count, u32 lowest)
 {
-    const Entry entry = on_chip.entries[slot];
-    return make_entry(ordinal_in(entry), position_in(entry) & ordering.position_mask);
+    Stretch stretch;
+    stretch.begin = 0u;
+    stretch.end = 0u;
+    if (THREAD >= on_chip.fault_count)
+        return stretch;
+    const u32 fault = u32(on_chip.faults[THREAD]);
+    const Word prefix = ordinal_in(listed_entry(group, fault)) >> lowest;
+    u32 begin = fault;
+    u32 end = fault + 1u;
+    bool is_first = true;
+    FOR_FEW (; end < count && end - begin <= LONGEST_MENDED &&
+               ordinal_in(listed_entry(group, end)) >> lowest == prefix;)
+        end++;
+    FOR_FEW (; begin > 0u && end - begin <= LONGEST_MENDED &&
+               ordinal_in(listed_entry(group, begin - 1u)) >> lowest == prefix;
+             begin--)
+        is_first =
+            is_first && precedes(listed_entry(group, begin - 1u), listed_entry(group, begin));
+    if (end == fault + 1u || end - begin > LONGEST_MENDED || on_chip.fault_count > GROUP_SIZE)
+        raise_on_chip(on_chip.is_beyond_mending, 1u);
+    stretch.begin = begin;
+    stretch.end = is_first ? end : 0u;
+    return stretch;
 }
 
-FUNCTION u64 distance_to(Ordering ordering, Entry low, Entry entry, u32 shift)
+FUNCTION void mend(Group group, Stretch stretch)
 {
-    const Word ordinals = ordinal_in(entry) - ordinal_in(low);
-    if (WIDE_KEYS != 0 && shift >= IGNORES_POSITIONS)
-        return u64(ordinals);
-    return (u64(ordinals) << ordering.position_bits) + position_in(entry) - position_in(low);
-}
-
-// It ends in a barrier.
-FUNCTION void choose_splitters(Group group, Ordering ordering, u32 count)
-{
-    const u32 own = OWN_SPLITTER(ordering.levels);
-    const u32 share = count >> ordering.levels;
-    const Entry entry =
-        entry_at(group, ordering, own * share + draw_place(arguments.seed, own, share));
-    const u32 rank = plant_tree(group, entry, ordering.levels);
-    if (THREAD + 1u < 1u << ordering.levels)
-        on_chip.splitters[rank] = entry;
-    group_barrier();
-}
-
-FUNCTION void fit_bins(Group group, Ordering ordering, Entry low, Entry high)
-{
-    REPEAT (turn, BINS_PER_THREAD)
-        BIN_WORD(turn * GROUP_SIZE + THREAD) = 0u;
-    if (THREAD >= 1u << ordering.levels)
-        return;
-    high = make_entry(ordinal_in(high), position_in(high) & ordering.position_mask);
-    if (THREAD + 1u < 1u << ordering.levels)
-        high = on_chip.splitters[THREAD + 1u];
-    if (THREAD == 0u) {
-        on_chip.splitters[0] = low;
-        on_chip.bin_starts[0] = 0u;
-    }
-    low = on_chip.splitters[THREAD];
-    const u32 kind = u64(ordinal_in(high) - ordinal_in(low)) > ~0u ? IGNORES_POSITIONS : 0u;
-    const u64 width = distance_to(ordering, low, high, kind) >> ordering.bin_bits;
-    on_chip.shifts[THREAD] =
-        kind + (width > ~0u ? 32u + bit_length(u32(width >> 32)) : bit_length(u32(width)));
-}
-
-// Returns false as soon as a bin holds over `most`.
-FUNCTION bool count_into_bins(Group group, Ordering ordering, u32 count, u32 most)
-{
-    u32 earlier = 0u;
-    FOR_FEW (u32 slot = THREAD; slot < count && earlier < most; slot += GROUP_SIZE) {
-        const Entry entry = entry_at(group, ordering, slot);
-        const u32 intervals = 1u << ordering.levels;
-        u32 node = 1u;
-        FOR_FEW (; node < intervals;)
-            node = child_for(group, node, entry);
-        const u32 interval = node - intervals;
-        const u32 shift = on_chip.shifts[interval];
-        const u64 distance = distance_to(ordering, on_chip.splitters[interval], entry, shift);
-        const u32 bin =
-            (interval << ordering.bin_bits) + u32(distance >> shift % IGNORES_POSITIONS);
-        earlier = add_on_chip(BIN_WORD(bin), 1u);
-        on_chip.entries[slot] =
-            make_entry(ordinal_in(entry), position_in(entry) | bin << ordering.position_bits);
-    }
-    return earlier < most;
-}
-
-FUNCTION void move_into_bins(Group group, Ordering ordering, u32 count)
-{
-    u32 counts[BINS_PER_THREAD];
-    u32 own_count = 0u;
-    REPEAT (turn, BINS_PER_THREAD) {
-        counts[turn] = BIN_WORD(THREAD * BINS_PER_THREAD + turn);
-        own_count += counts[turn];
-    }
-    u32 start = sum_of_earlier(group, own_count);
-    REPEAT (turn, BINS_PER_THREAD) {
-        BIN_WORD(THREAD * BINS_PER_THREAD + turn) = start;
-        start += counts[turn];
-    }
-    Entry own[ENTRIES_PER_THREAD];
-    REPEAT (turn, ENTRIES_PER_THREAD)
-        own[turn] = on_chip.entries[turn * GROUP_SIZE + THREAD];
-    group_barrier();
-    REPEAT (turn, ENTRIES_PER_THREAD) {
-        if (turn * GROUP_SIZE + THREAD < count) {
-            const u32 slot =
-                add_on_chip(BIN_WORD(position_in(own[turn]) >> ordering.position_bits), 1u);
-            on_chip.entries[slot] = own[turn];
-        }
+    FOR_FEW (u32 next = stretch.begin + 1u; next < stretch.end; next++) {
+        const Entry own = listed_entry(group, next);
+        u32 slot = next;
+        FOR_FEW (; slot > stretch.begin && precedes(own, listed_entry(group, slot - 1u)); slot--)
+            on_chip.origins[slot] = on_chip.origins[slot - 1u];
+        on_chip.origins[slot] = u16(position_in(own));
     }
 }
 
-// Takes up to CAPACITY entries from `low` to `high`, of a row of this size. A barrier must come
-// before, with `crowded` cleared.
-FUNCTION Ordering order_bins(Group group, u32 count, Entry low, Entry high, u32 row_size)
+// Takes the thread's ordinals. A barrier must come before.
+FUNCTION void order_list(Group group, Listed listed, Word ordinals[ITEMS])
 {
-    Ordering ordering;
-    ordering.position_bits = bit_length(row_size - 1u);
-    ordering.position_mask = (1u << ordering.position_bits) - 1u;
-    const u32 bits = min(bit_length(BINS - 1u), 32u - ordering.position_bits);
-    if (THREAD < AT_A_TIME)
-        on_chip.entries[count + THREAD] = last_entry();
-    bool splits = ordinal_in(high) == WORD_MAX;
-    bool is_crowded;
+    const u32 count = ranked_slots(listed.count);
+    list_ordinals(group, listed, ordinals);
+    const Word unsettled = Word(on_chip.unsettled[1]) << FINE_BITS | on_chip.unsettled[0];
+    u32 lowest = lowest_sorted_bit(group, unsettled);
+    bool has_failed;
+    bool tries_again;
     do {
-        ordering.levels =
-            splits ? min(bit_length(count / 32u), min(bit_length(MOST_INTERVALS - 1u), bits - 1u))
-                   : 0u;
-        ordering.bin_bits = bits - ordering.levels;
-        if (splits || HAS_SUBGROUPS == 0) // PoCL takes minutes to compile barriers in this branch
-            choose_splitters(group, ordering, count);
-        fit_bins(group, ordering, low, high);
+        if (THREAD == 0u)
+            on_chip.fault_count = 0u;
+        order_by_bits(group, count, unsettled >> lowest << lowest);
+        if (THREAD == 0u)
+            on_chip.is_beyond_mending = 0u;
+        list_faults(group, count);
         group_barrier();
-        if (!count_into_bins(group, ordering, count, splits ? CAPACITY : CROWDED))
-            raise_on_chip(on_chip.crowded, 1u);
+        const Stretch stretch = stretch_around(group, count, lowest);
         group_barrier();
-        is_crowded = !splits && on_chip.crowded != 0u;
-        splits = true;
-    } while (is_crowded);
-    move_into_bins(group, ordering, count);
-    group_barrier();
-    return ordering;
-}
-
-// It may look past the bin's end, where all entries are later.
-FUNCTION u32 place_of(Group group, Ordering ordering, u32 slot)
-{
-    const Entry own = on_chip.entries[slot];
-    const u32 bin = position_in(own) >> ordering.position_bits;
-    return on_chip.bin_starts[bin] +
-           count_earlier(group, own, on_chip.bin_starts[bin], BIN_WORD(bin));
+        has_failed = on_chip.is_beyond_mending != 0u;
+        if (!has_failed)
+            mend(group, stretch);
+        group_barrier();
+        tries_again = has_failed && lowest > 0u;
+        lowest = 0u;
+    } while (tries_again);
+    run_network(group, count, 1u, 1u, has_failed ? count : 0u);
 }

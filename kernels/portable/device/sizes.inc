@@ -15,10 +15,11 @@
 #define WARPS (GROUP_SIZE / WARP_SIZE)
 #define RANKING_COUNTERS (WARPS * DIGITS > TILE ? WARPS * DIGITS : TILE)
 
-// See digits.inc.
-#define TREE_NODES (uses(METHOD_SPLITTERS) ? DIGITS : 1u)
-
 // See buckets.inc.
 #define CELLS CAPACITY
 #define MAP_WORDS (CELLS > 0u ? CELLS : 1u)
 #define CELLS_PER_THREAD (CELLS / GROUP_SIZE)
+
+// See listing.inc.
+#define CHECKED_SLOTS (ITEMS + 2u) // an odd number of words, against bank conflicts
+#define LIST_COUNTERS ((WARPS + 1u) / 2u * CAPACITY)

@@ -2,8 +2,6 @@
 // they form a binary tree, in which node i has the children 2i and 2i + 1. Its first levels then
 // share no bank. Needs `Entry tree[]` on chip.
 
-#include "sampling.inc"
-
 // Of splitter 1, 2 and so on.
 FUNCTION u32 node_of(u32 splitter, u32 levels)
 {
@@ -15,29 +13,27 @@ FUNCTION u32 child_for(Group group, u32 node, Entry entry)
     return 2u * node + (precedes(entry, on_chip.tree[node]) ? 0u : 1u);
 }
 
-// Returns the tree's levels. A barrier must follow.
-FUNCTION u32 load_tree(Group group, u32 row, u32 most_buckets)
-{
-    const Address splitters = splitters_of(group, row, most_buckets);
-    const u32 buckets = position_in(load_entry(splitters, u64(0)));
-    const u32 levels = bit_length(buckets - 1u);
-    FOR_FEW (u32 splitter = THREAD + 1u; splitter < 1u << levels; splitter += GROUP_SIZE)
-        on_chip.tree[node_of(splitter, levels)] =
-            load_entry(splitters, u64(min(splitter, buckets)));
-    return levels;
-}
+// Enough to overlap their latencies, in few registers.
+#define SEARCHED 4u
 
-// For the ordinals at first, first + spacing and so on.
-FUNCTION void find_buckets(Group group, u32 levels, Word ordinals[ITEMS], u32 first, u32 spacing,
-                           OUT u32 buckets[ITEMS])
+// For the keys at first, first + spacing and so on.
+FUNCTION void find_buckets(Group group, u32 levels, Word keys[SEARCHED], u32 first, u32 spacing,
+                           OUT u32 buckets[SEARCHED])
 {
-    EACH_ITEM (item)
+    Word ordinals[SEARCHED];
+    REPEAT (item, SEARCHED) {
         buckets[item] = 1u;
+        ordinals[item] = integer_ordinal(group, keys[item]);
+    }
+    if (keys_are_floats(group)) {
+        REPEAT (item, SEARCHED)
+            ordinals[item] = float_ordinal(group, keys[item]);
+    }
     FOR_FEW (u32 level = 0u; level < levels; level++) {
-        EACH_ITEM (item)
+        REPEAT (item, SEARCHED)
             buckets[item] =
                 child_for(group, buckets[item], make_entry(ordinals[item], first + item * spacing));
     }
-    EACH_ITEM (item)
+    REPEAT (item, SEARCHED)
         buckets[item] -= 1u << levels;
 }

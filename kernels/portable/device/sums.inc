@@ -16,6 +16,14 @@
             add_on_chip(place, sum_here);                                                          \
     }
 
+// Sets in a word on chip the bits of the threads' values, by the next barrier.
+#define join_over_group(place, value)                                                              \
+    {                                                                                              \
+        const u32 bits_here = subgroup_or(value);                                                  \
+        if (THREAD % LANES == 0u)                                                                  \
+            join_on_chip(place, bits_here);                                                        \
+    }
+
 #if HAS_SUBGROUPS
 #define SUM_RUN LANES
 #else
