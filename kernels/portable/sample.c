@@ -58,12 +58,11 @@ static portable_constants fit_list(const portable_device *device, const portable
     constants.items = tuning->sample.chosen.items ? constants.items : shape.items;
     constants.capacity = (uint32_t)smaller(constants.capacity, device->largest_group);
     while (on_chip_bytes(job, constants) > device->on_chip_bytes) {
-        if (constants.items > 12 && !tuning->sample.chosen.items)
+        const bool has_wide_digits = constants.capacity > DIGITS;
+        if (constants.items > (has_wide_digits ? 12 : 8) && !tuning->sample.chosen.items)
             constants.items -= 4;
-        else if (constants.capacity > DIGITS)
+        else if (has_wide_digits)
             constants.capacity /= 2;
-        else if (constants.items > 8 && !tuning->sample.chosen.items)
-            constants.items -= 4;
         else
             constants.group_size /= 2;
     }
