@@ -111,7 +111,12 @@ uint8_t sb_padding_level(const sb_case *subject, sb_padding padding)
 static uint8_t pick_lengths(const sb_case *subject, uint64_t *state)
 {
     static const uint8_t levels[] = {MOST, MOST, UNIFORM, OCTAVES, UNIFORM, OCTAVES, EDGES, CAUSAL};
-    return levels[pick(subject->rows == 1 ? 3 : subject->rows < 4 ? 6 : SB_COUNT(levels), state)];
+    const uint8_t level = levels[pick(subject->rows == 1  ? 3
+                                      : subject->rows < 4 ? 6
+                                                          : SB_COUNT(levels),
+                                      state)];
+    /* Causal lengths leave all but the last n rows empty. */
+    return level == CAUSAL && subject->rows > 2 * subject->n ? UNIFORM : level;
 }
 
 void sb_pad_case(sb_case *subject, uint64_t capabilities, bool keeps_length, uint64_t *state)
