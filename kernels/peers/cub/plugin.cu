@@ -157,7 +157,9 @@ cudaError_t run(const sb_call &call, Scratch &scratch)
 
 bool has_keys_to_move(const sb_problem &problem)
 {
-    return problem.output_items > 0 && problem.n > 0 && problem.rows > 0;
+    // With a stride, even rows of no outputs take room.
+    return problem.output_items > 0 && problem.n > 0 && problem.rows > 0 && problem.inner > 0 &&
+           problem.k > 0;
 }
 
 sb_status scratch_bytes(const sb_call *call, uint64_t *bytes, sb_message *message)
