@@ -35,6 +35,15 @@ struct WarpRows {
         const int64_t *bounds = all_rows.offsets + rows.list[number];
         return {uint64_t(bounds[0]), 0, uint64_t(bounds[1] - bounds[0])};
     }
+
+    // The warp asks for the keys of some dense rows.
+    __device__ void prefetch(uint64_t first, uint32_t count, uint32_t key_bytes) const
+    {
+        const uint32_t row_bytes = rows.longest * key_bytes;
+        const uint32_t at = lane_index() * kLineBytes;
+        if (at < count * row_bytes)
+            prefetch_line(static_cast<const char *>(from.keys) + first * row_bytes + at);
+    }
 };
 
 struct Stretch {
@@ -302,6 +311,10 @@ private:
     uint64_t places_[kLaneWords];
 };
 
+// Wider items keep memory busy by themselves, and are slowed by it.
+template <class Order>
+constexpr bool kPrefetches = std::is_same_v<Order, KeysOnlyOrder<uint32_t>>;
+
 // Padded calls have a kernel of their own, since a few more instructions slow this one by a tenth.
 template <class Order, bool IsPadded>
 __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows rows, Order order)
@@ -323,6 +336,8 @@ __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows row
             memory.spans[lane_index()] = {span.from, uint32_t(span.length)};
         }
         __syncwarp();
+        if (kPrefetches<Order> && !IsPadded && !rows.rows.list && first + step + warp_rows <= count)
+            rows.prefetch(first + step, warp_rows, order.width.bytes);
         WarpSorter<Order> sorter(rows, order, memory);
         sorter.load();
         sorter.sort(doubt);
