@@ -28,18 +28,18 @@ sweeps:
     n: 2^19..2^22
     kernels: [cuda/auto, cuda/team, cuda/counting, cuda/radix]
 
-  # A team, the radix sort or the hybrid.
+  # A team, the sample sort or the hybrid.
   - dtype: [u32, u64]
     n: [1536Ki, 2Mi, 2Mi+1, 3Mi, 4Mi]
-    kernels: &long_rows [cuda/auto, cuda/team, cuda/hybrid, cuda/radix]
+    kernels: &long_rows [cuda/auto, cuda/team, cuda/sample, cuda/hybrid, cuda/radix]
   - {dtype: f32, dist: normal, n: [1536Ki, 2Mi, 2560Ki, 3Mi, 4Mi], kernels: *long_rows}
   - {op: pairs, dtype: f16, dist: normal, n: [1536Ki, 2Mi, 3Mi], kernels: *long_rows}
-  - {op: pairs, dtype: f32, dist: normal, n: [8Mi, 16Mi], kernels: *long_rows}
+  - {op: pairs, dtype: f32, dist: normal, n: [3e7, 32Mi], kernels: *long_rows}
 
-  # The sample sort, for a batch or a row of 64-bit keys.
+  # The sample sort, for a batch or one row.
   - op: pairs
     dtype: [u32, u64]
     rows: [7, 8, 32]
     n: [2^17, 2^20]
     kernels: &sampled [cuda/auto, cuda/team, cuda/sample, cuda/hybrid, cuda/radix]
-  - {op: pairs, dtype: u64, n: [1Mi, 1536Ki, 4Mi, 12Mi, 16Mi], kernels: *sampled}
+  - {op: pairs, dtype: u64, n: [1Mi, 1536Ki, 4Mi, 24e6, 32Mi], kernels: *sampled}

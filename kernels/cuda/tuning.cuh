@@ -52,9 +52,18 @@ constexpr uint64_t shortest_counted_row(int key_bytes)
 constexpr ByL2 kLongestGridGroupPairs = {1 << 21};
 
 // With values, the sample sort is about level with the others on even keys and far ahead on skewed
-// ones: in a row of 64-bit keys between these lengths, and in a batch.
-constexpr ByL2 kShortestSampledPairs = {3 << 19};
-constexpr ByL2 kLongestSampledPairs = {3 << 22};
+// ones: in a batch, and in a row between these lengths. Longer rows make its runs too short.
+struct SampledRows {
+    ByL2 above;
+    ByL2 most;
+};
+
+constexpr SampledRows sampled_rows(int key_bytes)
+{
+    return key_bytes == 4 ? SampledRows{kLongestGridGroupPairs, {31'000'000}}
+                          : SampledRows{{3 << 19}, {24'000'000}};
+}
+
 constexpr uint64_t kFewestBatchRows = 8;
 constexpr uint64_t kLongestBatchRow = 1 << 20;
 
@@ -62,11 +71,6 @@ constexpr ByMultiprocessors fewest_batch_items(int key_bytes)
 {
     return {key_bytes == 4 ? 1u << 20 : 1u << 22};
 }
-
-// Below these lengths the radix sort of 32-bit keys with values stays mostly in the L2, and beats
-// the hybrid. Floats are uneven as ranks, so the hybrid has to count them twice.
-constexpr ByL2 kShortestHybridPairs = {3 << 20};
-constexpr ByL2 kShortestHybridFloatPairs = {8 << 20};
 
 // Each row costs the hybrid five launches, so it takes more rows than this only if they are long.
 // On an H100 every shorter row fits a grid group.
@@ -112,7 +116,17 @@ constexpr int kLongestTalliedChunk = 255;
 
 // ---- Sorting by digits on chip
 
-constexpr int kDigitSortItems = 20; // a thread; each takes two registers while it is ranked
+// At most, for each thread. Rows of 64-bit keys are quicker with fewer, and so with more warps.
+constexpr int kDigitSortItems = 24;
+constexpr int kWideDigitSortItems = 18;
+
+// Wider digits have too many counters to sum, and at narrower ones too many lanes meet.
+constexpr int kMostBlockDigitBits = 10;
+constexpr int kFewestBlockDigitBits = 6;
+
+// Blocks share a multiprocessor if it has this much shared memory, and up to this many need to.
+constexpr int kLeastSharedForTwoBlocks = 128 << 10;
+constexpr int kMostSharingBlocks = 8;
 
 // Lanes that add to one counter take a cycle each. From this many it pays to pool their additions.
 constexpr int kCommonDigitLanes = 10;
@@ -127,23 +141,32 @@ constexpr int kFewestDigitSortThreads = 256;
 // Such rows are left to a second launch, which is lost in the time of this many keys.
 constexpr ByMultiprocessors kFewestTwoLaunchItems = {1 << 23};
 
-// Keys share their digits with under one other on average where the closest pair differs. This many
-// bits further down, only one in tens does.
-constexpr int kBitsBelowClosest = 6;
+// Keys share their digits with under one other on average where the closest pair differs, and a few
+// bits further down hardly any do. A pair that agrees in many bits shows clumps, which need more.
+__device__ inline int bits_below_closest(int agreeing_bits)
+{
+    return max(3, agreeing_bits / 4);
+}
 
-// With more keys in the wrong order, or ones further from their place, more digits are quicker.
-constexpr int kKeysPerReversal = 20;
+// If 32 neighbouring places need more swaps, or a key is further from its place, more digits are
+// quicker.
+constexpr int kMostMendingSwaps = 24;
 constexpr int kMostMendingRounds = 16;
 
 // ---- Sample sort
 
-constexpr int kSampleTileItems = 24; // a thread
-constexpr int kLeastSharedForTwoBlocks = 128 << 10;
+constexpr int kSampleTileItems = 40;             // a thread
 constexpr int kFewestHeldItems = 1024;           // by a block, or the sort is of no use
 constexpr uint64_t kLongestSampledRow = 1 << 26; // more than the largest blocks can take
 
 // Blocks of half the usual size suit a batch, and tiles of twice the size a row of this many bytes.
-constexpr uint64_t kFewestLargeTileBytes = 48 << 20;
+constexpr uint64_t kFewestLargeTileBytes = 32 << 20;
+
+// Buckets that fill a multiprocessor sort more slowly, but from here their longer runs repay that.
+constexpr uint64_t kShortestLargeBucketRow = 5 << 22;
+
+// Wider digits would take shared memory that the gather needs as L1, unless the blocks are small.
+constexpr int kBucketDigitBits = 9;
 
 // Smaller ones would spread a short row wider, but take no less time.
 constexpr uint32_t kFewestSampleTileItems = 2048;
@@ -151,8 +174,13 @@ constexpr uint32_t kFewestBucketItems = 800;
 
 // Fuller buckets spread a block's fixed costs wider, but need a larger sample. One that overflows
 // takes three times as long, and that has a chance of under exp(-kOverflowRarity).
-constexpr int kBucketFillPercent = 62;
-constexpr int kOverflowRarity = 7;
+constexpr int bucket_fill_percent(uint64_t row_length)
+{
+    return row_length < 7'000'000 ? 55 : 80;
+}
+
+constexpr int kOverflowRarity = 9;
+constexpr int kLeastOverflowRarity = 7; // while the sample is small enough to tally
 constexpr uint32_t kFewestBucketSamples = 8;
 constexpr uint32_t kMostBucketOverflow = 3; // chance never fills a bucket this many times over
 

@@ -16,6 +16,14 @@ struct Arrays {
     void *values;
 };
 
+// The arrays from item `start` on.
+template <class Key>
+__device__ Arrays arrays_from(const Arrays &arrays, uint64_t start, int value_bytes)
+{
+    return {arrays.keys ? static_cast<Key *>(arrays.keys) + start : nullptr,
+            arrays.values ? static_cast<char *>(arrays.values) + start * value_bytes : nullptr};
+}
+
 struct NoValue {};
 
 template <class Value>

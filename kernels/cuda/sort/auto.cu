@@ -6,24 +6,16 @@
 namespace sortbench::sorting {
 namespace {
 
-// Radix sort passes that stay mostly in the L2 beat the hybrid's.
-bool prefers_radix(const Job &job)
-{
-    const sb_problem &problem = job.problem;
-    const auto &shortest =
-        problem.key_kind == SB_KEY_FLOAT ? kShortestHybridFloatPairs : kShortestHybridPairs;
-    return problem.key_bytes == 4 && needs_stability(job) && problem.n < shortest.on(job.device);
-}
-
-// Up to three passes by bytes are quicker than its two.
+// Two passes by bytes are always quicker than its two, and in a batch three are.
 bool prefers_sample_sort(const Job &job)
 {
     const sb_problem &problem = job.problem;
     const uint64_t n = problem.n;
-    const bool is_wide_row = problem.key_bytes == 8 && n >= kShortestSampledPairs.on(job.device) &&
-                             n <= kLongestSampledPairs.on(job.device);
-    return needs_stability(job) && problem.end_bit - problem.begin_bit > 3 * kDigitBits &&
-           (is_wide_row || is_batch(job)) && n > longest_block_row(job) && fits_sample_sort(job);
+    const int passes = divide_up<int>(problem.end_bit - problem.begin_bit, kDigitBits);
+    const SampledRows lengths = sampled_rows(problem.key_bytes);
+    const bool is_middle_row = n > lengths.above.on(job.device) && n <= lengths.most.on(job.device);
+    return needs_stability(job) && (is_batch(job) ? passes > 3 : is_middle_row && passes > 2) &&
+           n > longest_block_row(job) && fits_sample_sort(job);
 }
 
 void sort_by_shape(const Job &job, Plan &plan)
@@ -39,6 +31,10 @@ void sort_by_shape(const Job &job, Plan &plan)
     const bool has_many_windows = has_uneven_rows(problem) &&
                                   keys > kMostUnbinnedItems.on(device) && n > kLaneWords &&
                                   problem.rows > uint64_t(device.multiprocessors);
+    // A short window of 16-bit keys would not repay the counters, and a long one barely does.
+    const bool is_counted = n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX &&
+                            !(has_windows(problem) && problem.key_bytes == 2 && problem.rows == 1 &&
+                              n <= longest_grid_group_row(job));
     const struct {
         bool fits;
         SortFunction sort;
@@ -48,13 +44,12 @@ void sort_by_shape(const Job &job, Plan &plan)
         {n <= kLongestWarpRow, warp_rows},
         {keys <= (narrow ? kMostNarrowTalliedItems : kMostTalliedItems).on(device), tally_rows},
         {n <= longest_block_row(job) && !has_few_long_rows, block_rows<>},
-        {narrow && keys_only && n >= shortest_counted_row(problem.key_bytes) && n <= UINT32_MAX,
-         count_rows},
+        {narrow && keys_only && is_counted, count_rows},
         {prefers_sample_sort(job), sample_rows},
         {n <= longest_grid_group_row(job) && (keys_only || n <= kLongestGridGroupPairs.on(device)),
          grid_group_all_rows},
         {narrow || has_many_short_rows, radix_sort},
-        {n < kNarrowStateLimit && !prefers_radix(job), hybrid_rows},
+        {n < kNarrowStateLimit, hybrid_rows},
     };
     for (const auto &rule : rules) {
         if (rule.fits)

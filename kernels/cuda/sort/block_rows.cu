@@ -61,7 +61,7 @@ template <class Key>
 __global__ void __launch_bounds__(kMostThreads, 1)
     sort_spans_by_digits(const __grid_constant__ BlockRows rows,
                          const __grid_constant__ StableOrder<Key> order,
-                         const __grid_constant__ IndexedLayout layout)
+                         const __grid_constant__ DigitLayout layout)
 {
     await_earlier_kernels();
     const uint64_t count = rows.spans.count();
@@ -75,16 +75,17 @@ __global__ void __launch_bounds__(kMostThreads, 1)
         const Span span = rows.spans[number];
         if (span.length == 0 || (rows.is_clumped && !rows.is_clumped[number]))
             continue;
-        const StretchSource source = {arrays_from<Key>(rows.from, span.from, rows.value_bytes), 0};
+        const StretchSource source = {arrays_from<Key>(rows.from, span.from, rows.value_bytes)};
         if (threadIdx.x == 0)
             bulk_prefetch(source.arrays.values, 0, span.length, rows.value_bytes);
         DigitSorter<Key> sorter(order, layout, span.length);
-        sorter.sort(source);
+        const Arrays to = arrays_from<Key>(rows.to, span.to, rows.value_bytes);
+        sorter.sort(source, [&] { return to.keys; });
         if (threadIdx.x == 0 && number + gridDim.x < count) {
             const Span next = rows.spans[number + gridDim.x];
             bulk_prefetch(rows.from.keys, next.from, next.length, sizeof(Key));
         }
-        sorter.write(source, arrays_from<Key>(rows.to, span.to, rows.value_bytes));
+        sorter.write_values(source, to.values);
         __syncthreads();
     }
 }
@@ -92,8 +93,9 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 template <class Key>
 void plan_digit_sort(const Job &job, Plan &plan, const BlockRows &rows)
 {
-    const int threads = divide_up<uint32_t>(rows.spans.longest, kLanes * kDigitSortItems) * kLanes;
-    const IndexedLayout layout = digit_sort_layout(job, threads, rows.spans.longest);
+    const int thread_items = sizeof(Key) == 4 ? kDigitSortItems : kWideDigitSortItems;
+    const int threads = divide_up<uint32_t>(rows.spans.longest, kLanes * thread_items) * kLanes;
+    const DigitLayout layout = digit_layout(job, threads, rows.spans.longest);
     plan.launch(sort_spans_by_digits<Key>,
                 {rows.spans.most, threads, size_t(layout.bytes()), kDependent | kPersistent}, rows,
                 StableOrder<Key>(job.problem), layout);

@@ -148,8 +148,12 @@ void plan_grid_groups(const Job &job, Plan &plan, const Buffers &buffers, Length
                      (uint64_t(group.tile_items) > kFewestGridGroupTileItems));
     list_tiles(job, plan, params.tiles);
     plan.launch(sort_in_grid_groups<Order>, shape, params);
+    // Long buckets of 64-bit keys are as quick by digits if even, and far quicker if skewed.
+    const bool is_wide = job.problem.key_bytes == 8 && !is_small(job);
     if (params.buckets.most > 0)
-        sort_in_blocks(job, plan, params.buckets, BlockMethod::kInterpolating, buffers.output);
+        sort_in_blocks(job, plan, params.buckets,
+                       is_wide ? BlockMethod::kQuickest : BlockMethod::kInterpolating,
+                       buffers.output);
 }
 
 } // namespace

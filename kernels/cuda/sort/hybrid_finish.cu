@@ -15,7 +15,7 @@ constexpr bool kSortsByDigits = std::is_same_v<Order, StableOrder<uint64_t>>;
 template <class Order>
 __global__ void __launch_bounds__(kMostThreads, 1)
     sort_buckets(const __grid_constant__ Hybrid<Order> hybrid, Arrays output,
-                 const __grid_constant__ IndexedLayout layout, uint32_t bucket_items)
+                 const __grid_constant__ DigitLayout layout, uint32_t bucket_items)
 {
     using Key = typename Order::Rank;
     const int value_bytes = layout.value_bytes;
@@ -45,11 +45,12 @@ __global__ void __launch_bounds__(kMostThreads, 1)
         };
         if constexpr (kSortsByDigits<Order>) {
             const StretchSource stretch = {
-                arrays_from<Key>(source.arrays, bucket.start, value_bytes), 0};
+                arrays_from<Key>(source.arrays, bucket.start, value_bytes)};
             DigitSorter<Key> sorter(hybrid.order, layout, bucket.length);
-            sorter.sort(stretch);
+            const Arrays to = arrays_from<Key>(output, bucket.start, value_bytes);
+            sorter.sort(stretch, [&] { return to.keys; });
             announce(threadIdx.x == 0 ? bucket_at(next_number) : Bucket{});
-            sorter.write(stretch, arrays_from<Key>(output, bucket.start, value_bytes));
+            sorter.write_values(stretch, to.values);
         } else {
             BlockSorter<Order> sorter(hybrid.order, bucket.length);
             sorter.sort(source);
@@ -69,7 +70,7 @@ void finish_hybrid(const Job &job, Plan &plan, const Hybrid<Order> &hybrid)
 {
     const auto launch = [&](uint32_t bucket_items) {
         const int threads = threads_to_hold(bucket_items);
-        const IndexedLayout layout = digit_sort_layout(job, threads, bucket_items);
+        const DigitLayout layout = digit_layout(job, threads, bucket_items);
         const size_t shared_bytes =
             kSortsByDigits<Order> ? layout.bytes() : BlockSorter<Order>::shared_bytes(threads);
         plan.launch(sort_buckets<Order>,

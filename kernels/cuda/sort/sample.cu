@@ -1,15 +1,18 @@
 // cuda/sample: a stable sample sort in two passes, whose speed hardly depends on the keys. It takes
 // dense rows of 32- or 64-bit keys, up to some tens of millions long.
 //
-// 1. A sample of each row is drawn and sorted. Evenly spaced keys of it are the splitters.
+// 1. A sample of each row is drawn and sorted. Evenly spaced keys of it are the splitters. A long
+//    row that proves to be in order is only copied.
 // 2. Each tile is ordered by bucket where it stands (sample_tiles.cu).
 // 3. Each bucket is gathered from the tiles and sorted on chip (sample_buckets.cu).
-// 4. The radix sort is a predicated fallback, for input built against the sample.
+// 4. The radix sort is a predicated fallback, for keys of few bits and for input built against the
+//    sample.
 //
 // Gathering needs no counts beforehand, and all writes are in long stretches. So one pass can make
 // thousands of buckets, where a scatter's runs would be too short.
 
 #include "kernels/cuda/common/catalog.cuh"
+#include "kernels/cuda/primitives/atomics.cuh"
 #include "kernels/cuda/sort/block_sort.cuh"
 #include "kernels/cuda/sort/digit_sort.cuh"
 #include "kernels/cuda/sort/sample_state.cuh"
@@ -20,12 +23,15 @@ namespace sortbench::sorting {
 namespace {
 
 constexpr int kThreads = 256;
+constexpr int kPickingBlocks = 4; // on a multiprocessor
 
 template <class Key>
 __global__ void draw_sample(const __grid_constant__ SampleSort<Key> sort, Key *drawn)
 {
     const uint64_t at = uint64_t(blockIdx.x) * kThreads + threadIdx.x;
     await_earlier_kernels();
+    if (at == 0)
+        *sort.flags = {};
     if (at >= sort.rows.count * sort.samples)
         return;
     const Span row = sort.rows[at / sort.samples];
@@ -35,99 +41,136 @@ __global__ void draw_sample(const __grid_constant__ SampleSort<Key> sort, Key *d
     drawn[at] = row.length ? in_global<Key>(input.keys)[row.from + source.place_of(number)] : 0;
 }
 
+// Copies the row, until some block finds that it is not in order after all.
+template <class Key, class Value>
+__device__ void copy_if_sorted(const SampleSort<Key> &sort)
+{
+    constexpr int kAtOnce = 32 / kWidestBytes<Key, Value>;
+    const Span row = sort.rows[0];
+    const Arrays from = arrays_from<Key>(sort.buffers.input, row.from, kValueBytes<Value>);
+    const Arrays to = arrays_from<Key>(sort.buffers.output, row.to, kValueBytes<Value>);
+    const auto is_unsorted = global_atomic(sort.flags->is_unsorted);
+    const uint32_t last = row.length - 1;
+    bool stops = false;
+    for (uint32_t first = blockIdx.x * kThreads * kAtOnce + threadIdx.x;
+         first < row.length && !stops; first += gridDim.x * kThreads * kAtOnce) {
+        Key keys[kAtOnce];
+        Key earlier[kAtOnce];
+        Value values[kAtOnce];
+#pragma unroll
+        for (int turn = 0; turn < kAtOnce; turn++) {
+            const uint32_t place = min(first + turn * kThreads, last);
+            keys[turn] = in_global<Key>(from.keys)[place];
+            earlier[turn] = in_global<Key>(from.keys)[max(place, 1u) - 1];
+            if constexpr (kValueBytes < Value >> 0)
+                values[turn] = from.values ? in_global<Value>(from.values)[place] : place;
+        }
+        stops = is_unsorted.load(memory_order_relaxed);
+#pragma unroll
+        for (int turn = 0; turn < kAtOnce; turn++) {
+            const uint32_t place = min(first + turn * kThreads, last);
+            in_global<Key>(to.keys)[place] = keys[turn];
+            if constexpr (kValueBytes < Value >> 0)
+                in_global<Value>(to.values)[place] = values[turn];
+            if (sort.order.rank(keys[turn]) < sort.order.rank(earlier[turn]))
+                is_unsorted.store(true, memory_order_relaxed);
+        }
+    }
+}
+
+// A long row skips both passes if it is in order already, or if its keys differ in only their low
+// two bytes, which the radix sort takes more quickly.
 template <class Key>
-__global__ void pick_splitters(const __grid_constant__ SampleSort<Key> sort)
+__device__ void try_short_cuts(const SampleSort<Key> &sort)
+{
+    const uint32_t place = threadIdx.x * (sort.samples - 1) / (kThreads - 1);
+    const bool has_few_bits =
+        (sort.sample_rank(0, 0) ^ sort.sample_rank(0, sort.samples - 1)) < kDigits * kDigits;
+    const bool looks_sorted = __syncthreads_and(sort.sample_numbers[place] == int32_t(place));
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        sort.flags->looks_sorted = looks_sorted;
+        sort.flags->wants_radix = sort.flags->is_declined = has_few_bits && !looks_sorted;
+    }
+    if (!looks_sorted)
+        return;
+    if (sort.bucket_layout.value_bytes == 0)
+        copy_if_sorted<Key, NoValue>(sort);
+    with_value_width(sort.bucket_layout.value_bytes,
+                     [&](auto value) { copy_if_sorted<Key, decltype(value)>(sort); });
+}
+
+template <class Key>
+__global__ void __launch_bounds__(kThreads, kPickingBlocks)
+    pick_splitters(const __grid_constant__ SampleSort<Key> sort)
 {
     const uint64_t at = uint64_t(blockIdx.x) * kThreads + threadIdx.x;
     const uint32_t row = at / sort.most.buckets;
     const uint32_t bucket = at % sort.most.buckets;
     await_earlier_kernels();
-    if (row >= sort.rows.count)
-        return;
-    const uint32_t buckets = sort.cuts_of(sort.rows[row]).buckets;
+    const uint32_t buckets = row < sort.rows.count ? sort.cuts_of(sort.rows[row]).buckets : 0;
     if (bucket + 1 < buckets)
         sort.splitters[at] = sort.pick_splitter(row, bucket, buckets);
+    if (sort.may_decline)
+        try_short_cuts(sort);
 }
 
 // The sizes of the two passes.
 struct Shape {
     int tile_threads;
-    int bucket_threads;
     Cutting tiling;
     Cutting bucketing;
-    IndexedLayout tile_layout;
-    IndexedLayout bucket_layout;
+    DigitLayout bucket_layout;
     bool fits;
 };
-
-int blocks_per_multiprocessor(const Job &job, int threads)
-{
-    return job.device.shared_bytes_per_multiprocessor < kLeastSharedForTwoBlocks
-               ? 1
-               : kMostThreads / threads;
-}
-
-int shared_room(const Job &job, int threads)
-{
-    constexpr int kReservedBytes = 1024; // for each block, by the driver
-    const int share =
-        job.device.shared_bytes_per_multiprocessor / blocks_per_multiprocessor(job, threads);
-    return std::min(share - kReservedBytes, job.device.shared_bytes_per_block) - kStaticSharedBytes;
-}
 
 // Of one row's blocks, so that all rows together fill the device once.
 uint32_t wave_of(const Job &job, int threads)
 {
-    const uint64_t blocks = job.device.multiprocessors * blocks_per_multiprocessor(job, threads);
+    const DeviceLimits &device = job.device;
+    const uint64_t blocks = device.multiprocessors *
+                            (device.shared_bytes_per_multiprocessor / shared_room(device, threads));
     return uint32_t(std::max<uint64_t>(blocks / job.problem.rows, 1));
-}
-
-// Values get room of their own if `wanted` items still fit.
-void fill(IndexedLayout &layout, int room, int most, uint64_t wanted)
-{
-    layout.has_room_for_values = true;
-    layout.fill(room, most);
-    layout.has_room_for_values = uint64_t(layout.items) >= wanted;
-    layout.fill(room, most);
 }
 
 Shape shape_for(const Job &job, int tile_threads, int bucket_threads)
 {
     const uint32_t n = uint32_t(job.problem.n);
-    Shape shape = {tile_threads, bucket_threads};
-
-    // A power of two wastes no level of the search.
-    const uint32_t bucket_wave = 1 << (bit_width(wave_of(job, bucket_threads)) - 1);
-    const uint32_t most_tiles = std::min<uint32_t>(
-        kThreadRuns * bucket_threads, divide_up<uint32_t>(n, kFewestSampleTileItems / 4));
-    shape.bucket_layout = digit_sort_layout(job, bucket_threads, 0);
-    fill(shape.bucket_layout,
-         shared_room(job, bucket_threads) -
-             run_table_bytes(most_tiles, bucket_threads * kDigitSortItems),
-         bucket_threads * kDigitSortItems,
-         std::min(2 * n / bucket_wave, uint32_t(bucket_threads * kDigitSortItems)));
-    if (shape.bucket_layout.items < kFewestHeldItems)
-        return shape;
-    shape.bucketing = {uint32_t(shape.bucket_layout.items * kBucketFillPercent / 100),
-                       kFewestBucketItems, bucket_wave};
-    const uint32_t buckets = shape.bucketing.pieces_of(n);
-    if (buckets > uint32_t(kThreadCounters * tile_threads))
-        return shape;
+    const int key_bytes = job.problem.key_bytes;
+    const int value_bytes = value_bytes_of(job);
+    const auto whole_groups = [](int items) { return items / kWarpGroupItems * kWarpGroupItems; };
+    Shape shape = {tile_threads};
 
     const uint32_t tile_wave = wave_of(job, tile_threads);
-    shape.tile_layout = shape.bucket_layout;
-    shape.tile_layout.counters = divide_up<uint32_t>(buckets, kLanes) * kLanes;
-    const int room = shared_room(job, tile_threads) - tree_nodes(buckets) * job.problem.key_bytes;
-    fill(shape.tile_layout, room, tile_threads * kSampleTileItems,
-         job.problem.op == SB_OP_PAIRS ? divide_up(n, tile_wave) : UINT64_MAX);
-    if (shape.tile_layout.items < kFewestHeldItems)
+    const int tile_room = shared_room(job.device, tile_threads);
+    const int tile_items =
+        whole_groups(std::min({INT16_MAX, tile_threads * kSampleTileItems,
+                               int(divide_up(n, tile_wave) + kFewestSampleTileItems),
+                               (tile_room - kSectorBytes) / std::max(key_bytes, value_bytes)}));
+    shape.tiling = {uint32_t(tile_items), kFewestSampleTileItems, tile_wave};
+    const uint32_t tiles = shape.tiling.pieces_of(n);
+
+    const int most_items = bucket_threads * kDigitSortItems;
+    DigitLayout &layout = shape.bucket_layout = digit_layout(job, bucket_threads, 0);
+    if (bucket_threads >= kBucketThreads || key_bytes == 8)
+        layout.digit_bits = std::min(layout.digit_bits, kBucketDigitBits);
+    const int room = shared_room(job.device, bucket_threads) - layout.counter_bytes() -
+                     run_table_bytes(tiles, most_items);
+    layout.items = whole_groups(std::min(most_items, room / layout.item_bytes));
+    if (layout.items < kFewestHeldItems)
         return shape;
-    shape.tiling = {uint32_t(shape.tile_layout.items), kFewestSampleTileItems, tile_wave};
-    const uint64_t tiles = shape.tiling.pieces_of(n);
-    const uint64_t row_bytes = uint64_t(n) * (job.problem.key_bytes + value_bytes_of(job));
-    shape.fits = tiles <= most_tiles &&
-                 tiles * buckets * sizeof(Run) <=
-                     row_bytes / kRowBytesPerRunByte + kFreeRunBytes / job.problem.rows;
+    // A long row's buckets come in multiples of the multiprocessors, rounded to a power of two.
+    const bool is_long = n > kLongestBatchRow;
+    const uint32_t bucket_wave = wave_of(job, is_long ? kMostThreads : bucket_threads);
+    shape.bucketing = {uint32_t(layout.items * bucket_fill_percent(n) / 100), kFewestBucketItems,
+                       1u << (bit_width(bucket_wave) - 1)};
+    const uint32_t buckets = shape.bucketing.pieces_of(n);
+
+    const uint64_t row_bytes = uint64_t(n) * (key_bytes + value_bytes);
+    shape.fits =
+        tiles <= uint32_t(kThreadRuns * bucket_threads) &&
+        tile_shared_bytes(tile_threads, buckets, tile_items, key_bytes, value_bytes) <= tile_room &&
+        uint64_t(tiles) * buckets * sizeof(Run) <=
+            row_bytes / kRowBytesPerRunByte + kFreeRunBytes / job.problem.rows;
     return shape;
 }
 
@@ -137,10 +180,10 @@ Shape shape_for(const Job &job)
     const sb_problem &problem = job.problem;
     if (problem.n > kLongestSampledRow)
         return {};
-    const int bucket_threads = is_batch(job) ? kBucketThreads / 2 : kBucketThreads;
-    const int tile_threads =
-        problem.n * problem.key_bytes >= kFewestLargeTileBytes ? kMostThreads : bucket_threads;
-    Shape shape = shape_for(job, tile_threads, bucket_threads);
+    const int usual = is_batch(job) ? kBucketThreads / 2 : kBucketThreads;
+    Shape shape = shape_for(
+        job, problem.n * problem.key_bytes >= kFewestLargeTileBytes ? kMostThreads : usual,
+        problem.n >= kShortestLargeBucketRow ? kMostThreads : usual);
     for (int threads = kBucketThreads; !shape.fits && threads <= kMostThreads; threads *= 2)
         shape = shape_for(job, threads, threads);
     return shape;
@@ -151,8 +194,13 @@ Shape shape_for(const Job &job)
 uint32_t samples_for(const Job &job, const Shape &shape, uint32_t buckets)
 {
     const double ratio = double(shape.bucket_layout.items) * buckets / double(job.problem.n);
-    const double each = kOverflowRarity / (ratio - 1 - std::log(ratio));
-    return buckets * std::max<uint32_t>(uint32_t(each), kFewestBucketSamples);
+    const auto each_for = [&](int rarity) {
+        return std::max<uint64_t>(uint64_t(rarity / (ratio - 1 - std::log(ratio))),
+                                  kFewestBucketSamples);
+    };
+    const uint64_t fewest = buckets * each_for(kLeastOverflowRarity);
+    const bool is_tallied = job.problem.rows * fewest <= kMostTalliedItems.on(job.device);
+    return uint32_t(is_tallied ? fewest : buckets * each_for(kOverflowRarity));
 }
 
 template <class Key>
@@ -160,8 +208,6 @@ void sort_sample(const Job &job, Plan &plan, SampleSort<Key> &sort)
 {
     const uint64_t count = job.problem.rows * sort.samples;
     Key *drawn = plan.take<Key>(count);
-    sort.sample_keys = plan.take<Key>(count);
-    sort.sample_numbers = plan.take<int32_t>(count);
     plan.launch(draw_sample<Key>, {divide_up<uint64_t>(count, kThreads), kThreads, 0, kDependent},
                 sort, drawn);
 
@@ -192,26 +238,41 @@ void plan_sample_sort(const Job &job, Plan &plan)
                             shape.tiling,
                             shape.bucketing,
                             {shape.tiling.pieces_of(n), 0, shape.bucketing.pieces_of(n)},
-                            shape.tile_layout,
                             shape.bucket_layout};
     sort.whole = sort.cuts_for(n);
     sort.samples = samples_for(job, shape, sort.most.buckets);
-    sort.runs = plan.take<Run>(problem.rows * sort.most.tiles * sort.runs_pitch());
+    sort.sample_keys = plan.take<Key>(problem.rows * sort.samples);
+    sort.sample_numbers = plan.take<int32_t>(problem.rows * sort.samples);
     sort.flags = plan.take<SampleFlags>(1);
-    plan.note_branch(shape.tile_threads + 4 * sort.may_decline +
-                     2 * shape.tile_layout.has_room_for_values +
-                     shape.bucket_layout.has_room_for_values);
-
-    sort_sample(job, plan, sort);
-    if (sort.most.buckets > kMostUnlistedSplitters) {
-        const uint64_t count = problem.rows * sort.most.buckets;
+    const uint64_t count = problem.rows * sort.most.buckets;
+    const bool lists_splitters = sort.most.buckets > kMostUnlistedSplitters || sort.may_decline;
+    if (lists_splitters)
         sort.splitters = plan.take<Splitter<Key>>(count);
-        plan.launch(pick_splitters<Key>,
-                    {divide_up<uint64_t>(count, kThreads), kThreads, 0, kDependent}, sort);
+    plan.note_branch(shape.tile_threads + 4 * sort.may_decline +
+                     shape.bucket_layout.threads / kLanes);
+
+    // The sample's sort, the table of runs and the fallback use the same scratch in turn.
+    const size_t kept = plan.used();
+    size_t most_used = kept;
+    const auto give_back = [&] {
+        most_used = std::max(most_used, plan.used());
+        plan.rewind(kept);
+    };
+    sort_sample(job, plan, sort);
+    give_back();
+    sort.runs = plan.take<Run>(problem.rows * sort.most.tiles * sort.runs_pitch());
+    if (lists_splitters) {
+        const uint64_t copiers = sort.may_decline ? kPickingBlocks * job.device.multiprocessors : 0;
+        plan.launch(
+            pick_splitters<Key>,
+            {std::max(divide_up<uint64_t>(count, kThreads), copiers), kThreads, 0, kDependent},
+            sort);
     }
     order_tiles(plan, sort, shape.tile_threads);
-    sort_buckets(plan, sort, shape.bucket_threads);
+    sort_buckets(plan, sort);
+    give_back();
     radix_rows(job, plan, sort.buffers, {}, &sort.flags->wants_radix);
+    plan.rewind(std::max(most_used, plan.used()));
 }
 
 } // namespace

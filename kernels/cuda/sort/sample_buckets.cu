@@ -8,58 +8,78 @@
 namespace sortbench::sorting {
 namespace {
 
-// A bucket's runs that are not empty, in shared memory. Laid end to end they are in input order.
-struct RunTable {
-    uint32_t *starts; // in the bucket
-    uint32_t *shifts; // from a place in the bucket to one in the row
-    int count;
+// Where a block stands. It lives in shared memory, since the sort needs all the registers.
+struct Progress {
+    Arrays from;
+    Arrays to;
+    uint32_t runs;  // that are not empty
+    uint32_t first; // of the stretch in hand
+    uint32_t end;
 };
 
-// The items of a bucket from `first` on.
-struct GatherSource {
-    Arrays arrays;
-    uint32_t first_index; // never used, since scratch holds the indices
-    RunHeads *heads;
-    RunTable runs;
-    uint32_t first;
+// The items of a bucket from `first` on. Its runs, laid end to end, are in input order.
+class GatherSource {
+public:
+    const Arrays &arrays;
+
+    __device__ GatherSource(const Progress &progress, const DigitLayout &layout)
+        : arrays(progress.from), progress_(progress), layout_(layout)
+    {
+    }
+
+    __device__ ListedRun *runs() const
+    {
+        return reinterpret_cast<ListedRun *>(heads() + layout_.items / kLanes);
+    }
 
     // Comes before place_of(), and ends with a barrier.
     __device__ void find_heads(int length) const
     {
-        if (threadIdx.x * kLanes < length) {
-            const uint32_t place = first + threadIdx.x * kLanes;
+        if (threadIdx.x / kGroupItems * kWarpGroupItems < length) {
+            const uint32_t place = progress_.first + threadIdx.x * kLanes;
+            const int count = progress_.runs;
             int run =
-                partition_point(runs.count, [&](int tried) { return runs.starts[tried] < place; });
+                partition_point(count, [&](int tried) { return runs()[tried].start < place; });
             RunHeads found = {0, run - 1};
-            for (; run < runs.count && runs.starts[run] - place < kLanes; run++)
-                found.lanes |= 1u << (runs.starts[run] - place);
-            heads[threadIdx.x] = found;
+            for (; run < count && runs()[run].start - place < kLanes; run++)
+                found.lanes |= 1u << (runs()[run].start - place);
+            heads()[threadIdx.x] = found;
         }
         __syncthreads();
     }
 
-    // Lane i takes the positions that leave i when divided by 32.
-    __device__ uint32_t place_of(uint32_t position) const
+    __device__ auto places() const
     {
-        const RunHeads mine = heads[position / kLanes];
-        const int run = mine.run_before + __popc(mine.lanes << (kLanes - 1 - lane_index()));
-        return first + position + runs.shifts[run];
+        return [this, first = progress_.first](uint32_t position, int lane) {
+            const RunHeads mine = heads()[position / kLanes];
+            const int run = mine.run_before + __popc(mine.lanes << (kLanes - 1 - lane));
+            return first + position + runs()[run].shift;
+        };
     }
+
+private:
+    __device__ RunHeads *heads() const
+    {
+        return reinterpret_cast<RunHeads *>(&dynamic_shared<char>() + layout_.bytes());
+    }
+
+    const Progress &progress_;
+    const DigitLayout &layout_;
 };
 
 struct Bucket {
     uint32_t start; // in the sorted row
     uint32_t length;
+    uint32_t runs;
 };
 
-// Ends with a barrier.
+// Holds a barrier.
 template <class Key>
 __device__ Bucket list_runs(const SampleSort<Key> &sort, uint32_t row, uint32_t bucket,
-                            const RowCuts &cuts, RunTable &table)
+                            const RowCuts &cuts, ListedRun *table)
 {
-    __shared__ BlockSum<uint32_t> lengths;
-    __shared__ BlockSum<uint32_t> counts;
-    __shared__ BlockSum<uint32_t> earlier_keys;
+    constexpr int kCountBits = 7; // of a warp's runs
+    __shared__ uint2 of_warps[kMostWarps];
     const uint32_t first_tile = threadIdx.x * kThreadRuns;
     Run runs[kThreadRuns] = {};
 #pragma unroll
@@ -67,28 +87,34 @@ __device__ Bucket list_runs(const SampleSort<Key> &sort, uint32_t row, uint32_t 
         if (first_tile + turn < cuts.tiles)
             runs[turn] = *in_global<Run>(sort.runs_of(row, first_tile + turn) + bucket);
     }
-    uint32_t length = 0;
-    uint32_t count = 0;
+    uint32_t both = 0; // the runs' length over their count
     uint32_t earlier = 0;
 #pragma unroll
     for (const Run &run : runs) {
-        length += run.end - run.start;
-        count += run.end > run.start;
+        both += (run.end - run.start) << kCountBits | (run.end > run.start);
         earlier += run.start;
     }
-    uint32_t start = lengths.before(length);
-    uint32_t number = counts.before(count);
+    const uint32_t inclusive = warp_inclusive_sum(both);
+    earlier = warp_sum(earlier);
+    if (lane_index() == kLanes - 1)
+        of_warps[warp_index()] = {inclusive, earlier};
+    __syncthreads();
+
+    const uint2 other = lane_index() < warp_count() ? of_warps[lane_index()] : uint2{};
+    const auto length_of = [](uint32_t sum) { return sum >> kCountBits; };
+    const auto count_of = [](uint32_t sum) { return sum % (1 << kCountBits); };
+    const uint32_t before = lane_index() < warp_index() ? other.x : 0;
+    uint32_t start = warp_sum(length_of(before)) + length_of(inclusive - both);
+    uint32_t number = warp_sum(count_of(before)) + count_of(inclusive - both);
 #pragma unroll
     for (uint32_t turn = 0; turn < kThreadRuns; turn++) {
         if (runs[turn].end == runs[turn].start)
             continue;
-        table.starts[number] = start;
-        table.shifts[number++] = (first_tile + turn) * cuts.tile_items + runs[turn].start - start;
+        const uint32_t place = (first_tile + turn) * cuts.tile_items + runs[turn].start;
+        table[number++] = {start, place - start};
         start += runs[turn].end - runs[turn].start;
     }
-    table.count = counts.total();
-    earlier_keys.before(earlier);
-    return {earlier_keys.total(), lengths.total()};
+    return {warp_sum(other.y), warp_sum(length_of(other.x)), warp_sum(count_of(other.x))};
 }
 
 template <class Key>
@@ -99,77 +125,104 @@ __device__ bool holds_one_key(const SampleSort<Key> &sort, uint32_t row, uint32_
            sort.splitter(row, bucket - 1, buckets).rank == sort.splitter(row, bucket, buckets).rank;
 }
 
-// A bucket that is too long is first gathered into the output, a block's worth at a time. Unless
-// its keys are equal, stretches that overlap by half are then sorted there from front to back. Such
-// a sweep settles the last half stretch, so the work is quadratic and the length must be limited.
+// Begins and ends with a barrier.
+template <class Change>
+__device__ void update(Progress &progress, Change change)
+{
+    __syncthreads();
+    if (threadIdx.x == 0)
+        change(progress);
+    __syncthreads();
+}
+
+// A bucket that is too long is first copied to the output. Stretches that overlap by half are then
+// sorted there from front to back. Such a sweep settles the last half stretch, so the work is
+// quadratic and the length must be limited.
 template <class Key>
 __global__ void __launch_bounds__(kMostThreads, 1)
     gather_and_sort(const __grid_constant__ SampleSort<Key> sort)
 {
-    const IndexedLayout &layout = sort.bucket_layout;
+    __shared__ Progress progress;
+    const DigitLayout &layout = sort.bucket_layout;
     const uint32_t row_number = blockIdx.x < sort.most.buckets ? 0 : blockIdx.x / sort.most.buckets;
     const uint32_t bucket_number = blockIdx.x - row_number * sort.most.buckets;
     await_earlier_kernels();
     const Span row = sort.rows[row_number];
     const RowCuts cuts = sort.cuts_of(row);
-    if (bucket_number >= cuts.buckets || (sort.may_decline && sort.flags->is_declined))
+    if (__any_sync(kAllLanes, bucket_number >= cuts.buckets || sort.flags->skips_passes()))
         return;
 
-    auto *heads = reinterpret_cast<RunHeads *>(&dynamic_shared<char>() + layout.bytes());
-    auto *table = reinterpret_cast<uint32_t *>(heads + layout.items / kLanes);
-    GatherSource source = {arrays_from<Key>(sort.buffers.spare, row.to, layout.value_bytes),
-                           0,
-                           heads,
-                           {table, table + cuts.tiles}};
-    const Bucket bucket = list_runs(sort, row_number, bucket_number, cuts, source.runs);
+    const GatherSource source(progress, layout);
+    const Arrays from = arrays_from<Key>(sort.buffers.spare, row.to, layout.value_bytes);
+    const bool is_one_key = holds_one_key(sort, row_number, bucket_number, cuts.buckets);
+    const Bucket bucket = list_runs(sort, row_number, bucket_number, cuts, source.runs());
     const uint32_t most = layout.items;
-    const bool needs_sweeps =
-        bucket.length > most && !holds_one_key(sort, row_number, bucket_number, cuts.buckets);
+    const bool is_sorted = __any_sync(kAllLanes, is_one_key || bucket.length == 0);
+    const bool needs_sweeps = !is_sorted && bucket.length > most;
     if (needs_sweeps && bucket.length > kMostBucketOverflow * most) {
         sort.flags->wants_radix = true;
         return;
     }
-    Arrays output =
-        arrays_from<Key>(sort.buffers.output, row.to + bucket.start, layout.value_bytes);
-    if (!sort.writes_keys && !needs_sweeps)
-        output.keys = nullptr;
+    if (threadIdx.x == 0) {
+        Arrays to =
+            arrays_from<Key>(sort.buffers.output, row.to + bucket.start, layout.value_bytes);
+        if (!sort.writes_keys && !needs_sweeps)
+            to.keys = nullptr;
+        progress = {from, to, bucket.runs, 0, bucket.length};
+    }
+    __syncthreads();
 
-    uint32_t step = most;
-    for (uint32_t end = bucket.length; end > 0;) {
-        const int length = min(end - source.first, most);
+    const auto output = [&] {
+        return arrays_from<Key>(progress.to, progress.first, layout.value_bytes);
+    };
+    if (is_sorted || needs_sweeps) {
+#pragma unroll 1
+        for (uint32_t first = 0; first < bucket.length; first += most) {
+            const uint32_t length = min(bucket.length - first, most);
+            source.find_heads(length);
+            const DigitSorter<Key> sorter(sort.order, layout, length);
+            sorter.copy_keys(source, output().keys);
+            sorter.write_values(source, output().values);
+            update(progress, [&](Progress &next) { next.first += most; });
+        }
+        if (is_sorted)
+            return;
+        update(progress, [&](Progress &next) {
+            next = {next.to, next.to, 1, 0, next.end};
+            source.runs()[0] = {};
+        });
+    }
+#pragma unroll 1
+    while (true) {
+        const int length = warp_min(min(progress.end - progress.first, most));
         source.find_heads(length);
         DigitSorter<Key> sorter(sort.order, layout, length);
-        sorter.sort(source);
-        sorter.write(source, arrays_from<Key>(output, source.first, layout.value_bytes));
-        const bool is_last = source.first + length == end;
-        if (is_last && (!needs_sweeps || source.first == 0))
+        sorter.sort(source, [&] { return output().keys; });
+        sorter.write_values(source, output().values);
+        if (__any_sync(kAllLanes, progress.end <= most))
             return;
-        __syncthreads();
-        source.first = is_last ? 0 : source.first + step;
-        if (is_last && step < most)
-            end -= step;
-        if (is_last && step == most) {
-            step = most / 2;
-            source.arrays = output;
-            source.runs.count = 1;
-            if (threadIdx.x == 0)
-                source.runs.shifts[0] = 0;
-        }
+        update(progress, [&](Progress &next) {
+            const bool is_last = next.first + most >= next.end;
+            next.first = is_last ? 0 : next.first + most / 2;
+            next.end -= is_last ? most / 2 : 0;
+        });
     }
 }
 
 } // namespace
 
 template <class Key>
-void sort_buckets(Plan &plan, const SampleSort<Key> &sort, int threads)
+void sort_buckets(Plan &plan, const SampleSort<Key> &sort)
 {
     const size_t shared_bytes =
         sort.bucket_layout.bytes() + run_table_bytes(sort.most.tiles, sort.bucket_layout.items);
-    plan.launch(gather_and_sort<Key>,
-                {sort.rows.count * sort.most.buckets, threads, shared_bytes, kDependent}, sort);
+    plan.launch(
+        gather_and_sort<Key>,
+        {sort.rows.count * sort.most.buckets, sort.bucket_layout.threads, shared_bytes, kDependent},
+        sort);
 }
 
-template void sort_buckets(Plan &, const SampleSort<uint32_t> &, int);
-template void sort_buckets(Plan &, const SampleSort<uint64_t> &, int);
+template void sort_buckets(Plan &, const SampleSort<uint32_t> &);
+template void sort_buckets(Plan &, const SampleSort<uint64_t> &);
 
 } // namespace sortbench::sorting

@@ -1,7 +1,7 @@
 // What the steps of the sample sort share. sample.cu has the outline.
 #pragma once
 
-#include "kernels/cuda/sort/indexed_tile.cuh"
+#include "kernels/cuda/sort/digit_sort.cuh"
 #include "kernels/cuda/sort/steps.cuh"
 
 namespace sortbench::sorting {
@@ -30,7 +30,7 @@ struct RowCuts {
 
 // A bucket ends before its splitter. A key that equals it goes by its place in the row.
 template <class Key>
-struct Splitter {
+struct alignas(2 * sizeof(Key)) Splitter {
     Key rank;
     int32_t number; // in the sample, which is in the row's order
 };
@@ -41,9 +41,16 @@ struct alignas(4) Run {
     uint16_t end;
 };
 
-struct SampleFlags {
-    uint32_t is_declined; // the radix sort will be quicker
+struct alignas(16) SampleFlags {
     uint32_t wants_radix;
+    uint32_t is_declined; // the radix sort will be quicker
+    uint32_t looks_sorted;
+    uint32_t is_unsorted;
+
+    __device__ bool skips_passes() const
+    {
+        return is_declined | (looks_sorted & !is_unsorted);
+    }
 };
 
 template <class Key>
@@ -57,8 +64,7 @@ struct SampleSort {
     Cutting tiling;
     Cutting bucketing;
     RowCuts most; // that any window needs
-    IndexedLayout tile_layout;
-    IndexedLayout bucket_layout;
+    DigitLayout bucket_layout;
 
     RowCuts whole;
     uint32_t samples;         // of each row
@@ -73,7 +79,7 @@ struct SampleSort {
         if (length == 0)
             return {};
         const uint32_t tiles = tiling.pieces_of(length);
-        const uint32_t tile_items = divide_up(length, tiles * kLanes) * kLanes;
+        const uint32_t tile_items = divide_up(length, tiles * kWarpGroupItems) * kWarpGroupItems;
         return {divide_up(length, tile_items), tile_items, bucketing.pieces_of(length)};
     }
 
@@ -84,7 +90,7 @@ struct SampleSort {
 
     __host__ __device__ uint32_t runs_pitch() const
     {
-        return divide_up(most.buckets, 4u) * 4;
+        return most.buckets / 4 * 4 + 4;
     }
 
     __device__ Run *runs_of(uint32_t row, uint32_t tile) const
@@ -121,7 +127,7 @@ struct SampleSort {
     }
 };
 
-// The tree of splitters, which follows the tile in shared memory, has this many nodes.
+// The tree of splitters, which follows the counters in shared memory, has this many nodes.
 __host__ __device__ inline int tree_nodes(uint32_t buckets)
 {
     return 1 << log2_up(buckets);
@@ -136,15 +142,28 @@ struct alignas(8) RunHeads {
     int run_before;
 };
 
+struct alignas(8) ListedRun {
+    uint32_t start; // in the bucket
+    uint32_t shift; // from a place in the bucket to one in the row
+};
+
 inline int run_table_bytes(uint32_t tiles, int items)
 {
-    return items / kLanes * sizeof(RunHeads) + 2 * tiles * sizeof(uint32_t);
+    return items / kLanes * sizeof(RunHeads) + tiles * sizeof(ListedRun);
+}
+
+// A tile's keys, and then its values, take the place of the counters and the tree.
+inline int tile_shared_bytes(int threads, uint32_t buckets, int items, int key_bytes,
+                             int value_bytes)
+{
+    return std::max(WarpCounters::bytes(threads, buckets + 1) + tree_nodes(buckets) * key_bytes,
+                    items * std::max(key_bytes, value_bytes) + kSectorBytes);
 }
 
 template <class Key>
 void order_tiles(Plan &plan, const SampleSort<Key> &sort, int threads);
 
 template <class Key>
-void sort_buckets(Plan &plan, const SampleSort<Key> &sort, int threads);
+void sort_buckets(Plan &plan, const SampleSort<Key> &sort);
 
 } // namespace sortbench::sorting

@@ -24,19 +24,23 @@ public:
         if (threadIdx.x == 0)
             *first_bucket() = 0;
         __syncthreads();
-#pragma unroll 1
-        for (uint32_t bucket = threadIdx.x; bucket + 1 < 1 << levels_; bucket += blockDim.x) {
-            Splitter<Key> splitter = {kAllBits<Key>, INT32_MAX};
-            if (bucket + 1 < buckets)
-                splitter = sort.splitter(row, bucket, buckets);
-            if (splitter.number < samples_before) {
-                if (splitter.rank == 0)
-                    atomicAdd(first_bucket(), 1);
-                else
-                    splitter.rank--;
-            }
-            nodes_[((1 << levels_) + bucket + 1) >> __ffs(bucket + 1)] = splitter.rank;
-        }
+        const auto set_node = [&](uint32_t bucket, Splitter<Key> splitter) {
+            if (bucket + 1 >= buckets)
+                splitter = {kAllBits<Key>, INT32_MAX};
+            if (splitter.number < samples_before && splitter.rank == 0)
+                atomicAdd(first_bucket(), 1);
+            if (bucket + 1 < 1 << levels_)
+                nodes_[((1 << levels_) + bucket + 1) >> __ffs(bucket + 1)] =
+                    splitter.rank - (splitter.number < samples_before && splitter.rank != 0);
+        };
+        if (!sort.splitters)
+            return set_node(threadIdx.x,
+                            sort.pick_splitter(row, min(threadIdx.x, buckets), buckets));
+        const auto *listed =
+            in_global<Splitter<Key>>(sort.splitters + uint64_t(row) * sort.most.buckets);
+        TileShare<kGroupItems>(1 << levels_, blockDim.x)
+            .each_place([&](uint32_t bucket) { return listed[min(bucket, buckets - 1)]; },
+                        set_node);
     }
 
     __device__ void find(const Key (&ranks)[kGroupItems], uint32_t (&buckets)[kGroupItems]) const
@@ -72,82 +76,194 @@ private:
     int levels_;
 };
 
-// Whether each position is marked as its digit's first, or follows a lower one. Holds a barrier.
-template <class Tile>
-__device__ bool is_stable(const Tile &tile, int length)
-{
-    bool rises = true;
-    const uint16_t *positions = tile.positions();
-    for_each_place(
-        length - 1,
-        [&](int place) {
-            return int(positions[place + 1] - positions[place] % Tile::kFirstOfDigit);
-        },
-        [&](int, int rise) { rises &= rise > 0; });
-    return __syncthreads_and(rises);
-}
-
-// Keys that differ in only their low two bytes are quicker in the radix sort.
+// A thread keeps only its items' places. The keys are read again, from the L2, to be moved.
 template <class Key>
-__device__ bool declines(const SampleSort<Key> &sort)
-{
-    const bool is_declined =
-        sort.may_decline &&
-        (sort.sample_rank(0, 0) ^ sort.sample_rank(0, sort.samples - 1)) < kDigits * kDigits;
-    if (blockIdx.x == 0 && threadIdx.x == 0)
-        *sort.flags = {is_declined, is_declined};
-    return is_declined;
-}
+class TileMover {
+public:
+    __device__ explicit TileMover(int length) : length_(length), share_(length, blockDim.x)
+    {
+    }
+
+    // Items that pad the last group get a bucket past the last.
+    __device__ void find_buckets(const StableOrder<Key> &order, const Key *keys,
+                                 const SplitterTree<Key> &tree, uint32_t buckets)
+    {
+        Key next[kGroupItems];
+        load(keys, 0, next);
+        __syncthreads();
+        share_.fill_groups(entries_, [&](int group, uint32_t(&found)[kGroupItems]) {
+            Key ranks[kGroupItems];
+            order.with_ranks([&](auto rank_of) {
+#pragma unroll
+                for (int turn = 0; turn < kGroupItems; turn++)
+                    ranks[turn] = rank_of(next[turn]);
+            });
+            load(keys, (group + 1) * kGroupItems, next);
+            tree.find(ranks, found);
+#pragma unroll
+            for (int turn = 0; turn < kGroupItems; turn++)
+                found[turn] = share_.has(group * kGroupItems + turn) ? found[turn] : buckets;
+        });
+    }
+
+    // Returns whether this thread's items kept their order.
+    __device__ bool find_places(const WarpCounters &counters, Run *runs, bool checks)
+    {
+        counters.count(share_, entries_, Ranking::kQuickest);
+        counters.turn_into_starts([&](int bucket, const uint4 &starts, uint32_t end) {
+            *in_global<uint4>(runs + bucket) = {starts.x | starts.y << 16,
+                                                starts.y | starts.z << 16,
+                                                starts.z | starts.w << 16, starts.w | end << 16};
+        });
+        // An entry becomes a place over the number of earlier items in its warp's run.
+        share_.each_group([&](int group) {
+#pragma unroll
+            for (int item = group * kGroupItems; item < (group + 1) * kGroupItems; item++)
+                entries_[item] =
+                    __byte_perm(entries_[item], counters.place_of(entries_[item]), 0x5410);
+        });
+        __syncthreads();
+        const bool is_stable = !checks || follows_earlier_items();
+#pragma unroll
+        for (int item = 0; item < kItems; item += 2)
+            places_[item / 2] = __byte_perm(entries_[item], entries_[item + 1], 0x7632);
+        return is_stable;
+    }
+
+    // Puts an array in order in shared memory. `meanwhile()` is the last use of what was there.
+    // A null array stands for the indices from `first_index` on.
+    template <class T, class Action>
+    __device__ void stage(const void *from, uint32_t first_index, const void *to,
+                          Action meanwhile) const
+    {
+        constexpr int kBatch = kItems * sizeof(uint16_t) / sizeof(T);
+        T *staged = &dynamic_shared<T>() + skew_of<T>(to);
+#pragma unroll
+        for (int first = 0; first < kItems; first += kBatch) {
+            T items[kBatch];
+            if (from) {
+                load<true>(in_global<T>(from), first, items);
+            } else {
+#pragma unroll
+                for (int item = 0; item < kBatch; item++)
+                    items[item] = first_index + share_.place_of(first + item);
+            }
+            if (first == 0) {
+                meanwhile();
+                __syncthreads();
+            }
+            share_.each_padded([&](int item) {
+                if (item >= first && item < first + kBatch)
+                    staged[uint16_t(places_[item / 2] >> item % 2 * 16)] = items[item - first];
+            });
+        }
+    }
+
+    // Holds a barrier. Warps' stores begin on sectors, and leave the L2 before the keys do.
+    template <class T>
+    __device__ void write(void *array) const
+    {
+        using Vector = AlignedKeys<T>;
+        const int begin = skew_of<T>(array);
+        const int end = begin + length_;
+        T *to = in_global<T>(array) - begin;
+        __syncthreads();
+#pragma unroll 2
+        for (int at = threadIdx.x; at < end / Vector::kKeys; at += blockDim.x) {
+            if (at * Vector::kKeys >= begin)
+                __stcs(reinterpret_cast<uint4 *>(to) + at, (&dynamic_shared<uint4>())[at]);
+        }
+        const int loose = threadIdx.x < Vector::kKeys ? begin + threadIdx.x
+                                                      : end + Vector::kKeys - 1 - threadIdx.x;
+        if (threadIdx.x < 2 * Vector::kKeys && loose >= begin && loose < end)
+            to[loose] = (&dynamic_shared<T>())[loose];
+    }
+
+private:
+    static constexpr int kItems = kSampleTileItems;
+
+    template <class T>
+    __device__ static int skew_of(const void *array)
+    {
+        return reinterpret_cast<uintptr_t>(array) % kSectorBytes / sizeof(T);
+    }
+
+    template <bool IsLastRead = false, class T, int Count>
+    __device__ void load(const T *from, int first, T (&items)[Count]) const
+    {
+        from += share_.place_of(first);
+#pragma unroll
+        for (int item = 0; item < Count; item++)
+            items[item] = !share_.has(first + item) ? T()
+                          : IsLastRead              ? __ldcs(from + item * kLanes)
+                                                    : from[item * kLanes];
+    }
+
+    // Each item leaves its number at its place, where the next one of its warp's run looks.
+    __device__ bool follows_earlier_items() const
+    {
+        uint16_t *numbers = &dynamic_shared<uint16_t>();
+        bool follows = true;
+        share_.each_group([&](int group) {
+#pragma unroll
+            for (int item = group * kGroupItems; item < (group + 1) * kGroupItems; item++)
+                numbers[entries_[item] >> 16] = share_.place_of(item);
+            __syncwarp();
+#pragma unroll
+            for (int item = group * kGroupItems; item < (group + 1) * kGroupItems; item++) {
+                const int before =
+                    uint16_t(entries_[item]) ? numbers[(entries_[item] >> 16) - 1] : -1;
+                follows &= before < share_.place_of(item);
+            }
+        });
+        return follows;
+    }
+
+    int length_;
+    TileShare<kItems> share_;
+    uint32_t entries_[kItems];
+    uint32_t places_[kItems / 2];
+};
 
 template <class Key>
 __global__ void __launch_bounds__(kMostThreads, 1)
     order_by_bucket(const __grid_constant__ SampleSort<Key> sort)
 {
-    const IndexedLayout &layout = sort.tile_layout;
+    const int value_bytes = sort.bucket_layout.value_bytes;
     const uint32_t row_number = blockIdx.x < sort.most.tiles ? 0 : blockIdx.x / sort.most.tiles;
     const uint32_t tile_number = blockIdx.x - row_number * sort.most.tiles;
     await_earlier_kernels();
     const Span row = sort.rows[row_number];
     const RowCuts cuts = sort.cuts_of(row);
-    if (declines(sort) || tile_number >= cuts.tiles)
+    if (sort.flags->skips_passes() || tile_number >= cuts.tiles)
         return;
 
     const uint32_t begin = tile_number * cuts.tile_items;
     const int length = min(cuts.tile_items, uint32_t(row.length) - begin);
-    const StretchSource source = {
-        arrays_from<Key>(sort.buffers.input, row.from + begin, layout.value_bytes), begin};
-    const IndexedTile<Key, kSampleTileItems, true> tile(layout, length);
-    tile.start_loading(source);
-    if (threadIdx.x == 0 && !layout.has_room_for_values)
-        bulk_prefetch(source.arrays.values, 0, length, layout.value_bytes);
-    SplitterTree<Key> tree(reinterpret_cast<Key *>(&dynamic_shared<char>() + layout.bytes()),
-                           cuts.buckets);
+    const Arrays from = arrays_from<Key>(sort.buffers.input, row.from + begin, value_bytes);
+    const Arrays to = arrays_from<Key>(sort.buffers.spare, row.to + begin, value_bytes);
+    SplitterTree<Key> tree(
+        reinterpret_cast<Key *>(&dynamic_shared<char>() +
+                                WarpCounters::bytes(blockDim.x, cuts.buckets + 1)),
+        cuts.buckets);
     tree.build(sort, row_number, cuts.buckets,
                int32_t(float(begin + length / 2) / float(row.length) * float(sort.samples)));
-    tile.await_copies();
+    WarpCounters::clear(cuts.buckets + 1);
 
-    const auto find_buckets = [&](Key(&keys)[kGroupItems], uint32_t(&buckets)[kGroupItems]) {
-        sort.order.with_ranks([&](auto rank_of) {
-#pragma unroll
-            for (Key &key : keys)
-                key = rank_of(key);
-        });
-        tree.find(keys, buckets);
-    };
-    Run *runs = sort.runs_of(row_number, tile_number);
-    const auto note_runs = [&](int bucket, const uint4 &starts, const uint4 &ends) {
-        *in_global<uint4>(runs + bucket) = {starts.x | ends.x << 16, starts.y | ends.y << 16,
-                                            starts.z | ends.z << 16, starts.w | ends.w << 16};
-    };
-#pragma unroll 1
-    for (Ranking ranking = Ranking::kQuickest;; ranking = Ranking::kByVotes) {
-        tile.order(cuts.buckets, true, ranking, find_buckets, note_runs);
-        if (!sort.is_stable || ranking == Ranking::kByVotes || is_stable(tile, length))
-            break;
-    }
-    const Arrays to = arrays_from<Key>(sort.buffers.spare, row.to + begin, layout.value_bytes);
-    tile.template write<Key>(to.keys, [&](int position) { return tile.keys()[position]; });
-    tile.write_values(source, to.values);
+    TileMover<Key> tile(length);
+    tile.find_buckets(sort.order, in_global<Key>(from.keys), tree, cuts.buckets);
+    // Lanes that were served out of order leave the row to the fallback.
+    if (!tile.find_places(WarpCounters(cuts.buckets + 1), sort.runs_of(row_number, tile_number),
+                          sort.is_stable))
+        sort.flags->wants_radix = true;
+    tile.template stage<Key>(from.keys, 0, to.keys, [] {});
+    const auto write_keys = [&] { tile.template write<Key>(to.keys); };
+    if (value_bytes == 0)
+        write_keys();
+    with_value_width(value_bytes, [&](auto value) {
+        tile.template stage<decltype(value)>(from.values, begin, to.values, write_keys);
+        tile.template write<decltype(value)>(to.values);
+    });
 }
 
 } // namespace
@@ -155,8 +271,8 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 template <class Key>
 void order_tiles(Plan &plan, const SampleSort<Key> &sort, int threads)
 {
-    const size_t shared_bytes =
-        sort.tile_layout.bytes() + tree_nodes(sort.most.buckets) * sizeof(Key);
+    const size_t shared_bytes = tile_shared_bytes(threads, sort.most.buckets, sort.tiling.most,
+                                                  sizeof(Key), sort.bucket_layout.value_bytes);
     plan.launch(order_by_bucket<Key>,
                 {sort.rows.count * sort.most.tiles, threads, shared_bytes, kDependent}, sort);
 }

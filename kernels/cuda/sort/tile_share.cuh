@@ -78,6 +78,39 @@ public:
         });
     }
 
+    // Calls `fill(group, four)` to set each group's words. Those of absent groups are 0.
+    template <class Fill>
+    __device__ void fill_groups(uint32_t (&words)[Items], Fill fill) const
+    {
+#pragma unroll
+        for (int group = 0; group < Items / kGroupItems; group++) {
+            uint32_t four[kGroupItems] = {};
+            if (warp_has(group))
+                fill(group, four);
+#pragma unroll
+            for (int turn = 0; turn < kGroupItems; turn++)
+                words[group * kGroupItems + turn] = four[turn];
+        }
+    }
+
+    // Calls `use(place, load(place))` for the same items, in a rolled loop that takes any number. A
+    // group is loaded before any of it is used.
+    template <class Load, class Use>
+    __device__ void each_place(Load load, Use use) const
+    {
+        int first = first_;
+#pragma unroll 1
+        for (int left = warp_items_; left > 0; left -= kWarpGroupItems, first += kWarpGroupItems) {
+            decltype(load(0)) loaded[kGroupItems];
+#pragma unroll
+            for (int turn = 0; turn < kGroupItems; turn++)
+                loaded[turn] = load(first + turn * kLanes);
+#pragma unroll
+            for (int turn = 0; turn < kGroupItems; turn++)
+                use(first + turn * kLanes, loaded[turn]);
+        }
+    }
+
     template <class T>
     __device__ void load(const T *from, T (&items)[Items]) const
     {
