@@ -52,18 +52,15 @@ constexpr uint64_t shortest_counted_row(int key_bytes)
 constexpr ByL2 kLongestGridGroupPairs = {1 << 21};
 
 // With values, the sample sort is about level with the others on even keys and far ahead on skewed
-// ones: in a batch, and in a row between these lengths. Longer rows make its runs too short.
-struct SampledRows {
-    ByL2 above;
-    ByL2 most;
-};
-
-constexpr SampledRows sampled_rows(int key_bytes)
+// ones: in a batch, and in a row between these lengths. Its runs shorten as the row grows, so the
+// hybrid takes over sooner where it may find even ranks: in integers with no bit range.
+constexpr ByL2 longest_unsampled_row(int key_bytes)
 {
-    return key_bytes == 4 ? SampledRows{kLongestGridGroupPairs, {31'000'000}}
-                          : SampledRows{{3 << 19}, {24'000'000}};
+    return key_bytes == 4 ? kLongestGridGroupPairs : ByL2{3 << 19};
 }
 
+constexpr ByL2 kLongestSampledIntegers = {3 << 22};
+constexpr ByL2 kLongestSampledPairs = {31'000'000};
 constexpr uint64_t kFewestBatchRows = 8;
 constexpr uint64_t kLongestBatchRow = 1 << 20;
 
@@ -116,9 +113,7 @@ constexpr int kLongestTalliedChunk = 255;
 
 // ---- Sorting by digits on chip
 
-// At most, for each thread. Rows of 64-bit keys are quicker with fewer, and so with more warps.
-constexpr int kDigitSortItems = 24;
-constexpr int kWideDigitSortItems = 18;
+constexpr int kDigitSortItems = 24; // a thread; each takes a register while it is ranked
 
 // Wider digits have too many counters to sum, and at narrower ones too many lanes meet.
 constexpr int kMostBlockDigitBits = 10;

@@ -12,8 +12,10 @@ bool prefers_sample_sort(const Job &job)
     const sb_problem &problem = job.problem;
     const uint64_t n = problem.n;
     const int passes = divide_up<int>(problem.end_bit - problem.begin_bit, kDigitBits);
-    const SampledRows lengths = sampled_rows(problem.key_bytes);
-    const bool is_middle_row = n > lengths.above.on(job.device) && n <= lengths.most.on(job.device);
+    const bool may_be_even = problem.key_kind != SB_KEY_FLOAT && !has_bit_range(problem);
+    const ByL2 &longest = may_be_even ? kLongestSampledIntegers : kLongestSampledPairs;
+    const bool is_middle_row =
+        n > longest_unsampled_row(problem.key_bytes).on(job.device) && n <= longest.on(job.device);
     return needs_stability(job) && (is_batch(job) ? passes > 3 : is_middle_row && passes > 2) &&
            n > longest_block_row(job) && fits_sample_sort(job);
 }

@@ -93,8 +93,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 template <class Key>
 void plan_digit_sort(const Job &job, Plan &plan, const BlockRows &rows)
 {
-    const int thread_items = sizeof(Key) == 4 ? kDigitSortItems : kWideDigitSortItems;
-    const int threads = divide_up<uint32_t>(rows.spans.longest, kLanes * thread_items) * kLanes;
+    const int threads = divide_up<uint32_t>(rows.spans.longest, kLanes * kDigitSortItems) * kLanes;
     const DigitLayout layout = digit_layout(job, threads, rows.spans.longest);
     plan.launch(sort_spans_by_digits<Key>,
                 {rows.spans.most, threads, size_t(layout.bytes()), kDependent | kPersistent}, rows,
