@@ -10,6 +10,7 @@
 
 enum {
     MOST_SAMPLED = 64,
+    MANY_REPEATED_SIXTEENTHS = 5,  /* dropping repeats then saves more than a network does */
     MOST_BISECTED_BYTES = 5 << 18, /* bisecting touches the whole spare, and does not prefetch */
     SIXTEENTHS = 16,
     CLOSE_PARTS = 16 /* neighbours in a leaf's sample are close within this part of an even gap */
@@ -66,7 +67,7 @@ static bool is_better_split(const key_order *order, const pivot_passes *pivots, 
     if (found.span > 0 && found.span < MOST_BUCKETS / 2)
         return false;
     /* A few bisections reach a leaf sooner than counting and scattering do. */
-    if (pivots->bisect && count * order->bytes <= MOST_BISECTED_BYTES)
+    if (pivots->bisect && (found.has_repeats || count * order->bytes <= MOST_BISECTED_BYTES))
         return true;
     /* Floats crowd into a few exponents, but are even within each. */
     return found.crowded_sixteenths >= (order->infinity ? 6 : 2);
@@ -185,17 +186,29 @@ static void sort_by_network(const sorter *self, const pivot_passes *pivots, cons
     pivots->sort_few(&self->order, few->at.keys, few->count, few->home.keys);
 }
 
+/* A network that outgrows the registers is slower than partitions where keys repeat much. */
+static void sort_short(const sorter *self, const pivot_passes *pivots, item_range side)
+{
+    const size_t repeats =
+        pivots->count_repeats ? pivots->count_repeats(side.at.keys, side.count) : 0;
+    side.has_repeats |= repeats > 0;
+    if (side.count <= pivots->most_few && repeats < MANY_REPEATED_SIXTEENTHS)
+        sort_by_network(self, pivots, &side);
+    else
+        partition(self, pivots, &side,
+                  pivots->choose_pivot(&self->order, side.at.keys, side.count));
+}
+
 static void sort_side(const sorter *self, const pivot_passes *pivots, const item_range *side)
 {
     if (side->count == 0)
         return;
-    if (side->count <= pivots->most_few)
+    if (side->count <= pivots->most_at_once)
         sort_by_network(self, pivots, side);
     else if (side->count > larger(pivots->most_unsampled, LEAF_GOAL) || side->splits_left == 0)
         sort_range(self, *side);
     else
-        partition(self, pivots, side,
-                  pivots->choose_pivot(&self->order, side->at.keys, side->count));
+        sort_short(self, pivots, *side);
 }
 
 /* Aims for sides that are a whole number of networks, nearly full, or of half networks. */
@@ -266,9 +279,14 @@ bool sort_by_pivots(const sorter *self, const item_range *whole)
         self->order.bytes == WORD_BYTES
             ? survey_as(WORD_BYTES, self->order, pivots, whole->at.keys, whole->count)
             : survey_as(sizeof(uint64_t), self->order, pivots, whole->at.keys, whole->count);
-    if (!is_better_split(&self->order, pivots, whole->count, found))
-        return false;
     item_range surveyed = *whole;
+    /* Of keys that are not a bucket, only 8-byte integers are quicker in a leaf than bisected. */
+    surveyed.keeps_splitting |= pivots->bisect && !whole->is_bucket &&
+                                (self->order.infinity || self->order.bytes == WORD_BYTES) &&
+                                whole->count * self->order.bytes <= MOST_BISECTED_BYTES;
+    const bool skips_leaf = surveyed.keeps_splitting && whole->count <= LEAF_ITEMS;
+    if (!skips_leaf && !is_better_split(&self->order, pivots, whole->count, found))
+        return false;
     surveyed.has_repeats = found.has_repeats;
     partition(self, pivots, &surveyed, found.median);
     return true;

@@ -60,12 +60,13 @@ typedef struct item_range {
     unsigned splits_left; /* after so many pivots it is counted, which no input can slow down */
     size_t next_bucket;   /* bytes to keys that are worth fetching meanwhile, or 0 */
     bool is_bucket;       /* so narrow a slice of the keys is usually even */
+    bool keeps_splitting; /* its short parts are partitioned too, and never made leaves */
     bool has_repeats;     /* as far as a sample has shown */
 } item_range;
 
 static inline item_range whole_range(items from, size_t count, items to, items spare)
 {
-    return (item_range){from, to, spare, count, 2 * bit_width(count), 0, false};
+    return (item_range){from, to, spare, count, .splits_left = 2 * bit_width(count)};
 }
 
 static inline bool is_home(const item_range *part)

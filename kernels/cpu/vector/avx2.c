@@ -4,10 +4,11 @@
 #include <immintrin.h>
 
 #define CODE avx2_code
+#define MOST_BLOCKS 16 /* of MOST_ROWS vectors, which merges.h sorts in memory */
 #define INTRINSIC(name) _mm256_##name
 
-enum { LANES = 8, MOST_ROWS = 16 };
-enum { MOST_UNSAMPLED_4 = 512, MOST_UNSAMPLED_8 = 128 };
+enum { LANES = 8, MOST_ROWS = 8 };
+enum { MOST_UNSAMPLED_4 = 4096, MOST_UNSAMPLED_8 = 512 };
 enum { PACKS_BOTH_SIDES = true }; /* pack_below leaves the other keys at the back */
 typedef __m256i vector;
 
@@ -120,15 +121,57 @@ SPECIALISED vector keep_side(size_t bytes, vector own, vector partners, int uppe
                           : _mm256_blend_epi32(own, partners, 0xf0);
 }
 
-/* Writes two vectors that take their keys from `even` and `odd` in turn. */
-SPECIALISED void interleave(size_t bytes, vector even, vector odd, vector *to)
+SPECIALISED void trade_halves(vector *first, vector *second)
 {
-    const vector low =
-        bytes == WORD_BYTES ? _mm256_unpacklo_epi32(even, odd) : _mm256_unpacklo_epi64(even, odd);
-    const vector high =
-        bytes == WORD_BYTES ? _mm256_unpackhi_epi32(even, odd) : _mm256_unpackhi_epi64(even, odd);
-    to[0] = _mm256_inserti128_si256(low, _mm256_castsi256_si128(high), 1);
-    to[1] = _mm256_permute2x128_si256(low, high, 0x31);
+    const vector low = _mm256_inserti128_si256(*first, _mm256_castsi256_si128(*second), 1);
+    *second = _mm256_permute2x128_si256(*first, *second, 0x31);
+    *first = low;
+}
+
+SPECIALISED void zip_halves(size_t bytes, vector *first, vector *second)
+{
+    const vector low = bytes == WORD_BYTES ? _mm256_unpacklo_epi32(*first, *second)
+                                           : _mm256_unpacklo_epi64(*first, *second);
+    *second = bytes == WORD_BYTES ? _mm256_unpackhi_epi32(*first, *second)
+                                  : _mm256_unpackhi_epi64(*first, *second);
+    *first = low;
+}
+
+/* Puts keys that run down the columns into the order of memory. */
+SPECIALISED void columns_to_rows(size_t bytes, vector *rows, int count)
+{
+    const int half_keys = (int)(sizeof(vector) / 2 / bytes);
+    const int zipped = count < half_keys ? count : half_keys;
+#pragma GCC unroll 2
+    for (int distance = zipped / 2; distance > 0; distance /= 2) {
+#pragma GCC unroll 8
+        for (int row = 0; row < count; row++)
+            if (!(row & distance))
+                zip_halves(bytes, &rows[row], &rows[row + distance]);
+    }
+    /* Each half now holds neighbouring keys, and the lower halves hold the first of them. */
+    vector halves[MOST_ROWS];
+#pragma GCC unroll 8
+    for (int row = 0; row < count; row++)
+        halves[row % zipped * (count / zipped) + row / zipped] = rows[row];
+#pragma GCC unroll 4
+    for (int row = 0; row < count / 2; row++) {
+        rows[row] = halves[2 * row];
+        rows[row + count / 2] = halves[2 * row + 1];
+        trade_halves(&rows[row], &rows[row + count / 2]);
+    }
+}
+
+/* Sorts each of two bitonic vectors. Shuffles put the keys to be compared in different vectors. */
+SPECIALISED void sort_bitonic_pair(size_t bytes, vector *first, vector *second)
+{
+    trade_halves(first, second);
+#pragma GCC unroll 3
+    for (size_t run = sizeof(vector); run > bytes; run /= 2) {
+        order_pair(bytes, first, second);
+        zip_halves(bytes, first, second);
+    }
+    trade_halves(first, second);
 }
 
 /* For each set of lanes, their numbers in order and then the other lanes', at four bits each. */
@@ -165,6 +208,8 @@ SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector ri
 }
 
 #include "networks.h"
+
+#include "few.h"
 #include "pivots.h"
 #include "settle.h"
 #include "table.h"

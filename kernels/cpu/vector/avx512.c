@@ -4,10 +4,11 @@
 #include <immintrin.h>
 
 #define CODE avx512_code
+#define MOST_BLOCKS 1 /* its registers hold enough keys to need no merges */
 #define INTRINSIC(name) _mm512_##name
 
 enum { LANES = 16, MOST_ROWS = 16 };
-enum { MOST_UNSAMPLED_4 = 1 << 20, MOST_UNSAMPLED_8 = 1 << 12 };
+enum { MOST_UNSAMPLED_4 = 1 << 20, MOST_UNSAMPLED_8 = 1 << 18 };
 enum { PACKS_BOTH_SIDES = false };
 typedef __m512i vector;
 
@@ -125,6 +126,21 @@ SPECIALISED void interleave(size_t bytes, vector even, vector odd, vector *to)
     to[1] = _mm512_permutex2var_epi32(even, sources | _mm512_set1_epi32(LANES / 2), odd);
 }
 
+/* Puts keys that run down the columns into the order of memory. */
+SPECIALISED void columns_to_rows(size_t bytes, vector *rows, int count)
+{
+#pragma GCC unroll 4
+    for (int joined = 1; joined < count; joined *= 2) {
+        vector mixed[MOST_ROWS];
+#pragma GCC unroll 8
+        for (int row = 0; row < count / 2; row++)
+            interleave(bytes, rows[row], rows[row + count / 2], &mixed[2 * row]);
+#pragma GCC unroll 16
+        for (int row = 0; row < count; row++)
+            rows[row] = mixed[row];
+    }
+}
+
 /* Moves the keys for which `left` < `right` is as `wanted` to the front, and counts their words. */
 SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector right, bool wanted)
 {
@@ -141,6 +157,8 @@ SPECIALISED size_t pack_below(size_t bytes, vector *keys, vector left, vector ri
 }
 
 #include "networks.h"
+
+#include "few.h"
 #include "pivots.h"
 #include "settle.h"
 #include "table.h"

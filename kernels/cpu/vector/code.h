@@ -61,17 +61,21 @@ typedef sides split_function(const key_order *order, const void *keys, size_t co
 /* The steps of a quicksort, for bare keys of one width. An output may be the input itself. */
 typedef struct pivot_passes {
     size_t most_few;       /* at least 64 */
+    size_t most_at_once;   /* those of them that are never worth a partition */
     size_t most_unsampled; /* up to here, quicksort beats counting even on even keys */
     /* Sorts from 1 to `most_few` keys. */
     void (*sort_few)(const key_order *order, const void *keys, size_t count, void *to);
-    /* A key near the median of over `most_few` keys. */
+    /* A key near the median of over `most_at_once` keys. */
     uint64_t (*choose_pivot)(const key_order *order, const void *keys, size_t count);
+    /* In sixteenths, how often two of over `most_at_once` keys are equal, by a small sample.
+     * NULL if that is `most_few`. */
+    size_t (*count_repeats)(const void *keys, size_t count);
     split_function *split; /* drops the keys that equal the pivot */
     split_function *halve; /* is faster, and puts most of those after it */
     /* Keeps and counts the keys that are not `common`, and fills `filled` with `count` that are. */
     size_t (*sift)(const void *keys, size_t count, uint64_t common, void *filled, void *others);
     /* Or NULL. The fastest: it fills `to`, which lies apart, from both ends. Gives how many of the
-     * over `most_few` keys come before the pivot. */
+     * over `most_at_once` keys come before the pivot. */
     size_t (*bisect)(const key_order *order, const void *keys, size_t count, uint64_t pivot,
                      void *to);
 } pivot_passes;

@@ -1,7 +1,7 @@
 /*
  * Sorting networks over vectors of keys that are `bytes` wide, 4 or 8. Lanes, patterns and spans
  * always count 4-byte words. The including file defines LANES, MOST_ROWS, `vector`, order_pair,
- * partners_of, keep_side and interleave.
+ * partners_of, keep_side and columns_to_rows.
  */
 #include "code.h"
 
@@ -46,6 +46,17 @@ SPECIALISED void sort_columns(size_t bytes, vector *rows, int count)
     }
 }
 
+SPECIALISED void sort_bitonic_columns(size_t bytes, vector *rows, int count)
+{
+#pragma GCC unroll 4
+    for (int distance = count / 2; distance > 0; distance /= 2) {
+#pragma GCC unroll 16
+        for (int row = 0; row < count; row++)
+            if (!(row & distance))
+                order_pair(bytes, &rows[row], &rows[row + distance]);
+    }
+}
+
 /* Merges the two halves of each `span` lanes, which are sorted down one column after another. */
 SPECIALISED void merge_across(size_t bytes, vector *rows, int count, int span)
 {
@@ -59,28 +70,7 @@ SPECIALISED void merge_across(size_t bytes, vector *rows, int count, int span)
         rows[count - 1 - row] = sort_bitonic(
             bytes, keep_side(bytes, bottom, partners_of(top, mirror), span / 2), span / 2);
     }
-#pragma GCC unroll 4
-    for (int distance = count / 2; distance > 0; distance /= 2) {
-#pragma GCC unroll 16
-        for (int row = 0; row < count; row++)
-            if (!(row & distance))
-                order_pair(bytes, &rows[row], &rows[row + distance]);
-    }
-}
-
-/* Puts keys that run down the columns into the order of memory. */
-SPECIALISED void columns_to_rows(size_t bytes, vector *rows, int count)
-{
-#pragma GCC unroll 4
-    for (int joined = 1; joined < count; joined *= 2) {
-        vector mixed[MOST_ROWS];
-#pragma GCC unroll 8
-        for (int row = 0; row < count / 2; row++)
-            interleave(bytes, rows[row], rows[row + count / 2], &mixed[2 * row]);
-#pragma GCC unroll 16
-        for (int row = 0; row < count; row++)
-            rows[row] = mixed[row];
-    }
+    sort_bitonic_columns(bytes, rows, count);
 }
 
 /* `count` is a power of two. Most comparisons are within a column, where they need no shuffle. */

@@ -2,95 +2,11 @@
  * The steps of a quicksort of bare 4- and 8-byte keys. Memory always holds the keys themselves,
  * and their ordinals exist only in registers.
  *
- * Follows networks.h. The including file also defines INTRINSIC, the loads and stores, broadcast,
- * spread_sign, comparison_flip, pack_below, PACKS_BOTH_SIDES and MOST_UNSAMPLED for each
- * width.
+ * Follows few.h. The including file also defines pack_below, PACKS_BOTH_SIDES and MOST_UNSAMPLED
+ * for each width.
  */
 #include "code.h"
 #include "kernels/cpu/rows.h"
-
-/* ordinal_of and key_of in vectors, for integers and for floats ordered by bits. */
-typedef struct vector_order {
-    vector flip;
-    vector ordinal_of_zero;
-    bool is_float;
-} vector_order;
-
-SPECIALISED vector_order widen(size_t bytes, const key_order *order)
-{
-    return (vector_order){broadcast(bytes, order->flip ^ comparison_flip(bytes)),
-                          broadcast(bytes, order->infinity + 1), order->infinity != 0};
-}
-
-/* Turns a sign and a magnitude into a signed integer, and back. */
-SPECIALISED vector mirror_negatives(size_t bytes, vector keys)
-{
-    return keys ^ (spread_sign(bytes, keys) & broadcast(bytes, last_ordinal(bytes) / 2));
-}
-
-SPECIALISED vector ordinals_of(size_t bytes, const vector_order *order, vector keys)
-{
-    if (!order->is_float)
-        return keys ^ order->flip;
-    const vector from_zero = mirror_negatives(bytes, keys);
-    return order->flip ^
-           (bytes == WORD_BYTES ? INTRINSIC(add_epi32)(from_zero, order->ordinal_of_zero)
-                                : INTRINSIC(add_epi64)(from_zero, order->ordinal_of_zero));
-}
-
-SPECIALISED vector keys_of(size_t bytes, const vector_order *order, vector ordinals)
-{
-    const vector numbers = ordinals ^ order->flip;
-    if (!order->is_float)
-        return numbers;
-    return mirror_negatives(bytes, bytes == WORD_BYTES
-                                       ? INTRINSIC(sub_epi32)(numbers, order->ordinal_of_zero)
-                                       : INTRINSIC(sub_epi64)(numbers, order->ordinal_of_zero));
-}
-
-/* The keys fill over half of the rows, and the last of all keys pads the rest. */
-SPECIALISED void sort_in_rows(size_t bytes, const vector_order *order, const uint32_t *from,
-                              size_t words, uint32_t *to, int count)
-{
-    const vector padding = keys_of(bytes, order, broadcast(bytes, ~comparison_flip(bytes)));
-    vector rows[MOST_ROWS];
-#pragma GCC unroll 16
-    for (int row = 0; row < count; row++) {
-        const size_t first = smaller((size_t)row * LANES, words);
-        const vector keys = row < count / 2
-                                ? load_whole(from + (size_t)row * LANES)
-                                : load_part(from + first, smaller(words - first, LANES), padding);
-        rows[row] = ordinals_of(bytes, order, keys);
-    }
-    sort_rows(bytes, rows, count);
-#pragma GCC unroll 16
-    for (int row = 0; row < count; row++) {
-        const size_t first = (size_t)row * LANES;
-        const vector keys = keys_of(bytes, order, rows[row]);
-        if (row >= count / 2 && words - first <= LANES) {
-            store_part(to + first, keys, words - first);
-            return;
-        }
-        store_whole(to + first, keys);
-    }
-}
-
-SPECIALISED void sort_few_as(size_t bytes, const key_order *order, const void *keys, size_t count,
-                             void *to)
-{
-    const vector_order wide = widen(bytes, order);
-    const size_t words = count * words_in(bytes);
-    if (words <= LANES)
-        sort_in_rows(bytes, &wide, keys, words, to, 1);
-    else if (words <= 2 * LANES)
-        sort_in_rows(bytes, &wide, keys, words, to, 2);
-    else if (words <= 4 * LANES)
-        sort_in_rows(bytes, &wide, keys, words, to, 4);
-    else if (words <= 8 * LANES)
-        sort_in_rows(bytes, &wide, keys, words, to, 8);
-    else
-        sort_in_rows(bytes, &wide, keys, words, to, MOST_ROWS);
-}
 
 /* The median of the lanes' medians of three, from places that no round period lines up. */
 SPECIALISED uint64_t choose_pivot_as(size_t bytes, const key_order *order, const void *keys,
@@ -110,6 +26,22 @@ SPECIALISED uint64_t choose_pivot_as(size_t bytes, const key_order *order, const
     uint64_t pivot = 0;
     memcpy(&pivot, sorted + LANES / 2, bytes);
     return pivot;
+}
+
+/* Compares four pairs of vectors, at distances that differ so that no period hides repeats. */
+SPECIALISED size_t count_repeats_as(size_t bytes, const uint32_t *keys, size_t count)
+{
+    enum { PAIRS = 4, SIXTEENTHS = 16 };
+    const size_t step = count * 21 / 128 * words_in(bytes);
+    const vector zero = broadcast(bytes, comparison_flip(bytes));
+    size_t equal_words = 0;
+    for (size_t pair = 0; pair < PAIRS; pair++) {
+        const uint32_t *first = keys + pair * step;
+        vector differences =
+            load_whole(first) ^ load_whole(first + 2 * step - pair * words_in(bytes)) ^ zero;
+        equal_words += pack_below(bytes, &differences, zero, differences, false);
+    }
+    return equal_words * SIXTEENTHS / PAIRS / LANES;
 }
 
 /* Where a split writes next. */
@@ -280,6 +212,8 @@ SPECIALISED size_t sift_as(size_t bytes, const uint32_t *from, size_t count, uin
     return (size_t)(end - others) / words_in(bytes);
 }
 
+enum { MOST_VECTORS_AT_ONCE = 16, MOST_FEW = MOST_BLOCKS * MOST_ROWS * LANES };
+
 #define DEFINE_PIVOTS(bytes)                                                                       \
     static void sort_few_##bytes(const key_order *order, const void *keys, size_t count, void *to) \
     {                                                                                              \
@@ -288,6 +222,10 @@ SPECIALISED size_t sift_as(size_t bytes, const uint32_t *from, size_t count, uin
     static uint64_t choose_pivot_##bytes(const key_order *order, const void *keys, size_t count)   \
     {                                                                                              \
         return choose_pivot_as(bytes, order, keys, count);                                         \
+    }                                                                                              \
+    static size_t count_repeats_##bytes(const void *keys, size_t count)                            \
+    {                                                                                              \
+        return count_repeats_as(bytes, keys, count);                                               \
     }                                                                                              \
     static sides split_##bytes(const key_order *order, const void *keys, size_t count,             \
                                uint64_t pivot, void *before, void *after)                          \
@@ -309,14 +247,17 @@ SPECIALISED size_t sift_as(size_t bytes, const uint32_t *from, size_t count, uin
     {                                                                                              \
         return bisect_as(bytes, order, keys, count, pivot, to);                                    \
     }                                                                                              \
-    static const pivot_passes pivots_##bytes = {MOST_ROWS * sizeof(vector) / (bytes),              \
-                                                MOST_UNSAMPLED_##bytes,                            \
-                                                sort_few_##bytes,                                  \
-                                                choose_pivot_##bytes,                              \
-                                                split_##bytes,                                     \
-                                                halve_##bytes,                                     \
-                                                sift_##bytes,                                      \
-                                                PACKS_BOTH_SIDES ? bisect_##bytes : NULL}
+    static const pivot_passes pivots_##bytes = {                                                   \
+        .most_few = MOST_FEW * WORD_BYTES / (bytes),                                               \
+        .most_at_once = MOST_VECTORS_AT_ONCE * sizeof(vector) / (bytes),                           \
+        .most_unsampled = MOST_UNSAMPLED_##bytes,                                                  \
+        .sort_few = sort_few_##bytes,                                                              \
+        .choose_pivot = choose_pivot_##bytes,                                                      \
+        .count_repeats = MOST_BLOCKS > 1 ? count_repeats_##bytes : NULL,                           \
+        .split = split_##bytes,                                                                    \
+        .halve = halve_##bytes,                                                                    \
+        .sift = sift_##bytes,                                                                      \
+        .bisect = PACKS_BOTH_SIDES ? bisect_##bytes : NULL}
 
 DEFINE_PIVOTS(4);
 DEFINE_PIVOTS(8);
@@ -325,8 +266,6 @@ DEFINE_PIVOTS(8);
     {                                                                                              \
         NULL, NULL, &pivots_4, &pivots_8                                                           \
     }
-
-enum { MOST_FEW = MOST_ROWS * LANES };
 
 static void sort_few(uint32_t *words, size_t count)
 {
