@@ -336,7 +336,6 @@ constexpr uint64_t kLargestStridedNetworkK = 128; // beyond it, each lane writes
 // Ragged rows this short and this many would each waste a block of the sieve's.
 constexpr uint64_t kLongestTypicalSplitSegment = 48;
 constexpr ByMultiprocessors kFewestSplitSegments = {100'000};
-constexpr uint32_t kLongestSplitSegment = 1024; // keeps a warp of the network from waiting long
 
 // The filter beats `cluster` on shorter segments, and on all but a few long ones if it need not
 // sort.
@@ -427,11 +426,12 @@ constexpr double kTopVectorsPerThread = 16;
 constexpr double kStreamThreadsFactor = 1.33;
 constexpr uint64_t kResidentThreads = 1024; // on a multiprocessor, as registers allow
 
-// Rounds of 4-byte keys count twice. With more, or with more keys, `warp` is quicker.
-constexpr uint64_t kMostTournamentRounds = 16;
-constexpr uint64_t kLongestCheapTournament = 256;
-constexpr uint64_t kMostLongTournamentRounds = 4;
-constexpr ByMultiprocessors kMostTournamentBytes = {2 << 20};
+// With more keys, `warp` and `network` are quicker, since they share a warp among segments.
+constexpr uint64_t kFewestTournamentKeys = 128; // that a warp's fixed costs amount to
+constexpr ByMultiprocessors kMostTournamentKeys = {4 << 20};
+constexpr uint64_t kLongestNetworkTournament = 48; // the network is quicker on such segments
+constexpr ByMultiprocessors kMostTinyTournaments = {6000}; // if there are more than this
+constexpr uint64_t kShortestBusyTournament = 140; // of 2-byte keys, where it wins for k up to 8
 
 // The sieve's extra launches and sort take as long as one block of the filter needs for these
 // bytes.
@@ -442,6 +442,16 @@ constexpr uint64_t kUnevenFilterRatio = 4; // of longest to typical; its blocks 
 constexpr uint64_t kLeadOverSelect = 4;    // times that, since select reads several times
 constexpr ByMultiprocessors kSaturatingThreads = {70 *
                                                   512}; // of the filter's, to read at full speed
+
+// Resident does more for each key than the filter, and less for each segment and winner. So it
+// takes short segments, small jobs and large k. `warp` is no slower on what it can hold.
+constexpr uint64_t kLongestBusyResident = 8192;
+constexpr uint64_t kShortestResident = 300;
+constexpr ByMultiprocessors kMostSharedResidentKeys = {2'200'000};
+constexpr uint64_t kLeastDoublingResidentK = 1024; // unsorted, from which that limit is doubled
+constexpr ByMultiprocessors kMostPairedResidentKeys = {8'500'000}; // twice that of 4-byte keys
+constexpr uint64_t kResidentKeysPerWinner[] = {10, 7};             // in one block, and in a cluster
+constexpr uint64_t kLargestSortedResidentK = 6500;
 
 // Among this many segments, the sieve's smaller blocks win on short ones, unless k is a good part.
 constexpr ByMultiprocessors kManySegments = {1000};
@@ -482,6 +492,37 @@ constexpr ByMultiprocessors kMostClusteredBlocks = {112};
 constexpr uint64_t kThreadBytes[] = {24, 128, 512};
 constexpr uint64_t kSharedThreadBytes = 64;
 constexpr uint64_t kBusySortedWinnersPerThread = 8;
+
+// ---- Resident
+
+// A cluster's exchanges take as long as one block needs for about 10,000 keys. With more segments
+// than this, only those too long for one block get a cluster.
+constexpr uint64_t kLeastSharedResidentWork = 13000;
+constexpr uint64_t kLongestLoneResident = 16384;
+constexpr ByMultiprocessors kMostResidentClusters = {48};
+constexpr uint64_t kLeastResidentShareWork = 2200;
+constexpr uint64_t kResidentWinnerKeys[] = {2, 8}; // the work for a winner: unsorted, and sorted
+constexpr uint64_t kLargestBusySortedShareK = 400; // each block of a cluster gets every winner
+
+// What a thread is given, with one block for each multiprocessor, with a few, and with more.
+struct ResidentLoad {
+    uint64_t keys;
+    uint64_t most_threads; // that keys alone can ask for
+    uint64_t winners;
+    uint64_t sorted_winners;
+};
+
+constexpr ResidentLoad kResidentLoads[] = {{12, 512, 8, 2}, {12, 256, 16, 4}, {32, 128, 32, 6}};
+constexpr uint64_t kFewestSharedThreadKeys = 16; // in a cluster, or where windows may be short
+constexpr uint64_t kFewResidentWaves = 4;
+
+// Comparisons of candidates for each thread, beyond which another way is quicker: one more
+// histogram of the undecided, and sorting the winners by their bins.
+constexpr uint64_t kMostUndecidedPairs = 112;
+constexpr uint64_t kMostSortingPairs = 8;
+
+// Comparisons within bins for a block, beyond which a sort with bins of its own is quicker.
+constexpr uint32_t kMostBinPairs = 200'000;
 
 // ---- Sorting a list of candidates
 

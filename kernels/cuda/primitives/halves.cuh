@@ -1,11 +1,34 @@
-// Comparisons of two 16-bit floats in one word. Each fills a half with ones where `left` is not
-// less than `right`, which a NaN is not.
+// Two 16-bit floats in one word.
 #pragma once
 
 #include <cstdint>
 
 namespace sortbench {
 
+__device__ inline uint32_t nearest_f16s(float low, float high)
+{
+    uint32_t halves;
+#if __CUDA_ARCH__ >= 800
+    asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(halves) : "f"(low), "f"(high));
+#else
+    asm("{ .reg .f16 low, high;"
+        "cvt.rn.f16.f32 low, %1;"
+        "cvt.rn.f16.f32 high, %2;"
+        "mov.b32 %0, {low, high}; }"
+        : "=r"(halves)
+        : "f"(low), "f"(high));
+#endif
+    return halves;
+}
+
+// Adding zero turns -0 into +0 and every NaN into 0x7fff.
+__device__ inline uint32_t plain_f16s(uint32_t halves)
+{
+    asm("add.rn.f16x2 %0, %0, %1;" : "+r"(halves) : "r"(0));
+    return halves;
+}
+
+// Each of these fills a half with ones where `left` is not less than `right`, which a NaN is not.
 __device__ inline uint32_t f16_not_less(uint32_t left, uint32_t right)
 {
     uint32_t halves;

@@ -3,7 +3,18 @@
 // these do nothing.
 #pragma once
 
+#include <cuda_runtime.h>
+
 #include <cstdint>
+
+// Acquiring all memory empties the L1. Newer toolkits can acquire only the cluster's shared memory.
+#if CUDART_VERSION >= 12080
+#define SB_MAIL_ORDER "relaxed"
+#define SB_MAIL_FENCE "fence.acquire.sync_restrict::shared::cluster.cluster;"
+#else
+#define SB_MAIL_ORDER "acquire"
+#define SB_MAIL_FENCE ""
+#endif
 
 namespace sortbench {
 
@@ -68,11 +79,13 @@ public:
                          : "memory");
         for (uint32_t has_come = 0; !has_come;)
             asm volatile("{ .reg .pred done;"
-                         "mbarrier.try_wait.parity.acquire.cluster.shared.b64 done, [%1], %2;"
+                         "mbarrier.try_wait.parity." SB_MAIL_ORDER
+                         ".cluster.shared.b64 done, [%1], %2;"
                          "selp.u32 %0, 1, 0, done; }"
                          : "=r"(has_come)
                          : "r"(address_of(this)), "r"(delivery % 2)
                          : "memory");
+        asm volatile(SB_MAIL_FENCE : : : "memory");
 #endif
     }
 

@@ -3,6 +3,7 @@
 
 #include "kernels/cuda/common/catalog.cuh"
 #include "kernels/cuda/topk/filter.cuh"
+#include "kernels/cuda/topk/resident.cuh"
 #include "kernels/cuda/topk/strategies.cuh"
 
 namespace sortbench::topk {
@@ -29,13 +30,47 @@ bool is_short_for_its_k(const sb_problem &problem, uint64_t busy_keys)
 bool suits_tournament(const Job &job)
 {
     const sb_problem &problem = job.problem;
-    const uint64_t rounds = problem.k * (problem.key_bytes <= 2 ? 1 : 2);
-    const uint64_t bytes = segment_count(problem) *
-                           std::max(problem.n, kLongestCheapTournament / 2) *
-                           std::max(problem.key_bytes, 2u);
-    return bytes <= kMostTournamentBytes.on(job.device) &&
-           rounds <= (problem.n <= kLongestCheapTournament ? kMostTournamentRounds
-                                                           : kMostLongTournamentRounds);
+    if (problem.n <= kLongestNetworkTournament)
+        return segment_count(problem) <= kMostTinyTournaments.on(job.device);
+    if (problem.key_bytes == 2 && problem.k <= 8 &&
+        typical_length(problem) >= kShortestBusyTournament)
+        return true;
+    const uint64_t warp_keys = std::max(problem.n, kFewestTournamentKeys);
+    // Its work on 4-byte keys grows fastest with k.
+    const uint64_t weight = problem.key_bytes == 2 ? 1
+                            : problem.k <= 2       ? 2
+                            : problem.k <= 8       ? 4
+                                                   : 8;
+    return segment_count(problem) * warp_keys * weight <= kMostTournamentKeys.on(job.device);
+}
+
+bool suits_resident(const Job &job)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t k = most_winners(problem);
+    const uint64_t segments = segment_count(problem);
+    if (problem.n < kShortestResident || problem.n > kUnevenFilterRatio * typical_length(problem))
+        return false;
+    if (problem.n <= kLongestShortSegment && k <= kLanes)
+        return false;
+    if (problem.sorted &&
+        (k > kLargestSortedResidentK || (2 * k > problem.n && problem.n > kLongestBusyResident)))
+        return false;
+    if (problem.n <= kLongestBusyResident)
+        return true;
+
+    const ResidentShape shape = configure_resident(job).shape;
+    const bool keeps_many = problem.n <= kResidentKeysPerWinner[shape.shares_shift > 0] * k;
+    if (shape.shares_shift > 0) {
+        const uint64_t most_keys = kMostSharedResidentKeys.on(job.device)
+                                   << (!problem.sorted && k >= kLeastDoublingResidentK);
+        return key_count(problem) <= most_keys ||
+               (!problem.sorted && (keeps_many || kFilter.refuses(job)));
+    }
+    const bool go_in_pairs = 1 << shape.threads_shift < kMostThreads;
+    return keeps_many || segments <= uint64_t(job.device.multiprocessors) ||
+           (go_in_pairs &&
+            key_count(problem) <= kMostPairedResidentKeys.on(job.device) * problem.key_bytes / 2);
 }
 
 bool suits_cluster(const Job &job)
@@ -128,6 +163,7 @@ void plan_auto(const Job &job, Plan &plan)
     takes(suits_tournament(job), kTournament) ||
     takes(suits_argmax, kArgmax) ||
     takes(is_short_for_its_k(problem, busy_keys), kNetwork) ||
+    takes(suits_resident(job), kResident) ||
     takes(true, kWarp) ||
     takes(is_mostly_tiny, kSplit) ||
     takes(suits_cluster(job), kCluster) ||
@@ -156,6 +192,7 @@ const std::vector<sortbench::Strategy> &sortbench::topk_strategies()
         kWarp,
         kCluster,
         kFilter,
+        kResident,
         kTournament,
         kNetwork,
         kSieve,

@@ -251,17 +251,6 @@ __device__ void write_best(const FilterJob<Key> &job, const Segment &segment, Li
     }
 }
 
-template <class Key>
-__device__ void write_every_key(const Segments<Key> &segments, const Share &share)
-{
-    const uint32_t thread = share.number * blockDim.x + threadIdx.x;
-    const uint32_t threads = blockDim.x << share.count_shift;
-#pragma unroll 2
-    for (uint32_t index = thread; index < uint32_t(share.segment.length); index += threads)
-        segments.write(share.segment, index, segments.keys[share.segment.start + index], index);
-    segments.pad(share.segment, thread, threads);
-}
-
 template <class Key, int kThreads>
 __global__ void __launch_bounds__(kThreads, kResidentThreads / kThreads)
     filter(const __grid_constant__ FilterJob<Key> job)
@@ -277,7 +266,8 @@ __global__ void __launch_bounds__(kThreads, kResidentThreads / kThreads)
     share.segment = job.segments.contiguous().at(number, share.number, share.count_shift);
     const uint32_t length = share.segment.length = uint32_t(share.segment.length);
     if (length <= (job.sorted ? 0 : job.k()))
-        return write_every_key(job.segments.contiguous(), share);
+        return job.segments.contiguous().write_every_key(share.segment, share.number,
+                                                         share.count_shift);
     if (length <= config.longest_unshared) {
         if (share.number > 0)
             return;

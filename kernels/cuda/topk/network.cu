@@ -7,7 +7,6 @@
 
 #include "kernels/cuda/primitives/network.cuh"
 #include "kernels/cuda/topk/packing.cuh"
-#include "kernels/cuda/topk/split.cuh"
 #include "kernels/cuda/topk/strategies.cuh"
 
 namespace sortbench::topk {
@@ -73,18 +72,12 @@ __device__ void write_run(const Segments<Key> &segments, const Segment &segment,
 
 template <class Key>
 __global__ void __launch_bounds__(kThreads)
-    network_topk(Segments<Key> segments, int lanes_shift, bool are_aligned, LongSegments long_ones)
+    network_topk(Segments<Key> segments, int lanes_shift, bool are_aligned)
 {
     const uint32_t lanes = 1u << lanes_shift;
     const uint64_t segment_number = (uint64_t(blockIdx.x) * kThreads + threadIdx.x) >> lanes_shift;
-    bool has_work = segment_number < segments.count;
-    Segment segment = has_work ? segments[segment_number] : Segment{};
-    if (long_ones.count && segment.length > long_ones.longest_short) {
-        if ((threadIdx.x & (lanes - 1)) == 0)
-            long_ones.numbers[atomicAdd(long_ones.count, 1)] = uint32_t(segment_number);
-        has_work = false;
-        segment.length = 0;
-    }
+    const bool has_work = segment_number < segments.count;
+    const Segment segment = has_work ? segments[segment_number] : Segment{};
     const uint32_t length = uint32_t(segment.length);
     const View<Key> view = {
         segments.keys + segment.start, segments.inner, length, 0, segments.order, !are_aligned};
@@ -121,7 +114,14 @@ uint64_t wanted_lanes(const Job &job, uint64_t lane_keys)
 
 void plan_network(const Job &job, Plan &plan)
 {
-    network_of_short(job, plan, {});
+    with_segments(job, [&](const auto &segments, auto key) {
+        using Key = decltype(key);
+        const int lanes_shift =
+            log2_up(std::min<uint64_t>(wanted_lanes(job, kLaneKeys<Key>), kLanes));
+        const uint64_t blocks = divide_up<uint64_t>(segments.count << lanes_shift, kThreads);
+        plan.launch(network_topk<Key>, {blocks, kThreads}, segments, lanes_shift,
+                    segments_are_aligned(job));
+    });
 }
 
 const char *refusal(const Job &job)
@@ -132,18 +132,6 @@ const char *refusal(const Job &job)
 }
 
 } // namespace
-
-void network_of_short(const Job &job, Plan &plan, LongSegments long_ones)
-{
-    with_segments(job, [&](const auto &segments, auto key) {
-        using Key = decltype(key);
-        const int lanes_shift =
-            log2_up(std::min<uint64_t>(wanted_lanes(job, kLaneKeys<Key>), kLanes));
-        const uint64_t blocks = divide_up<uint64_t>(segments.count << lanes_shift, kThreads);
-        plan.launch(network_topk<Key>, {blocks, kThreads}, segments, lanes_shift,
-                    segments_are_aligned(job), long_ones);
-    });
-}
 
 const Strategy kNetwork = {"network",
                            "sorting networks in registers for many short rows, k up to 256",

@@ -21,10 +21,8 @@ public:
     // Each thread reads from a stretch of its own, at a hashed place so that no period is favoured.
     __device__ Sample(const Key *keys, uint32_t length, uint32_t thread) : length_(length)
     {
-        constexpr uint32_t kGoldenRatio = 0x9e3779b9;
         const uint32_t head = -uint32_t(uintptr_t(keys)) % sizeof(Vector) / sizeof(Key);
-        const uint32_t hash = (thread + 1) * (thread + 1) * kGoldenRatio;
-        const uint32_t fraction = thread * kStretch + hash / kThreads;
+        const uint32_t fraction = thread * kStretch + scrambled(thread) / kThreads;
         const uint32_t run = __umulhi(fraction, (length - head) / kSampleKeys<Key>);
 #pragma unroll
         for (int vector = 0; vector < kSampleVectors<Key>; vector++)

@@ -37,6 +37,13 @@ struct alignas(2 * sizeof(Rank<Key>)) Candidate {
     }
 };
 
+// A fraction of 2^32 that follows no period in `number`.
+__device__ inline uint32_t scrambled(uint32_t number)
+{
+    constexpr uint32_t kGoldenRatio = 0x9e3779b9;
+    return (number + 1) * (number + 1) * kGoldenRatio;
+}
+
 struct Segment {
     uint64_t start; // in the keys
     uint64_t length;
@@ -95,25 +102,27 @@ inline const char *block_per_segment_refusal(const Job &job)
 
 template <class Key>
 struct Segments {
+    // What comes before a kernel's first load is in one cache line of its parameters.
     const Key *keys;
-    const int64_t *offsets;
-    Windows windows;
-    Key *out_keys; // null if only indices are wanted
-    void *out_indices;
-    uint64_t count;
-    uint64_t n;
-    uint64_t inner;
-    uint64_t k;
     uint64_t stride;
-    uint64_t out_stride;
-    uint64_t whole_begin; // the keys from here to whole_end fill whole aligned vectors
-    uint64_t whole_end;
+    uint64_t n;
+    uint64_t k;
+    bool are_whole_rows; // the usual case, which then takes few instructions
+    bool skips_short;    // a segment no longer than k has its answer in its length
+    bool wide_indices;
     uint32_t prefetched_bytes; // of a row, while its window is being read
+    uint32_t prefetch_mask;    // so that the threads of any sub-warp cover their own short row
+    uint64_t count;
     RankOrder<Key> order;
     Key padding;
-    bool wide_indices;
-    bool skips_short;    // a segment no longer than k has its answer in its length
-    bool are_whole_rows; // the usual case, which then takes few instructions
+    Windows windows;
+    const int64_t *offsets;
+    Key *out_keys; // null if only indices are wanted
+    void *out_indices;
+    uint64_t out_stride;
+    uint64_t inner;
+    uint64_t whole_begin; // the keys from here to whole_end fill whole aligned vectors
+    uint64_t whole_end;
 
     static Segments of(const Job &job)
     {
@@ -124,25 +133,26 @@ struct Segments {
         const bool prefetches =
             has_windows(problem) && key_count(problem) * sizeof(Key) <= kMostPrefetchedBytes;
         return {keys,
-                job.offsets,
-                job.windows,
-                static_cast<Key *>(job.out_keys),
-                job.out_values,
-                segment_count(problem),
-                problem.n,
-                problem.inner,
-                problem.k,
                 problem.stride,
-                problem.out_stride,
-                loose.head,
-                problem.items - loose.tail,
+                problem.n,
+                problem.k,
+                !problem.ragged && problem.inner == 1 && !has_windows(problem) &&
+                    !(skips_short && problem.n <= problem.k),
+                skips_short,
+                problem.index_bytes == 8,
                 prefetches ? uint32_t(problem.n * sizeof(Key)) : 0,
+                prefetches ? (1u << log2_up(problem.n * sizeof(Key))) - 1 : 0,
+                segment_count(problem),
                 RankOrder<Key>::of(problem),
                 Key(0),
-                problem.index_bytes == 8,
-                skips_short,
-                !problem.ragged && problem.inner == 1 && !has_windows(problem) &&
-                    !(skips_short && problem.n <= problem.k)};
+                job.windows,
+                job.offsets,
+                static_cast<Key *>(job.out_keys),
+                job.out_values,
+                problem.out_stride,
+                problem.inner,
+                loose.head,
+                problem.items - loose.tail};
     }
 
     // The same, for kernels that take only contiguous segments of up to 2^31 keys. The compiler
@@ -190,7 +200,7 @@ struct Segments {
     __device__ void prefetch(uint64_t row_start, uint32_t share, int shares_shift) const
     {
         const uint32_t bytes = prefetched_bytes >> shares_shift;
-        const uint32_t line = threadIdx.x * kLineBytes & ((1u << log2_up(bytes)) - 1);
+        const uint32_t line = threadIdx.x * kLineBytes & (prefetch_mask >> shares_shift);
         if (line < bytes)
             prefetch_line(reinterpret_cast<const char *>(keys + row_start) + share * bytes + line);
     }
@@ -260,6 +270,17 @@ struct Segments {
 #pragma unroll 1
         for (uint64_t place = segment.length + thread; place < k; place += threads)
             write_without_key(segment, place);
+    }
+
+    // 2^shares_shift blocks write a contiguous segment of at most k keys, as it is.
+    __device__ void write_every_key(const Segment &segment, uint32_t share, int shares_shift) const
+    {
+        const uint32_t thread = share * blockDim.x + threadIdx.x;
+        const uint32_t threads = blockDim.x << shares_shift;
+#pragma unroll 2
+        for (uint32_t index = thread; index < uint32_t(segment.length); index += threads)
+            write(segment, index, keys[segment.start + index], index);
+        pad(segment, thread, threads);
     }
 
     // A block writes a segment's whole output from a sorted list that starts with its winners.

@@ -3,6 +3,7 @@
 // each bin.
 #pragma once
 
+#include "kernels/cuda/primitives/borrow.cuh"
 #include "kernels/cuda/topk/histogram.cuh"
 
 namespace sortbench::topk {
@@ -16,11 +17,16 @@ struct alignas(16) Quad {
 
     __device__ uint32_t count_better(Candidate<Key> candidate) const
     {
-        uint32_t better = 0;
+        uint32_t negated = 0;
 #pragma unroll
-        for (const Candidate<Key> &other : candidates)
-            better += other < candidate;
-        return better;
+        for (const Candidate<Key> &other : candidates) {
+            if constexpr (sizeof(Key) == 8)
+                negated -= other < candidate;
+            else
+                count_down_if_less(negated, other.rank, other.index, candidate.rank,
+                                   candidate.index);
+        }
+        return -negated;
     }
 
     __device__ static const Quad &at(const Candidate<Key> *list, uint32_t place)
@@ -134,8 +140,10 @@ public:
         : splitters_(splitters),
           count_(min(splitter_count(blockDim.x), 1u << (bit_width(count) - 3)))
     {
+        // Each sample has a hashed place in its stretch of the list, so that no period is favoured.
         if (threadIdx.x < count_)
-            spare[threadIdx.x] = list[threadIdx.x * count / count_];
+            spare[threadIdx.x] = list[threadIdx.x * count / count_ +
+                                      __umulhi(scrambled(threadIdx.x), count / count_)];
         sort_by_all_pairs(spare, count_, splitters);
     }
 

@@ -8,11 +8,7 @@ namespace sortbench::topk {
 struct LongSegments {
     uint32_t *count; // null if every segment is to be done at once
     uint32_t *numbers;
-    uint32_t longest_short;
 };
-
-// Lists the long segments instead of doing them.
-void network_of_short(const Job &job, Plan &plan, LongSegments long_ones);
 
 // At most `most` are listed.
 void filter_of_long(const Job &job, Plan &plan, LongSegments long_ones, uint64_t most);

@@ -5,8 +5,8 @@
 
 namespace sortbench::topk {
 
-extern const Strategy kArgmax, kBitonic, kCluster, kFilter, kHeap, kNetwork, kSelect, kSieve,
-    kSplit, kTournament, kTransposed, kWarp;
+extern const Strategy kArgmax, kBitonic, kCluster, kFilter, kHeap, kNetwork, kResident, kSelect,
+    kSieve, kSplit, kTournament, kTransposed, kWarp;
 extern const Strategy kRadixSortThenKeep, kSortThenKeep;
 
 void plan_auto(const Job &job, Plan &plan);
