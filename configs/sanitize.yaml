@@ -24,6 +24,7 @@ sweeps:
   # Padded calls, and the filter's samples, clusters and ties.
   - {op: topk, dtype: [bf16, f32], rows: 3, n: [300, 40001], stride: 40010, k: [8, 200], lengths: uniform, starts: uniform}
   - {op: topk, dtype: [u8, f64], rows: 3, n: 20001, k: 700, lengths: edges, sorted: index, outputs: indices, dist: "few:3"}
+  - {op: topk, dtype: f32, rows: 2, n: 4001, k: 2000, sorted: [true, index], dist: [normal, "few:16"], kernels: [cuda/resident]}
   - {op: topk, dtype: u32, rows: 2, n: 140001, k: 2000, out-stride: 2001, end-bit: 20, sorted: false, dist: uniform}
   - {op: sort, dtype: u64, n: 300001, lengths: full, begin-bit: 3, end-bit: 45, dist: uniform, kernels: [cuda/auto]}
   - {op: argsort, dtype: f64, n: 20000, dist: prices, kernels: [cuda/hybrid]}
