@@ -34,7 +34,6 @@ find_package(CUDAToolkit REQUIRED)
 if(NOT SORTBENCH_CUDA_OPTIMISE AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   # Such code is ten times as large as it is compressed, which would slow all that handles it.
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--Ofast-compile=max;-Xfatbin=-compress-all>")
-  set(CMAKE_CUDA_FLAGS_RELEASE "-O1 -DNDEBUG")
   sortbench_leave_out("CUDA's optimisations"
     "configure with -DSORTBENCH_CUDA_OPTIMISE=ON before timing this build")
 endif()
