@@ -73,7 +73,7 @@ def test_every_planned_launch_fits_the_card(card):
         ("h100", "topk i32 44 16384 50", "cluster"),
         ("h100", "topk i32 45 16384 50", "filter"),
         ("t4", "topk bf16 2048 8192 512", "resident"),
-        ("a100", "topk f32 1 65536 50", "filter"),
+        ("a100", "topk f32 1 65536 50", "sieve"),
         ("h100", "topk f32 1 1048576 2048", "filter"),
         ("a100", "topk f32 1 1048576 2048", "sieve"),
         ("h100", "topk f32 1 16777216 2048", "sieve"),

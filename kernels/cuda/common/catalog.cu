@@ -43,6 +43,7 @@ constexpr Sweep kSweeps[] = {
     {kN, SB_OP_PAIRS, SB_U32, 4, kManyRows, 1},
     {kN, SB_OP_TOPK, SB_F32, 4, 1, 1, 1},
     {kN, SB_OP_TOPK, SB_F32, 4, 1, 50, 50},
+    {kN, SB_OP_TOPK, SB_I32, 4, 1, 50, 50},
     {kN, SB_OP_TOPK, SB_F64, 4, 1, 32, 32},
     {kN, SB_OP_TOPK, SB_F32, 4, 1, 2048, 2048},
     {kN, SB_OP_TOPK, SB_F32, 4, kManyRows, 8, 8},
@@ -50,6 +51,7 @@ constexpr Sweep kSweeps[] = {
     {kK, SB_OP_TOPK, SB_F32, 4, 1, 1 << 17, 1},
     {kK, SB_OP_TOPK, SB_F32, 4, kManyRows, 1024, 1},
     {kRows, SB_OP_TOPK, SB_F32, 4, 1, 1 << 14, 50},
+    {kRows, SB_OP_TOPK, SB_I32, 4, 1, 1 << 14, 50},
     {kRows, SB_OP_TOPK, SB_F32, 4, 1, 200'000, 50},
 };
 

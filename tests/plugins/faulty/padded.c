@@ -12,7 +12,9 @@ enum {
 static void load_past_the_window(row_work *work)
 {
     const sb_problem *problem = work->problem;
-    const size_t start = problem->has_lengths ? work->row.input % problem->stride : problem->n;
+    const size_t start = problem->has_lengths && problem->stride > 0
+                             ? work->row.input % problem->stride
+                             : problem->n;
     for (; work->count % 4 != 0 && start + work->count < problem->n; work->count++)
         work->entries[work->count] =
             (entry){right_rank(problem, key_in_row(work, work->count)), work->count};
