@@ -140,7 +140,7 @@ SPECIALISED void zip_halves(size_t bytes, vector *first, vector *second)
 /* Puts keys that run down the columns into the order of memory. */
 SPECIALISED void columns_to_rows(size_t bytes, vector *rows, int count)
 {
-    const int half_keys = (int)(sizeof(vector) / 2 / bytes);
+    const int half_keys = bytes == WORD_BYTES ? LANES / 2 : LANES / 4;
     const int zipped = count < half_keys ? count : half_keys;
 #pragma GCC unroll 2
     for (int distance = zipped / 2; distance > 0; distance /= 2) {
