@@ -171,7 +171,7 @@ def test_a_chosen_shape_is_right(sortbench, api):
         for sweep in chance.sample(sweeps, 3)
     ]
     for sweep in shaped:
-        if sweep["kernels"] == "radix" and sweep["params"] == {"group": 256, "items": 16}:
+        if sweep["kernels"] in ("bitonic", "radix") and sweep["params"]["group"] == 256:
             sweep["params"]["group"] = 128  # lavapipe has too little shared memory
     sortbench.run(*write_sweeps(sortbench, api, shaped, dtype="i32", dist=["uniform", "few:3"]))
     assert_all_ok(sortbench)
