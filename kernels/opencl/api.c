@@ -66,7 +66,10 @@ static unsigned registers_for(const portable_step *step)
         return 64; /* two groups to a compute unit */
     if (step->program == PROGRAM_sample_sort || step->program == PROGRAM_sample_split)
         return step->constants.items > 8 ? 80 : 64;
-    if (step->program == PROGRAM_radix_rows)
+    /* A bit range has narrower digits, and so longer runs. */
+    if (step->program == PROGRAM_radix_rows ||
+        (step->program == PROGRAM_partition_scatter && method & (METHOD_ZEROS | METHOD_PADDED)) ||
+        (step->program == PROGRAM_radix_scatter && method & METHOD_BIT_RANGE))
         return 80; /* three */
     if (step->program == PROGRAM_radix_scatter && method & METHOD_VALUES &&
         !(method & METHOD_BUCKETS))
@@ -113,12 +116,14 @@ sb_status api_launch(const void *native, const portable_step *step, bool depende
 {
     (void)dependent; /* the queue runs in order */
     const sb_opencl_handles *handles = native;
-    cl_ulong starts[BUFFER_COUNT];
-    opencl_argument arguments[BUFFER_COUNT + 4] = {
-        [BUFFER_COUNT] = {sizeof starts, starts},
-        {sizeof step->pass, &step->pass},
-        {argument_bytes[step->program], &step->arguments}};
-    for (size_t index = 0; index < BUFFER_COUNT; index++) {
+    cl_ulong starts[STARTS];
+    const sb_buffer *window_starts = &step->buffers[STARTS];
+    opencl_argument arguments[STARTS + 6] = {[STARTS] = {sizeof starts, starts},
+                                             {argument_bytes[step->program], &step->arguments},
+                                             {sizeof step->pass, &step->pass},
+                                             {sizeof(cl_mem), &window_starts->handle},
+                                             {sizeof(cl_ulong), &window_starts->offset}};
+    for (size_t index = 0; index < STARTS; index++) {
         arguments[index] = (opencl_argument){sizeof(cl_mem), &step->buffers[index].handle};
         starts[index] = step->buffers[index].offset;
     }

@@ -190,8 +190,9 @@ void take_grid_stride(portable_step *step, const portable_device *device)
     const uint64_t least = (uint64_t)device->compute_units * tuning->grid_stride.groups_per_unit;
     take_pieces(step, tile_of(step->constants), 1);
     step->constants.method |= METHOD_GRID_STRIDE;
-    step->groups = smaller(step->groups,
-                           larger(least, divide_up(step->groups, tuning->grid_stride.most_pieces)));
+    /* Whole waves of groups leave no compute unit idle at the end. */
+    const uint64_t waves = divide_up(step->groups, least * tuning->grid_stride.most_pieces);
+    step->groups = smaller(step->groups, waves * least);
 }
 
 static uint32_t methods_needed(const portable_device *device, const portable_step *step)
@@ -249,6 +250,11 @@ void plan_padding(portable_plan *plan, const portable_step *job)
     plan_add(plan, &step);
 }
 
+uint32_t packed_row_bits(uint32_t n, uint32_t tile)
+{
+    return (uint32_t)larger(log2_up(larger(smaller(n, tile), tile / DIGITS)), LEAST_ROW_BITS);
+}
+
 void plan_packed_rows(portable_plan *plan, portable_step step)
 {
     /* Ragged rows go in classes, each 8 times as long as the next, to bound the padding. */
@@ -256,13 +262,13 @@ void plan_packed_rows(portable_plan *plan, portable_step step)
     const uint32_t tile = tile_of(step.constants);
     if (!take_short_rows(&step, tile))
         return;
-    const uint32_t fewest_bits = log2_up(tile / DIGITS);
-    uint32_t bits = (uint32_t)larger(log2_up(smaller(step.pass.n, tile)), fewest_bits);
+    const uint32_t fewest_bits = packed_row_bits(1, tile);
+    uint32_t bits = packed_row_bits(step.pass.n, tile);
     for (;; bits -= CLASS_BITS) {
         const bool last = step.pass.mode != MODE_RAGGED || bits < fewest_bits + CLASS_BITS;
         step.arguments.packed.row_bits = bits;
         step.pass.longest = 1U << bits;
-        step.pass.shortest = last ? 1 : (1U << (bits - CLASS_BITS)) + 1;
+        step.pass.shortest = last ? 1 : (step.pass.longest >> CLASS_BITS) + 1;
         step.groups = divide_up(step.pass.rows, tile >> bits);
         plan_add(plan, &step);
         if (last)

@@ -143,6 +143,8 @@ sb_buffer plan_scratch(portable_plan *plan, uint64_t bytes);
 portable_step fill_step(const portable_device *device, sb_buffer table);
 /* Pads all of a ragged top-k's outputs, before the winners are written. */
 void plan_padding(portable_plan *plan, const portable_step *job);
+/* A row of n keys that shares a tile is padded to 2 to this power. */
+uint32_t packed_row_bits(uint32_t n, uint32_t tile);
 /* Adds `step` for the rows that fit its tile, packed several to a group. */
 void plan_packed_rows(portable_plan *plan, portable_step step);
 /* Copies a top-k job's strided rows to scratch, and returns the job that reads them there. */

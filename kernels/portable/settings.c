@@ -4,7 +4,7 @@
 
 enum { GROUP_PARAMETER, ITEMS_PARAMETER };
 
-/* Radix ranks and writes keys four at a time, and marks each of its rounds in half a word. */
+/* Radix writes keys four at a time. */
 enum { FEWEST_ITEMS = 4, MOST_ITEMS = 16 };
 
 const sb_parameter shape_parameters[] = {
@@ -24,7 +24,8 @@ const portable_tunable
                        PROGRAM(bitonic_rows) | PROGRAM(bitonic_tiles) | PROGRAM(filter), 512},
     filter_tunable = {{SHAPE(filter.chosen)}, PROGRAM(filter), 512},
     partition_tunable = {{SHAPE(partition.scatter)}, PROGRAM(partition_scatter), 2 * DIGITS},
-    radix_tunable = {{SHAPE(streaming)}, PROGRAM(radix_rows) | PROGRAM(radix_scatter), DIGITS},
+    radix_tunable = {{SHAPE(streaming), SHAPE(radix.short_code)},
+                     PROGRAM(radix_rows) | PROGRAM(radix_scatter), DIGITS},
     sample_tunable = {{SHAPE(sample.chosen)}, PROGRAM(sample_sort), 512},
     select_tunable = {{SHAPE(select.shape)},
                       PROGRAM(select_rows) | PROGRAM(select_collect), DIGITS},
@@ -75,7 +76,9 @@ static bool is_network_too_large(const portable_device *device, const portable_s
 {
     const uint64_t entry_bytes = job_word_bytes(step) + sizeof(uint32_t);
     return (step->program == PROGRAM_bitonic_rows || step->program == PROGRAM_bitonic_tiles) &&
-           tile_of(step->constants) * entry_bytes + sizeof(uint32_t) > device->on_chip_bytes;
+           (tile_of(step->constants) + step->constants.group_size) * entry_bytes +
+                   sizeof(uint32_t) >
+               device->on_chip_bytes;
 }
 
 sb_status check_setting(const portable_tunable *tunable, const sb_parameter *parameters,

@@ -16,13 +16,22 @@ static const portable_tuning gpu_tuning = {
 
     .bitonic = {
         .shape = {256, 8}, /* 2048 entries leave room for several groups on a compute unit */
-        .longest_row = 64, /* for auto: the network has fewer steps than radix has work */
+        /* For auto. Fewer rows are sooner done with a group each. */
+        .short_rows = {128, 16}, /* more steps in registers */
+        .longest_row = 128,
+        .longest_narrow_row = 512, /* of 2-byte keys, which share a word with their positions */
+        .fewest_rows_per_unit = 16,
+        .fewest_unrolled_keys = 1U << 18, /* worth a program for their rows' length */
         .largest_k = 1024},
 
     .radix = {
         .scan = {256, 8},     /* with more items, fetching the code takes longer than they save */
         .blocks_per_unit = 4, /* longer blocks shorten the scan, but must fill the device evenly */
+        .blocks_for_windows = 4, /* times as many: half may be idle, and the rest must fill it */
         .longest_block = 128,
+        .short_code = {256, 8}, /* with few keys, fetching code takes most time */
+        .most_keys_for_short_code = 1U << 17,
+        .most_unscanned_tiles = 64, /* each reads all their counts, which spares a launch */
         .fewest_scanned_digits = 4,     /* by one group */
         .most_ragged_scan_threads = 2}, /* most groups of a ragged scan only find no work */
 
@@ -32,7 +41,7 @@ static const portable_tuning gpu_tuning = {
         .scatter = {256, 24},     /* as long as fits: each run written costs about 130 bytes */
         .finish = {512, 15},      /* with more items, two groups no longer fit the registers */
         .shortest_row = 1U << 22, /* for auto: below it, the fallback's idle launches cost more */
-        .shortest_stable_row = 5U << 23, /* below it, the sample sort is as quick on any keys */
+        .shortest_stable_row = 15U << 21, /* below it, the sample sort is as quick on any keys */
         .cells_per_thread = 5,    /* over 2048 cells give eight to each power of two of floats */
         .bins_per_thread = 7,     /* odd, so that their scan meets no bank conflicts */
         .bins_per_thread_with_values = 5,
@@ -43,7 +52,7 @@ static const portable_tuning gpu_tuning = {
 
     .sample = {
         .tally = {256, 4, 256},
-        .lone_tally = {1024, 4, 256}, /* for groups that have a compute unit to themselves */
+        .lone_tally = {1024, 4, 512}, /* for groups that have a compute unit to themselves */
         .scan = {1024, 4},
         .most_even_buckets = 1U << 15, /* beyond, fewer batches keep the tables small */
         /* The first that is long enough is taken. A list's capacity is the values of its digits. */
@@ -53,20 +62,22 @@ static const portable_tuning gpu_tuning = {
         .fewest_tallied = 15,
         .most_tallied_of_a_list = 128, /* by a group: ranking them is quadratic */
         .longest_tally = 24576,        /* then three launches are quicker */
-        .most_tallied = 24576,         /* draws for each compute unit; then sorting is quicker */
+        .most_tallied = 27000,         /* draws for each compute unit; then sorting is quicker */
         /* An overflow triples a bucket's time. One in 5000 has one, or of many, one in 150. */
         .few = {50, 20},
         .many = {72, 48},
-        .most_keys_for_few = 1U << 21,
+        .most_keys_for_few = 21U << 17, /* twice what one split takes */
         .usual_list = 4096,
         .longest_usual_row = 1U << 27, /* then only the longest list keeps the tables small */
         .fullest_percent = 64,        /* where that spares a split */
         .least_bucket = 512, /* to fill the device with few keys */
         .groups_per_unit = 2,
         .fallback_groups_per_unit = 3, /* and more, by the root of its length */
-        /* For auto. Radix packs shorter rows, and its time goes with the keys' bytes. */
+        .likely_percent = 62,    /* of its bound: the count on the device that is tuned for */
+        .usual_ragged_row = 512, /* longer ones get their lists in a launch of their own */
+        /* For auto. Many shorter rows are packed, and radix's time goes with the keys' bytes. */
         .shortest_row = 65,
-        .longest_narrow_row = 1U << 21, /* of up to three digits, or four without values */
+        .longest_narrow_row = 21U << 17, /* of up to three digits, or four without values */
         .longest_row = 5U << 26, /* then the tables take over a tenth of the scratch */
         .most_keys_by_digits = {1U << 14, 1U << 18},
         .keys_per_winner = 5,
@@ -133,6 +144,7 @@ static void shrink_tiles(portable_tuning *tuning)
     tuning->streaming = tuning->bitonic.shape = tuning->radix.scan = tuning->select.shape = small;
     tuning->partition.count = tuning->partition.scatter = tuning->partition.finish = small;
     tuning->subwarp.shape = tuning->subwarp.strided = tuning->shortlist.shape = small;
+    tuning->radix.short_code = tuning->bitonic.short_rows = small;
     tuning->filter.shared = tuning->sample.scan = small;
     tuning->sample.tally = tuning->sample.lone_tally = (tile_shape){64, 4, 512};
     for (size_t index = 0; index < SAMPLE_LISTS; index++)

@@ -32,12 +32,14 @@ typedef struct portable_tuning {
         uint32_t groups_per_unit, most_pieces;
     } grid_stride;
     struct {
-        tile_shape shape;
-        uint32_t longest_row, largest_k;
+        tile_shape shape, short_rows;
+        uint32_t longest_row, longest_narrow_row, fewest_rows_per_unit, largest_k;
+        uint64_t fewest_unrolled_keys;
     } bitonic;
     struct {
-        tile_shape scan;
+        tile_shape scan, short_code;
         uint32_t blocks_per_unit, longest_block, fewest_scanned_digits, most_ragged_scan_threads;
+        uint32_t most_unscanned_tiles, most_keys_for_short_code, blocks_for_windows;
     } radix;
     struct {
         tile_shape count, search, scatter, finish;
@@ -50,6 +52,11 @@ typedef struct portable_tuning {
         tile_shape chosen; /* by the user, for the lists; or zeros */
         uint32_t fewest_tallied, most_tallied_of_a_list, longest_tally, most_tallied,
             most_even_buckets;
+        uint32_t usual_ragged_row;
+        /* For a count on the device. The last two are 0 unless a driver asks for them. */
+        uint32_t likely_percent;
+        uint32_t longest_tallied_bound; /* in place of longest_tally, with keys of under 8 bytes */
+        uint32_t quick_bucket;          /* in place of buckets of up to twice as many keys */
         sample_filling few, many;
         uint32_t most_keys_for_few, fullest_percent, least_bucket, groups_per_unit;
         uint32_t fallback_groups_per_unit, usual_list, longest_usual_row;

@@ -24,6 +24,7 @@ static const embedded_shader shaders[][2] = {PORTABLE_PROGRAMS(LIST_SHADERS)};
 typedef struct push_constants {
     VkDeviceAddress buffers[BUFFER_COUNT];
     unsigned char whole_members[offsetof(Pass, key_infinity)];
+    uint32_t source_gap, target_gap;
     uint32_t key_infinity; /* the upper half of a double's */
     uint32_t fields;       /* the other members of the pass, as main.glsl unpacks them */
     portable_arguments arguments;
@@ -80,6 +81,10 @@ sb_status api_inspect(const sb_call *call, portable_device *device, sb_message *
         /* Its fence in a subgroup waits for all of a thread's loads and stores. */
         device->ranking = METHOD_CHECKED;
         device->tuning.sample.usual_list = 3072; /* or its registers fit a group fewer */
+        device->tuning.bitonic.fewest_unrolled_keys = UINT64_MAX; /* which gains nothing here */
+        /* Its idle launches and its half-empty long lists cost more. */
+        device->tuning.sample.longest_tallied_bound = 40960;
+        device->tuning.sample.quick_bucket = 1024;
     }
     device->on_chip_bytes = limits->maxComputeSharedMemorySize;
     return SB_OK;
@@ -137,6 +142,8 @@ static void await_earlier_dispatches(VkCommandBuffer commands)
 static push_constants pack_pass(const Pass *pass)
 {
     push_constants packed = {
+        .source_gap = pass->source_gap,
+        .target_gap = pass->target_gap,
         .key_infinity = (uint32_t)(pass->key_infinity >> (pass->key_bytes == 8 ? 32 : 0)),
         .fields = pass->flags | pass->mode << 10 | log2_up(pass->key_bytes) << 12 |
                   pass->source_value_bytes / 4 << 14 | pass->target_value_bytes / 4 << 16 |

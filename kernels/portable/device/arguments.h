@@ -11,8 +11,8 @@
 #define TARGET_VALUES 3u
 #define OFFSETS 4u
 #define LENGTHS OFFSETS
-#define STARTS 5u
-#define TABLE 6u /* in scratch: what one launch leaves for the next */
+#define TABLE 5u /* in scratch: what one launch leaves for the next */
+#define STARTS 6u
 #define BUFFER_COUNT 7u
 
 #define MODE_DENSE 0u
@@ -32,14 +32,17 @@
 #define METHOD_BINS 32u       /* filter: candidates are sorted through bins */
 #define METHOD_SHARING 64u    /* top-k: groups can share a row */
 #define METHOD_TIES 128u      /* filter: candidates that tie are spread over bins by position */
-#define METHOD_CHECKED 256u   /* radix: keys are ranked without fences; see ranking.inc */
+#define METHOD_CHECKED 256u   /* radix: one atomic ranks a key; see ranking.inc */
 #define METHOD_BACKWARDS 512u /* radix: its rounds go out of order, to test the check */
 #define METHOD_PADDED 1024u   /* it heeds the flags and the gaps of its pass */
 #define METHOD_BIT_RANGE 2048u   /* it heeds the bit range */
 #define METHOD_INDEX_ORDER 4096u /* top-k: winners go out by rising position */
 #define METHOD_RUNS 8192u        /* sample sort: it gathers its keys from the tiles' runs */
-#define METHOD_SKEWED 16384u     /* sample sort: it is quick even if most keys share a digit */
+#define METHOD_SKEWED 16384u     /* sorts: it is quick even if most keys share a counter */
 #define METHOD_GAP 32768u        /* filter: its bins leave out the gap that floats have at zero */
+#define METHOD_ZEROS 65536u      /* partition: it can leave out zeros; see zeros.inc */
+#define METHOD_UNSCANNED 131072u /* radix: the scatter adds up the tiles' counts itself */
+#define METHOD_ANY_ORDER 262144u /* filter: it can leave the winners unsorted */
 
 /* A pass's flags. */
 #define HAS_LENGTHS 1u
@@ -59,8 +62,6 @@ STRUCT(Pass)
     u32 keep; /* the target is (rows, keep, target_inner); later places are dropped */
     u32 source_inner;
     u32 target_inner;
-    u32 source_gap; /* elements between one (n, inner) slice and the next */
-    u32 target_gap;
 
     /* Which work a group does: see rows.inc. */
     u32 first_group;
@@ -69,15 +70,19 @@ STRUCT(Pass)
     u32 shortest;
     u32 longest;
 
-    /* Vulkan packs the rest into two words. */
+    /* Vulkan packs the rest, but for the gaps, into two words. */
     u64 key_infinity; /* 0 for integers */
-    u32 flags;
     u32 mode;
     u32 key_bytes;
     u32 source_value_bytes; /* 0 makes a key's position its value */
     u32 target_value_bytes; /* 0 for bare keys */
+
+    /* Only programs for padded calls read these, so they come last: see main.cl. */
+    u32 flags;
     u32 begin_bit;
-    u32 key_bits; /* that give the order, from begin_bit up */
+    u32 key_bits;   /* that give the order, from begin_bit up */
+    u32 source_gap; /* elements between one (n, inner) slice and the next */
+    u32 target_gap;
 };
 
 /* Program NAME's own arguments have the type NAME_arguments. Neither language has empty structs. */
@@ -94,6 +99,7 @@ STRUCT(packed_arguments)
 {
     u32 row_bits; /* each row is padded to 2^row_bits places */
 };
+#define LEAST_ROW_BITS 2u
 #define bitonic_rows_arguments packed_arguments
 #define radix_rows_arguments packed_arguments
 
@@ -138,6 +144,12 @@ STRUCT(drawing_arguments)
 #define SAMPLE_LENGTHS SOURCE_VALUES /* how many draws each window has, for their sort */
 #define sample_tally_arguments drawing_arguments
 
+/* A lone window takes fewer steps if it is short. One row has no use for the gaps. */
+#define LONGEST_TALLIED source_gap    /* the tally sorts it, in place of a sample */
+#define LONGEST_SPLIT_ONCE target_gap /* later launches have this as their piece_length */
+#define BUCKET_KEYS_OFFSET source_gap /* from the table: where the first split then writes */
+#define BUCKET_VALUES_OFFSET target_gap
+
 STRUCT(sample_arguments)
 {
     u32 buckets;
@@ -174,6 +186,9 @@ STRUCT(sample_arguments)
 #define STATE_NEGATIVES 8u
 #define STATE_BATCH_BITS 9u
 #define STATE_HOPELESS 10u /* nothing is counted, so partition_place gives up */
+#define STATE_SAMPLED_ZEROS 11u
+#define STATE_NEGATIVE_ZERO 12u /* the sample has one */
+#define STATE_DROPPED 13u
 #define STATE_WORDS 64u
 
 #define MOST_BUCKETS 65536u

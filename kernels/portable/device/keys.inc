@@ -95,9 +95,10 @@ FUNCTION Word float_ordinal(Group group, Word key)
     return number ^ Word(pass.key_flip);
 }
 
+// A program for one width and a bit range meets only integers.
 FUNCTION bool keys_are_floats(Group group)
 {
-    return pass.key_infinity != u64(0);
+    return !(uses(METHOD_BIT_RANGE) && FIXED_KEY_BYTES == 4u) && pass.key_infinity != u64(0);
 }
 
 FUNCTION Word ordinal_of(Group group, Word key)
