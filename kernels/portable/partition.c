@@ -36,7 +36,7 @@ static portable_constants fit_count(const portable_device *device, const portabl
     constants.method = METHOD_PLAIN | (device->tuning.few_programs ? METHOD_SAMPLE : 0);
     for (;; constants.group_size /= 2) {
         constants.capacity = device->tuning.partition.cells_per_thread * constants.group_size;
-        const uint64_t words = COUNT_WORDS_FOR(constants.group_size) + constants.capacity + 1;
+        const uint64_t words = COUNT_WORDS_FOR(constants.group_size) + constants.capacity + 2;
         if (words * sizeof(uint32_t) <= device->on_chip_bytes)
             return constants;
     }
@@ -47,7 +47,7 @@ static portable_constants fit_scatter(const portable_device *device, const porta
 {
     portable_constants constants =
         fit_shape(device, job->pass.key_bytes, device->tuning.partition.scatter);
-    constants.method = METHOD_PLAIN;
+    constants.method = METHOD_PLAIN | (device->ranking & METHOD_SKEWED);
     constants.capacity = cells;
     const uint64_t tables = (cells + 4 * DIGITS) * sizeof(uint32_t) + sundry_bytes(constants);
     while (tile_of(constants) * job_word_bytes(job) + tables > device->on_chip_bytes)
@@ -79,6 +79,11 @@ static partition fit_partition(const portable_device *device, const portable_ste
     partition sort = {.job = *job, .count = fit_count(device, job)};
     sort.scatter = fit_scatter(device, job, sort.count.capacity);
     sort.finish = fit_finish(device, job, sort.count.group_size);
+    if ((job->pass.key_infinity && !is_stable(job)) || device->tuning.few_programs) {
+        sort.count.method |= METHOD_ZEROS;
+        sort.scatter.method |= METHOD_ZEROS;
+        sort.finish.method |= METHOD_ZEROS;
+    }
     sort.bucket_keys = AVERAGE_ITEMS_OF(sort.finish.items) * sort.finish.group_size;
     sort.buckets = (uint32_t)smaller(divide_up(job->pass.n, sort.bucket_keys), MOST_BUCKETS);
     sort.batch_bits = log2_up(sort.buckets) / 2;
@@ -101,8 +106,9 @@ bool partition_takes(const portable_device *device, const portable_step *job)
 bool partition_suits(const portable_device *device, const portable_step *job)
 {
     const portable_tuning *tuning = &device->tuning;
-    const uint32_t shortest_row =
-        is_stable(job) ? tuning->partition.shortest_stable_row : tuning->partition.shortest_row;
+    const uint32_t shortest_row = is_stable(job) ? tuning->partition.shortest_stable_row
+
+                                                 : tuning->partition.shortest_row;
     if (is_stable(job) && job->pass.key_bytes == 8)
         return false;
     return job->pass.n >= shortest_row && job_digits(job) > 3 && partition_takes(device, job);
@@ -162,6 +168,7 @@ static portable_step plan_count(portable_plan *plan, const partition *sort, port
     const uint32_t merged_bits = second ? 0 : sort->merged_bits;
     count.arguments.partition_count =
         (partition_count_arguments){merged_bits, second ? sort->batch_bits : 0};
+    count.constants.method |= plan->device->ranking & METHOD_SKEWED;
     count.buffers[TABLE] = sort->counts[second];
     count.buffers[SPECIALS_LIST] = sort->specials;
     plan_add(plan, &count);
@@ -243,7 +250,9 @@ static void plan_bare_keys(portable_plan *plan, const partition *sort)
         return;
 
     portable_step restore = job_step(&sort->job, PROGRAM_partition_restore, sort->count);
-    restore.groups = MOST_SPECIALS / restore.constants.group_size;
+    restore.groups = larger(MOST_SPECIALS / restore.constants.group_size,
+                            (uint64_t)plan->device->compute_units *
+                                plan->device->tuning.partition.count_groups_per_unit);
     restore.buffers[SPECIALS_LIST] = sort->specials;
     plan_add(plan, &restore);
 }

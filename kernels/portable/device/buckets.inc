@@ -65,6 +65,16 @@ FUNCTION u32 bucket_of(Group group, Range range, Word ordinal)
                          range.buckets);
 }
 
+// Additions to one counter wait for each other, and nearly sorted keys all meet in a few. A thread
+// then adds once for each *streak* of its items that have the same counter.
+#define come_in_streaks(counters, none)                                                            \
+    (uses(METHOD_SKEWED) && counters[1] != (none) &&                                               \
+     u32(counters[0] == counters[1]) + u32(counters[1] == counters[2]) +                           \
+             u32(counters[2] == counters[3]) >=                                                    \
+         2u)
+#define ends_streak(counters, item)                                                                \
+    ((item) + 1u == ITEMS || counters[item] != counters[((item) + 1u) % ITEMS])
+
 // The sample is runs of SAMPLE_RUN keys, spread evenly over the row, a tile of them for each group.
 FUNCTION void load_sample(Group group, Row row, OUT Word keys[ITEMS])
 {
