@@ -67,6 +67,8 @@ static portable_constants fit_filter(const portable_device *device, const portab
         constants.method |= METHOD_TIES; /* which costs a small group more than it saves */
     if (method & METHOD_BINS && (few_programs || may_span_zero(device, job)))
         constants.method |= METHOD_GAP;
+    if (few_programs || !job->sorted || job_has_windows(job))
+        constants.method |= METHOD_ANY_ORDER;
     constants.capacity = (uint32_t)larger(constants.capacity, 2 * (uint64_t)constants.group_size);
     while (on_chip_bytes(job, constants) > device->on_chip_bytes)
         constants.capacity -= (uint32_t)smaller(constants.capacity / 2, CAPACITY_STEP);

@@ -30,6 +30,12 @@ bool shortlist_suits(const portable_device *device, const portable_step *job)
     const portable_tuning *tuning = &device->tuning;
     const uint64_t units = steady_units(device);
     const uint64_t usual = tuning->shortlist.usual_groups;
+    /* With a large k of wide keys, one launch of the filter beats two of these. */
+    const uint64_t tiles = divide_up(job->pass.n, tile_of(fit_group(device, job)));
+    if (job->pass.key_bytes == 8 && strided_groups_for(device, job) > usual &&
+        tiles > tuning->shortlist.most_unshared_tiles &&
+        job->pass.n <= tuning->filter.longest_unshared_row)
+        return false;
     return job->pass.rows <= units * tuning->shortlist.most_rows_per_unit &&
            job_items(job) <= units * tuning->shortlist.most_keys_per_unit * usual /
                                  larger(strided_groups_for(device, job), usual);
