@@ -3,14 +3,20 @@
 
 void plan_sort(portable_plan *plan, const portable_step *job)
 {
-    if (job->pass.n <= plan->device->tuning.bitonic.longest_row)
-        plan_bitonic_sort(plan, job);
-    else if (partition_suits(plan->device, job))
+    const portable_device *device = plan->device;
+    const uint32_t on_chip = (uint32_t)smaller(job->pass.n, radix_tile(device, job));
+    if (bitonic_suits(device, job)) {
+        plan_bitonic_rows(plan, job);
+    } else if (partition_suits(device, job)) {
         plan_partition(plan, job);
-    else if (sample_suits(plan->device, job))
+    } else if (sample_suits(device, job)) {
         plan_sample(plan, job);
-    else
+    } else if (lists_suit(device, job, on_chip)) {
+        plan_ragged_lists(plan, job, on_chip);
+        plan_long_rows(plan, job);
+    } else {
         plan_radix(plan, job);
+    }
 }
 
 static void plan_long_top_k(portable_plan *plan, const portable_step *job, bool drops_most)
@@ -34,12 +40,11 @@ void plan_auto(portable_plan *plan, const portable_step *job)
 {
     const portable_device *device = plan->device;
     const bool drops_most = job->pass.keep <= job->pass.n / 2;
-    const bool is_short = job->pass.n <= device->tuning.bitonic.longest_row;
     if (argmax_takes(device, job))
         plan_argmax(plan, job);
     else if ((drops_most || job->in_index_order) && subwarp_takes(device, job))
         plan_subwarp(plan, job);
-    else if (job->top_k && (!is_short || job->in_index_order))
+    else if (job->top_k && (!bitonic_suits(device, job) || job->in_index_order))
         plan_long_top_k(plan, job, drops_most);
     else
         plan_sort(plan, job);

@@ -68,7 +68,8 @@ static void plan_pass(portable_plan *plan, portable_step scatter, uint32_t shift
 {
     const portable_tuning *tuning = &plan->device->tuning;
     const uint64_t tiles = divide_up(job_items(&scatter), scatter.pass.piece_length);
-    const uint64_t blocks = steady_units(plan->device) * tuning->radix.blocks_per_unit;
+    const uint64_t blocks = steady_units(plan->device) * tuning->radix.blocks_per_unit *
+                            (job_has_windows(&scatter) ? tuning->radix.blocks_for_windows : 1);
     const uint32_t block =
         1U << log2_up(smaller(divide_up(tiles, blocks), tuning->radix.longest_block));
 
@@ -77,7 +78,11 @@ static void plan_pass(portable_plan *plan, portable_step scatter, uint32_t shift
     count.arguments.radix_count.shift = shift;
     take_pieces(&count, count.pass.piece_length, block);
     plan_add(plan, &count);
-    plan_scan(plan, &scatter, block);
+    if (block == 1 &&
+        divide_up(scatter.pass.n, scatter.pass.piece_length) <= tuning->radix.most_unscanned_tiles)
+        scatter.constants.method |= METHOD_UNSCANNED;
+    else
+        plan_scan(plan, &scatter, block);
 
     if (is_plain(&scatter.pass) && !tuning->few_programs)
         scatter.constants.method |= METHOD_PLAIN;
@@ -90,20 +95,40 @@ static void plan_passes(portable_plan *plan, const portable_step *job, const arr
                         uint32_t passes, const array spares[2], uint32_t cells)
 {
     const portable_tuning *tuning = &plan->device->tuning;
-    tile_shape shape = tuning->streaming;
+    /* Ragged rows keep the tile that says which of them are long. */
+    const bool is_few = job->pass.mode == MODE_DENSE && !cells &&
+                        job_items(job) <= tuning->radix.most_keys_for_short_code;
+    tile_shape shape = is_few ? tuning->radix.short_code : tuning->streaming;
     shape.capacity = cells;
     portable_step scatter = scatter_step(plan->device, job, shape, cells ? METHOD_BUCKETS : 0);
     scatter.buffers[TABLE] =
         plan_scratch(plan, job_slots(job, scatter.pass.piece_length) * DIGITS * sizeof(uint32_t));
 
-    const uint32_t lowest_digit = job->pass.key_bytes == 8 && !cells ? 8 - passes : 0;
+    const uint32_t digit_bits = (uint32_t)divide_up(job->pass.key_bits, passes);
+    const uint32_t lowest_bit = job->pass.key_bytes == 8 && !cells ? 64 - passes * digit_bits : 0;
     for (uint32_t pass = 0; pass < passes; pass++) {
         const uint32_t passes_left = passes - 1 - pass;
         const array *destination = passes_left == 0 ? target : &spares[passes_left % 2];
         write_to(&scatter, destination);
-        plan_pass(plan, scatter, (lowest_digit + pass) * DIGIT_BITS);
+        plan_pass(plan, scatter, lowest_bit + pass * digit_bits);
         read_from(&scatter, destination);
     }
+}
+
+uint32_t radix_tile(const portable_device *device, const portable_step *job)
+{
+    return tile_of(fit_radix(device, job, device->tuning.streaming, 0));
+}
+
+void plan_long_rows(portable_plan *plan, const portable_step *job)
+{
+    if (job->pass.n <= radix_tile(plan->device, job))
+        return;
+    const uint32_t passes = job_digits(job);
+    const array target = target_of(job);
+    const array spares[] = {passes > 2 ? second_spare_array(plan, job) : (array){.pitch = 0},
+                            passes > 1 ? spare_array(plan, job) : (array){.pitch = 0}};
+    plan_passes(plan, job, &target, passes, spares, 0);
 }
 
 void plan_radix(portable_plan *plan, const portable_step *job)
@@ -111,14 +136,7 @@ void plan_radix(portable_plan *plan, const portable_step *job)
     const portable_constants constants =
         fit_radix(plan->device, job, plan->device->tuning.streaming, 0);
     plan_packed_rows(plan, job_step(job, PROGRAM_radix_rows, constants));
-    if (job->pass.n <= tile_of(constants))
-        return;
-
-    const uint32_t passes = job_digits(job);
-    const array target = target_of(job);
-    const array spares[] = {passes > 2 ? second_spare_array(plan, job) : (array){.pitch = 0},
-                            passes > 1 ? spare_array(plan, job) : (array){.pitch = 0}};
-    plan_passes(plan, job, &target, passes, spares, 0);
+    plan_long_rows(plan, job);
 }
 
 portable_step plan_stable_partition(portable_plan *plan, const portable_step *job, uint32_t cells)

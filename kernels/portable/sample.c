@@ -21,13 +21,29 @@ static void give_each_row(portable_step *step, uint64_t groups)
     step->groups = step->pass.rows * groups;
 }
 
+/* A count that only the device knows. A fallback's is all or nothing. */
+static bool is_lone_window(const portable_step *job)
+{
+    return job->pass.rows == 1 && job->pass.flags & HAS_LENGTHS && !job->is_fallback;
+}
+
+/* What to tune for, of a number that goes with the row's length. */
+static uint64_t likely_share(const portable_device *device, const portable_step *job,
+                             uint64_t whole)
+{
+    const bool may_shrink =
+        is_lone_window(job) && job->pass.n <= device->tuning.sample.longest_usual_row;
+    return may_shrink ? whole * device->tuning.sample.likely_percent / 100 : whole;
+}
+
 /* Places `draws` keys of each row, with as many groups as run at once. */
 static portable_step tally_step(const portable_device *device, const portable_step *job,
                                 uint64_t draws)
 {
     const portable_tuning *tuning = &device->tuning;
     const uint64_t units = steady_units(device);
-    const bool is_alone = job->pass.rows * divide_up(draws, tuning->sample.tally.capacity) <= units;
+    const bool is_alone = job->pass.rows == 1 ||
+                          job->pass.rows * divide_up(draws, tuning->sample.tally.capacity) <= units;
     portable_constants constants = fit_shape(
         device, job->pass.key_bytes, is_alone ? tuning->sample.lone_tally : tuning->sample.tally);
     constants.capacity = (uint32_t)smaller(constants.capacity, constants.group_size);
@@ -36,6 +52,13 @@ static portable_step tally_step(const portable_device *device, const portable_st
     give_each_row(&step, larger(divide_up(draws, constants.capacity - 1),
                                 smaller(units / job->pass.rows, most)));
     return step;
+}
+
+/* Of one row, with no more groups than run at once. */
+static uint32_t longest_tally(const portable_device *device, const portable_step *job)
+{
+    const uint64_t a_group = tally_step(device, job, 1).constants.capacity - 1;
+    return (uint32_t)smaller(device->tuning.sample.longest_tally, a_group * steady_units(device));
 }
 
 /* An upper bound on OnChip in listing.inc. */
@@ -115,8 +138,10 @@ static bool suits_tally(const portable_device *device, const portable_step *job)
     const portable_step step = tally_step(device, job, job->pass.n);
     const bool beats_list = !fits_a_list(device, job) ||
                             job->pass.n / step.pass.span < tuning->sample.most_tallied_of_a_list;
-    return step.groups <= steady_units(device) && job->pass.n <= tuning->sample.longest_tally &&
-           beats_list;
+    const bool may_be_longer = is_lone_window(job) && job->pass.key_bytes < 8;
+    const uint64_t longest = larger(tuning->sample.longest_tally,
+                                    may_be_longer ? tuning->sample.longest_tallied_bound : 0);
+    return step.groups <= steady_units(device) && job->pass.n <= longest && beats_list;
 }
 
 static bool takes_one_launch(const portable_device *device, const portable_step *job)
@@ -132,15 +157,33 @@ typedef struct cutting {
     uint32_t buckets;
     uint32_t batch_bits;
     uint32_t batches;
+    uint32_t longest_split_once; /* of a window whose bound needs two splits; or 0 */
 } cutting;
+
+static bool tallies_draws(const portable_device *device, const portable_step *job,
+                          const cutting *cut)
+{
+    const uint64_t draws = (uint64_t)cut->buckets * cut->draws_a_bucket;
+    return tally_step(device, job, draws).groups * likely_share(device, job, draws) <=
+           device->tuning.sample.most_tallied * steady_units(device);
+}
+
+static uint64_t wanted_bucket(const portable_device *device, const portable_step *job)
+{
+    const portable_tuning *tuning = &device->tuning;
+    const uint64_t groups = steady_units(device) * tuning->sample.groups_per_unit;
+    const uint64_t keys = larger(divide_up(job_items(job), groups), tuning->sample.least_bucket);
+    const uint64_t quick = is_lone_window(job) ? tuning->sample.quick_bucket : 0;
+    return keys <= 2 * quick ? smaller(keys, quick) : keys;
+}
 
 static cutting cutting_for(const portable_device *device, const portable_step *job)
 {
     const portable_tuning *tuning = &device->tuning;
-    const uint64_t groups = steady_units(device) * tuning->sample.groups_per_unit;
-    const bool is_few = job_items(job) <= tuning->sample.most_keys_for_few;
+    const bool is_few =
+        likely_share(device, job, job_items(job)) <= tuning->sample.most_keys_for_few;
     const sample_filling *filling = is_few ? &tuning->sample.few : &tuning->sample.many;
-    const uint64_t wanted = larger(divide_up(job_items(job), groups), tuning->sample.least_bucket);
+    const uint64_t wanted = wanted_bucket(device, job);
     uint64_t list_keys = wanted * 100 / filling->percent;
     if (job->pass.n <= tuning->sample.longest_usual_row)
         list_keys = smaller(list_keys, tuning->sample.usual_list);
@@ -161,6 +204,9 @@ static cutting cutting_for(const portable_device *device, const portable_step *j
                                                  (cut.buckets > tuning->sample.most_even_buckets),
                                              log2_up(parts));
     cut.batches = (uint32_t)divide_up(cut.buckets, 1U << cut.batch_bits);
+    if (cut.batch_bits && is_lone_window(job) && keys <= fullest && fullest < 2 * keys &&
+        tallies_draws(device, job, &cut))
+        cut.longest_split_once = (uint32_t)(parts * fullest);
     return cut;
 }
 
@@ -213,24 +259,34 @@ static void plan_sorted_sample(portable_plan *plan, const portable_step *job, co
     plan_draws(plan, take, cut->buckets);
 }
 
-/* The job has the table, and the splitters go just before it. Any other scratch is free again. */
-static void plan_splitters(portable_plan *plan, portable_step job, const cutting *cut)
+/*
+ * The job has the table, and the splitters go just before it. Any other scratch is free again.
+ * Returns the length up to which this sorts a window itself.
+ */
+static uint32_t plan_splitters(portable_plan *plan, portable_step job, const cutting *cut)
 {
     const uint32_t draws = cut->buckets * cut->draws_a_bucket;
+    const bool may_sort = is_lone_window(&job) && !job.top_k;
     job.pass.piece_length = cut->bucket_keys;
-    job.pass.source_value_bytes = 0;
     job.pass.flags &= ~SKIPS_SHORT_ROWS;
-    portable_step step = tally_step(plan->device, &job, draws);
-    if (step.groups * draws >
-        plan->device->tuning.sample.most_tallied * steady_units(plan->device)) {
+    if (!tallies_draws(plan->device, &job, cut)) {
         const uint64_t used = plan->scratch_used;
+        job.pass.source_value_bytes = 0;
         plan_sorted_sample(plan, &job, cut);
         plan->scratch_used = used;
-        return;
+        return 0;
     }
+    const uint32_t longest = may_sort ? longest_tally(plan->device, &job) : 0;
+    portable_step step = tally_step(plan->device, &job, larger(draws, longest));
+    if (may_sort)
+        step.pass.LONGEST_TALLIED = longest;
+    else
+        step.pass.source_value_bytes = 0;
+    step.pass.LONGEST_SPLIT_ONCE = cut->longest_split_once;
     step.arguments.sample_tally.buckets = cut->buckets;
     step.pass.keep = draws;
     plan_add(plan, &step);
+    return longest;
 }
 
 /* A row gets `groups`. A fallback gets fewer, which cost less if idle, and take several turns. */
@@ -247,6 +303,11 @@ static void plan_lists(portable_plan *plan, const portable_step *job, portable_p
         step.constants.method |= METHOD_GRID_STRIDE;
         groups = smaller(groups, larger(least, least << log2_up(groups / least) / 2 >> 1));
     }
+    /* Idle groups would crowd the busy ones onto few compute units. */
+    if (cut->longest_split_once && !(method & METHOD_RUNS)) {
+        step.constants.method |= METHOD_GRID_STRIDE;
+        groups = divide_up(groups, 2);
+    }
     give_each_row(&step, groups);
     plan_add(plan, &step);
 }
@@ -262,29 +323,50 @@ static void plan_scan(portable_plan *plan, const portable_step *job, const cutti
     plan_add(plan, &scan);
 }
 
+/* Leaves the job reading the buckets. A short window gets them from the first split. */
+static void plan_splits(portable_plan *plan, portable_step *job, const cutting *cut)
+{
+    const uint32_t tile = tile_of(cut->list);
+    portable_step spares = *job;
+    if (cut->longest_split_once) /* either array may take what the first split writes */
+        spares.pass.source_value_bytes = job->pass.target_value_bytes;
+    const array in_buckets = spare_array(plan, &spares);
+    const array split = cut->batch_bits ? second_spare_array(plan, &spares) : in_buckets;
+    write_to(job, &split);
+    job->pass.piece_length = cut->longest_split_once;
+    portable_step first = *job;
+    if (cut->longest_split_once) {
+        const uint64_t table = job->buffers[TABLE].offset;
+        first.pass.BUCKET_KEYS_OFFSET = (uint32_t)(in_buckets.keys.offset - table);
+        first.pass.BUCKET_VALUES_OFFSET =
+            (uint32_t)(larger(in_buckets.values.offset, table) - table);
+    }
+    plan_lists(plan, &first, PROGRAM_sample_split, cut, 0, divide_up(job->pass.n, tile));
+    if (cut->batch_bits) {
+        portable_step second = *job;
+        second.pass.shortest = (uint32_t)larger(job->pass.shortest, cut->longest_split_once + 1);
+        read_from(&second, &split);
+        plan_scan(plan, &second, cut);
+        write_to(&second, &in_buckets);
+        plan_lists(plan, &second, PROGRAM_sample_split, cut, METHOD_RUNS,
+                   job->pass.n / tile + cut->batches);
+    }
+    read_from(job, &in_buckets);
+}
+
 static void plan_buckets(portable_plan *plan, portable_step job)
 {
     const cutting cut = cutting_for(plan->device, &job);
-    const uint32_t tile = tile_of(cut.list);
-    const uint64_t tiles = divide_up(job.pass.n, tile);
+    const uint64_t tiles = divide_up(job.pass.n, tile_of(cut.list));
+    const uint64_t short_tiles = divide_up(cut.longest_split_once, tile_of(cut.list));
     plan_scratch(plan, (uint64_t)job.pass.rows * cut.buckets * job_entry_bytes(&job));
-    job.buffers[TABLE] =
-        plan_scratch(plan, job.pass.rows * SAMPLE_TABLE_BYTES(tiles, cut.batches, cut.batch_bits));
-    plan_splitters(plan, job, &cut);
+    job.buffers[TABLE] = plan_scratch(
+        plan, job.pass.rows * larger(SAMPLE_TABLE_BYTES(tiles, cut.batches, cut.batch_bits),
+                                     SAMPLE_TABLE_BYTES(short_tiles, cut.list.capacity, 0)));
+    job.pass.shortest = plan_splitters(plan, job, &cut) + 1;
 
     const array target = target_of(&job);
-    const array in_buckets = spare_array(plan, &job);
-    const array split = cut.batch_bits ? second_spare_array(plan, &job) : in_buckets;
-    write_to(&job, &split);
-    plan_lists(plan, &job, PROGRAM_sample_split, &cut, 0, tiles);
-    read_from(&job, &split);
-    if (cut.batch_bits) {
-        plan_scan(plan, &job, &cut);
-        write_to(&job, &in_buckets);
-        plan_lists(plan, &job, PROGRAM_sample_split, &cut, METHOD_RUNS,
-                   job.pass.n / tile + cut.batches);
-        read_from(&job, &in_buckets);
-    }
+    plan_splits(plan, &job, &cut);
     write_to(&job, &target);
     plan_lists(plan, &job, PROGRAM_sample_sort, &cut, METHOD_RUNS, cut.buckets);
 }
@@ -305,6 +387,35 @@ void plan_sample(portable_plan *plan, const portable_step *job)
     }
 }
 
+/* Ragged rows get a group each, unless they are many and short. */
+bool lists_suit(const portable_device *device, const portable_step *job, uint32_t longest)
+{
+    const portable_tuning *tuning = &device->tuning;
+    return job->pass.mode == MODE_RAGGED && job_digits(job) > 1 &&
+           tile_of(list_for(device, job, tuning->sample.lists, longest)) >= longest &&
+           (job->pass.rows <= tuning->bitonic.fewest_rows_per_unit * steady_units(device) ||
+            job_items(job) / job->pass.rows >= tuning->sample.shortest_row);
+}
+
+void plan_ragged_lists(portable_plan *plan, const portable_step *job, uint32_t longest)
+{
+    const portable_device *device = plan->device;
+    const portable_tuning *tuning = &device->tuning;
+    const bool is_few =
+        job->pass.rows <= tuning->bitonic.fewest_rows_per_unit * steady_units(device);
+    const uint32_t usual =
+        is_few ? longest : (uint32_t)smaller(tuning->sample.usual_ragged_row, longest);
+    const uint32_t ends[] = {0, usual, longest};
+    for (size_t index = 1; index < 3 && ends[index] > ends[index - 1]; index++) {
+        portable_step step = list_step(device, job, PROGRAM_sample_sort,
+                                       list_for(device, job, tuning->sample.lists, ends[index]));
+        step.pass.shortest = ends[index - 1] + 1;
+        step.pass.longest = ends[index];
+        give_each_row(&step, 1);
+        plan_add(plan, &step);
+    }
+}
+
 bool sample_suits(const portable_device *device, const portable_step *job)
 {
     const portable_tuning *tuning = &device->tuning;
@@ -312,12 +423,12 @@ bool sample_suits(const portable_device *device, const portable_step *job)
     if (job->pass.source_inner != 1 || !sample_takes(device, job))
         return false;
     const bool is_bare = digits <= 4 && !job->pass.target_value_bytes && !job->is_fallback;
-    if (job->pass.n >
+    if (likely_share(device, job, job->pass.n) >
         (is_bare || digits <= 3 ? tuning->sample.longest_narrow_row : tuning->sample.longest_row))
         return false;
     if (digits <= 2 && !(digits == 2 && fits_a_list(device, job)))
         return job_items(job) <= tuning->sample.most_keys_by_digits[digits - 1];
-    return job->pass.n >= tuning->sample.shortest_row || suits_tally(device, job);
+    return true;
 }
 
 bool sample_suits_top_k(const portable_device *device, const portable_step *job)

@@ -99,6 +99,8 @@ FUNCTION void load_values(Group group, Listed listed, u32 positions[ITEMS], u32 
 // every slot is also stored where its key came from, by the thread that loaded it.
 STRUCT(Leaving)
 {
+    Address keys;
+    Address values;
     u32 place;
     u32 first;
     u32 end;
@@ -145,8 +147,8 @@ FUNCTION void write_column(Group group, Listed listed, Leaving leaving, u32 posi
     FOR_FEW (u32 first = leaving.first + THREAD; first < leaving.end;
              first += ROUNDS_AT_A_TIME * GROUP_SIZE) {
         const u64 element = listed.row.target + u64(leaving.place + first) * TARGET_STRIDE;
-        const Address key = buffers[TARGET_KEYS] + element * KEY_BYTES;
-        const Address value = buffers[TARGET_VALUES] + element * TARGET_VALUE_BYTES;
+        const Address key = leaving.keys + element * KEY_BYTES;
+        const Address value = leaving.values + element * TARGET_VALUE_BYTES;
         u32 origins[ROUNDS_AT_A_TIME];
         Word words[ROUNDS_AT_A_TIME];
         REPEAT (turn, ROUNDS_AT_A_TIME) {

@@ -22,7 +22,7 @@ FUNCTION u32 first_ranked_position(Group group)
 // A key's rank is how many of the warp's earlier keys have the same digit.
 #if HAS_SUBGROUPS
 
-#define empty_counter(counter) (uses(METHOD_CHECKED) ? 0u : tag_for(counter))
+#define empty_counter(counter) tag_for(counter)
 
 FUNCTION Lanes lanes_with_same_digit(u32 counter)
 {
@@ -43,74 +43,33 @@ FUNCTION u32 take_rank(Group group, u32 counter)
     return tagged_rank;
 }
 
-// METHOD_CHECKED is for drivers whose fences are slow. One lane adds to the counter for all that
-// are alike, with an atomic, so there is no race. But without a fence, nothing promises that the
-// rounds' additions land in order. So each also sets its round's bit in the counter's upper half.
-// If none finds a later round's bit set, they did land in order. Otherwise the warp ranks its keys
-// again, with fences.
-
-STRUCT(Drawn)
+// METHOD_CHECKED ranks a key by one atomic addition, with no ballots or fences. That is stable only
+// if a warp's additions land in the order of its rounds and lanes, which no API promises.
+FUNCTION void take_unchecked_ranks(Group group, INOUT u32 digits[ITEMS])
 {
-    u32 tagged_rank;
-    u32 marks; // in the upper half, for the lane that added
-};
-
-FUNCTION Drawn draw_rank(Group group, u32 counter, u32 mark)
-{
-    const Lanes alike = lanes_with_same_digit(counter);
-    const u32 before = count_lanes_before(alike);
-    const u32 leader = last_lane_of(alike);
-    Drawn drawn;
-    drawn.marks = 0u;
-    if (WARP_LANE == leader)
-        drawn.marks = add_on_chip(on_chip.counters[counter], mark + before + 1u);
-    drawn.tagged_rank = subgroup_shuffle(tag_for(counter) | rank_in(drawn.marks), leader) + before;
-    return drawn;
+    EACH_ITEM (round) {
+        const u32 item = uses(METHOD_BACKWARDS) ? ITEMS - 1u - round : round;
+        digits[item] = add_on_chip(on_chip.counters[OWN_COUNTERS + digits[item]], 1u);
+    }
 }
 
-// NVIDIA's compiler will not unroll all the rounds, and a register has no variable index. So a loop
-// takes a few items from the front of the array, and puts their results at the back.
-#define ROUNDS_AT_A_TIME 4u
-
-FUNCTION void rank_again(Group group, INOUT u32 tagged_ranks[ITEMS])
+// Takes tagged places, and gives each run's out again with fences. The loop takes an item from the
+// front of the array and puts its result at the back, since a register has no variable index.
+FUNCTION void place_again(Group group, INOUT u32 places[ITEMS])
 {
-    subgroup_barrier();
-    FOR_FEW (u32 digit = WARP_LANE; digit < DIGITS; digit += WARP_SIZE)
-        on_chip.counters[OWN_COUNTERS + digit] = 0u;
     FOR_FEW (u32 round = 0u; round < ITEMS; round++) {
-        subgroup_barrier();
-        const u32 tagged_rank = draw_rank(group, counter_of(tagged_ranks[0]), 0u).tagged_rank;
+        const u32 place = take_rank(group, counter_of(places[0]));
         REPEAT (item, ITEMS - 1u)
-            tagged_ranks[item] = tagged_ranks[item + 1u];
-        tagged_ranks[ITEMS - 1u] = tagged_rank;
+            places[item] = places[item + 1u];
+        places[ITEMS - 1u] = place;
     }
-}
-
-FUNCTION void take_checked_ranks(Group group, INOUT u32 digits[ITEMS])
-{
-    u32 overtakers = 0u;
-    FOR_FEW (u32 done = 0u; done < ITEMS; done += ROUNDS_AT_A_TIME) {
-        u32 tagged_ranks[ROUNDS_AT_A_TIME];
-        REPEAT (turn, ROUNDS_AT_A_TIME) {
-            const u32 item = uses(METHOD_BACKWARDS) ? ROUNDS_AT_A_TIME - 1u - turn : turn;
-            const Drawn drawn =
-                draw_rank(group, OWN_COUNTERS + digits[item], FIRST_MARK << (done + item));
-            tagged_ranks[item] = drawn.tagged_rank;
-            overtakers |= drawn.marks & ~(FIRST_MARK - 1u) << (done + item);
-        }
-        REPEAT (item, ITEMS - ROUNDS_AT_A_TIME)
-            digits[item] = digits[item + ROUNDS_AT_A_TIME];
-        REPEAT (item, ROUNDS_AT_A_TIME)
-            digits[ITEMS - ROUNDS_AT_A_TIME + item] = tagged_ranks[item];
-    }
-    if (subgroup_any(overtakers != 0u))
-        rank_again(group, digits);
 }
 
 #else
 
 #define empty_counter(counter) 0u
-#define take_checked_ranks(group, digits)
+#define take_unchecked_ranks(group, digits)
+#define place_again(group, places)
 
 FUNCTION u32 take_rank(Group group, u32 counter)
 {
@@ -141,7 +100,7 @@ FUNCTION void place_counters(Group group)
         REPEAT (warp, WARPS) {
             const u32 counter = warp * DIGITS + OWN_DIGIT(turn);
             const u32 count = rank_in(on_chip.counters[counter]);
-            on_chip.counters[counter] = place - tag_for(counter);
+            on_chip.counters[counter] = uses(METHOD_CHECKED) ? place : place - tag_for(counter);
             place += count;
         }
     }
@@ -156,7 +115,7 @@ FUNCTION void rank_tile(Group group, INOUT u32 digits[ITEMS])
     }
     group_barrier();
     if (uses(METHOD_CHECKED)) {
-        take_checked_ranks(group, digits);
+        take_unchecked_ranks(group, digits);
     } else {
         EACH_ITEM (item)
             digits[item] = take_rank(group, OWN_COUNTERS + digits[item]);
@@ -166,6 +125,7 @@ FUNCTION void rank_tile(Group group, INOUT u32 digits[ITEMS])
     group_barrier();
 }
 
+// With METHOD_CHECKED the place keeps its tag.
 FUNCTION u32 place_in_tile(Group group, u32 tagged_rank)
 {
     return tagged_rank + on_chip.counters[counter_of(tagged_rank)];

@@ -7,6 +7,9 @@
 #define BATCH_BITS arguments.batch_bits
 #define BATCHES (((arguments.buckets - 1u) >> BATCH_BITS) + 1u)
 
+// Though its bound needs two splits.
+#define is_split_once(row) (HAS_WINDOWS && (row).size <= pass.piece_length)
+
 FUNCTION u32 buckets_of(Group group, u32 row)
 {
     return HAS_WINDOWS ? position_in(load_entry(splitters_of(group, row), u64(0)))
