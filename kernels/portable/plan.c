@@ -265,7 +265,8 @@ void plan_packed_rows(portable_plan *plan, portable_step step)
     const uint32_t fewest_bits = packed_row_bits(1, tile);
     uint32_t bits = packed_row_bits(step.pass.n, tile);
     for (;; bits -= CLASS_BITS) {
-        const bool last = step.pass.mode != MODE_RAGGED || bits < fewest_bits + CLASS_BITS;
+        const bool last =
+            step.pass.mode != MODE_RAGGED || bits < (uint64_t)fewest_bits + CLASS_BITS;
         step.arguments.packed.row_bits = bits;
         step.pass.longest = 1U << bits;
         step.pass.shortest = last ? 1 : (step.pass.longest >> CLASS_BITS) + 1;
