@@ -7,106 +7,206 @@ max-samples: 15
 defaults:
   op: topk
   dist: normal
-  kernels: [cuda/auto, cuda/argmax, cuda/warp, cuda/network, cuda/sieve, cuda/select, cuda/cluster,
-            cuda/heap, cuda/bitonic, cuda/radix]
+  kernels: [cuda/auto, cuda/argmax, cuda/tournament, cuda/warp, cuda/network, cuda/cluster,
+            cuda/resident, cuda/filter, cuda/sieve, cuda/select, cuda/sort]
 sweeps:
   - {dtype: bf16, rows: 1, n: 8185, k: 1}
-  - {dtype: bf16, rows: 1, n: 20587, k: 254}
-  - {dtype: bf16, rows: 1, n: 141759, k: 1389}
-  - {dtype: bf16, rows: 1, n: 185077, k: 6}
-  - {dtype: bf16, rows: 1, n: 928539, k: 1}
-  - {dtype: bf16, rows: 2, n: 855011, k: 4}
-  - {dtype: bf16, rows: 3, n: 3447, k: 153}
-  - {dtype: bf16, rows: 4, n: 4121, k: 487}
-  - {dtype: bf16, rows: 10, n: 18659, k: 95}
-  - {dtype: bf16, rows: 11, n: 150463, k: 2598}
-  - {dtype: bf16, rows: 18, n: 1439, k: 36}
-  - {dtype: bf16, rows: 29, n: 205451, k: 1262}
+  - {dtype: bf16, rows: 1, n: 22335, k: 10}
+  - {dtype: bf16, rows: 1, n: 7389931, k: 1}
+  - {dtype: bf16, rows: 1, n: 7967967, k: 13}
+  - {dtype: bf16, rows: 2, n: 30693, k: 1920}
+  - {dtype: bf16, rows: 2, n: 39221, k: 2}
+  - {dtype: bf16, rows: 2, n: 540877, k: 2}
+  - {dtype: bf16, rows: 4, n: 1669, k: 1316}
+  - {dtype: bf16, rows: 4, n: 8233, k: 114}
+  - {dtype: bf16, rows: 4, n: 94693, k: 1021}
+  - {dtype: bf16, rows: 5, n: 323655, k: 351}
+  - {dtype: bf16, rows: 9, n: 7715, k: 1359}
+  - {dtype: bf16, rows: 12, n: 15611, k: 1}
+  - {dtype: bf16, rows: 13, n: 138221, k: 61}
+  - {dtype: bf16, rows: 19, n: 25233, k: 65}
   - {dtype: bf16, rows: 31, n: 1103, k: 23}
-  - {dtype: bf16, rows: 42, n: 65539, k: 5}
-  - {dtype: bf16, rows: 46, n: 12371, k: 4}
+  - {dtype: bf16, rows: 34, n: 1755, k: 1}
+  - {dtype: bf16, rows: 38, n: 1265, k: 10}
   - {dtype: bf16, rows: 49, n: 22837, k: 38}
-  - {dtype: bf16, rows: 53, n: 439, k: 144}
-  - {dtype: bf16, rows: 155, n: 255, k: 12}
-  - {dtype: bf16, rows: 555, n: 35, k: 21}
+  - {dtype: bf16, rows: 111, n: 139, k: 78}
+  - {dtype: bf16, rows: 175, n: 39, k: 19}
+  - {dtype: bf16, rows: 199, n: 3575, k: 18}
+  - {dtype: bf16, rows: 277, n: 419, k: 38}
+  - {dtype: bf16, rows: 312, n: 1621, k: 6}
+  - {dtype: bf16, rows: 329, n: 1097, k: 72}
+  - {dtype: bf16, rows: 437, n: 1733, k: 507}
   - {dtype: bf16, rows: 558, n: 21955, k: 4}
+  - {dtype: bf16, rows: 621, n: 61, k: 52}
+  - {dtype: bf16, rows: 622, n: 1453, k: 19}
+  - {dtype: bf16, rows: 878, n: 81, k: 20}
+  - {dtype: bf16, rows: 1139, n: 37, k: 5}
+  - {dtype: bf16, rows: 1272, n: 209, k: 1}
+  - {dtype: bf16, rows: 1692, n: 2411, k: 10}
   - {dtype: bf16, rows: 2370, n: 289, k: 8}
-  - {dtype: bf16, rows: 5258, n: 103, k: 50}
-  - {dtype: bf16, rows: 6960, n: 1967, k: 50}
-  - {dtype: bf16, rows: 9703, n: 295, k: 1}
-  - {dtype: bf16, rows: 12030, n: 51, k: 33}
-  - {dtype: f16, rows: 1, n: 2322683, k: 40}
+  - {dtype: bf16, rows: 5060, n: 999, k: 51}
+  - {dtype: bf16, rows: 6410, n: 241, k: 4}
+  - {dtype: bf16, rows: 6888, n: 39, k: 17}
+  - {dtype: bf16, rows: 18546, n: 203, k: 51}
+  - {dtype: bf16, rows: 23947, n: 547, k: 6}
+  - {dtype: bf16, rows: 46891, n: 175, k: 150}
+  - {dtype: f16, rows: 1, n: 4871, k: 3}
+  - {dtype: f16, rows: 1, n: 20587, k: 254}
   - {dtype: f16, rows: 1, n: 6117941, k: 912}
-  - {dtype: f16, rows: 4, n: 1669, k: 1316}
-  - {dtype: f16, rows: 8, n: 2721, k: 2457}
-  - {dtype: f16, rows: 9, n: 7715, k: 1359}
-  - {dtype: f16, rows: 16, n: 1551, k: 1}
-  - {dtype: f16, rows: 25, n: 619, k: 2}
-  - {dtype: f16, rows: 27, n: 1249, k: 2}
+  - {dtype: f16, rows: 1, n: 11743795, k: 677}
+  - {dtype: f16, rows: 4, n: 7117, k: 6}
+  - {dtype: f16, rows: 4, n: 3365145, k: 64}
+  - {dtype: f16, rows: 6, n: 8797, k: 1}
+  - {dtype: f16, rows: 6, n: 312987, k: 228}
+  - {dtype: f16, rows: 11, n: 4621, k: 92}
+  - {dtype: f16, rows: 11, n: 150463, k: 2598}
+  - {dtype: f16, rows: 14, n: 12337, k: 1}
+  - {dtype: f16, rows: 16, n: 465, k: 219}
+  - {dtype: f16, rows: 16, n: 1241, k: 1}
+  - {dtype: f16, rows: 21, n: 23459, k: 190}
+  - {dtype: f16, rows: 23, n: 10055, k: 17}
+  - {dtype: f16, rows: 29, n: 521793, k: 4}
   - {dtype: f16, rows: 31, n: 557, k: 85}
-  - {dtype: f16, rows: 38, n: 155, k: 143}
-  - {dtype: f16, rows: 81, n: 281, k: 11}
-  - {dtype: f16, rows: 106, n: 143429, k: 2}
+  - {dtype: f16, rows: 46, n: 12371, k: 4}
+  - {dtype: f16, rows: 88, n: 10273, k: 301}
+  - {dtype: f16, rows: 113, n: 1161, k: 1}
+  - {dtype: f16, rows: 121, n: 26869, k: 3}
+  - {dtype: f16, rows: 144, n: 257, k: 128}
   - {dtype: f16, rows: 153, n: 81, k: 28}
-  - {dtype: f16, rows: 160, n: 56223, k: 10}
-  - {dtype: f16, rows: 172, n: 59, k: 8}
-  - {dtype: f16, rows: 298, n: 3873, k: 6}
-  - {dtype: f16, rows: 314, n: 10923, k: 106}
-  - {dtype: f16, rows: 329, n: 1097, k: 72}
+  - {dtype: f16, rows: 155, n: 255, k: 12}
+  - {dtype: f16, rows: 175, n: 55, k: 4}
+  - {dtype: f16, rows: 322, n: 763, k: 12}
   - {dtype: f16, rows: 345, n: 99, k: 22}
-  - {dtype: f16, rows: 478, n: 9091, k: 209}
-  - {dtype: f16, rows: 1692, n: 2411, k: 10}
-  - {dtype: f16, rows: 5781, n: 51, k: 9}
-  - {dtype: f16, rows: 6142, n: 37, k: 2}
+  - {dtype: f16, rows: 423, n: 31847, k: 59}
+  - {dtype: f16, rows: 564, n: 21341, k: 4}
+  - {dtype: f16, rows: 659, n: 71, k: 1}
+  - {dtype: f16, rows: 774, n: 319, k: 40}
+  - {dtype: f16, rows: 1326, n: 1181, k: 5}
+  - {dtype: f16, rows: 2204, n: 113, k: 2}
+  - {dtype: f16, rows: 3845, n: 157, k: 6}
+  - {dtype: f16, rows: 5181, n: 53, k: 15}
+  - {dtype: f16, rows: 6236, n: 179, k: 126}
+  - {dtype: f16, rows: 7788, n: 1843, k: 112}
+  - {dtype: f16, rows: 9703, n: 295, k: 1}
   - {dtype: f16, rows: 9783, n: 295, k: 6}
-  - {dtype: f16, rows: 46891, n: 175, k: 150}
-  - {dtype: f32, rows: 1, n: 4871, k: 3}
-  - {dtype: f32, rows: 1, n: 7389931, k: 1}
-  - {dtype: f32, rows: 1, n: 11743795, k: 677}
-  - {dtype: f32, rows: 2, n: 540877, k: 2}
-  - {dtype: f32, rows: 4, n: 7117, k: 6}
-  - {dtype: f32, rows: 6, n: 1865, k: 229}
-  - {dtype: f32, rows: 6, n: 78209, k: 66}
+  - {dtype: f16, rows: 23257, n: 65, k: 5}
+  - {dtype: f32, rows: 1, n: 185077, k: 6}
+  - {dtype: f32, rows: 1, n: 2236795, k: 289}
+  - {dtype: f32, rows: 1, n: 6449343, k: 7}
+  - {dtype: f32, rows: 3, n: 1617, k: 1}
+  - {dtype: f32, rows: 3, n: 3447, k: 153}
+  - {dtype: f32, rows: 3, n: 7759, k: 1587}
+  - {dtype: f32, rows: 3, n: 3990469, k: 147}
+  - {dtype: f32, rows: 6, n: 703, k: 16}
+  - {dtype: f32, rows: 6, n: 3807, k: 87}
+  - {dtype: f32, rows: 6, n: 1832997, k: 636}
+  - {dtype: f32, rows: 7, n: 31401, k: 30}
   - {dtype: f32, rows: 8, n: 59039, k: 1}
-  - {dtype: f32, rows: 10, n: 800159, k: 552}
+  - {dtype: f32, rows: 9, n: 11031, k: 2}
+  - {dtype: f32, rows: 9, n: 72519, k: 106}
   - {dtype: f32, rows: 15, n: 146461, k: 2}
-  - {dtype: f32, rows: 26, n: 485, k: 1}
-  - {dtype: f32, rows: 26, n: 558255, k: 142}
-  - {dtype: f32, rows: 34, n: 1755, k: 1}
-  - {dtype: f32, rows: 38, n: 1265, k: 10}
-  - {dtype: f32, rows: 39, n: 459, k: 196}
-  - {dtype: f32, rows: 76, n: 345, k: 10}
-  - {dtype: f32, rows: 175, n: 55, k: 4}
-  - {dtype: f32, rows: 203, n: 1349, k: 1}
-  - {dtype: f32, rows: 412, n: 34467, k: 306}
-  - {dtype: f32, rows: 1046, n: 51, k: 18}
+  - {dtype: f32, rows: 27, n: 1249, k: 2}
+  - {dtype: f32, rows: 29, n: 3519, k: 4}
+  - {dtype: f32, rows: 29, n: 205451, k: 1262}
+  - {dtype: f32, rows: 61, n: 1307, k: 1}
+  - {dtype: f32, rows: 62, n: 3719, k: 1}
+  - {dtype: f32, rows: 103, n: 127, k: 59}
+  - {dtype: f32, rows: 161, n: 2453, k: 768}
+  - {dtype: f32, rows: 169, n: 325, k: 136}
+  - {dtype: f32, rows: 298, n: 3873, k: 6}
+  - {dtype: f32, rows: 314, n: 10923, k: 106}
+  - {dtype: f32, rows: 324, n: 109, k: 6}
+  - {dtype: f32, rows: 478, n: 9091, k: 209}
+  - {dtype: f32, rows: 585, n: 1313, k: 836}
+  - {dtype: f32, rows: 729, n: 1273, k: 833}
   - {dtype: f32, rows: 1147, n: 245, k: 17}
+  - {dtype: f32, rows: 3008, n: 121, k: 3}
   - {dtype: f32, rows: 3220, n: 287, k: 1}
-  - {dtype: f32, rows: 6236, n: 179, k: 126}
-  - {dtype: f32, rows: 6888, n: 39, k: 17}
+  - {dtype: f32, rows: 5258, n: 103, k: 50}
+  - {dtype: f32, rows: 5638, n: 105, k: 47}
+  - {dtype: f32, rows: 6142, n: 37, k: 2}
+  - {dtype: f32, rows: 6356, n: 59, k: 4}
+  - {dtype: f32, rows: 7443, n: 1007, k: 530}
+  - {dtype: f32, rows: 12030, n: 51, k: 33}
+  - {dtype: f32, rows: 21542, n: 267, k: 1}
   - {dtype: f32, rows: 48997, n: 115, k: 28}
-  - {dtype: i32, rows: 1, n: 5673, k: 1345}
-  - {dtype: i32, rows: 1, n: 6449343, k: 7}
-  - {dtype: i32, rows: 5, n: 323655, k: 351}
-  - {dtype: i32, rows: 8, n: 16317, k: 1}
-  - {dtype: i32, rows: 12, n: 15611, k: 1}
-  - {dtype: i32, rows: 14, n: 12337, k: 1}
-  - {dtype: i32, rows: 14, n: 71947, k: 90}
-  - {dtype: i32, rows: 21, n: 23459, k: 190}
-  - {dtype: i32, rows: 23, n: 10055, k: 17}
-  - {dtype: i32, rows: 29, n: 3519, k: 4}
+  - {dtype: f64, rows: 1, n: 5673, k: 1345}
+  - {dtype: f64, rows: 1, n: 35013, k: 216}
+  - {dtype: f64, rows: 1, n: 2322683, k: 40}
+  - {dtype: f64, rows: 4, n: 4121, k: 487}
+  - {dtype: f64, rows: 5, n: 12711, k: 3031}
+  - {dtype: f64, rows: 6, n: 1865, k: 229}
+  - {dtype: f64, rows: 6, n: 78209, k: 66}
+  - {dtype: f64, rows: 8, n: 16317, k: 1}
+  - {dtype: f64, rows: 10, n: 18659, k: 95}
+  - {dtype: f64, rows: 10, n: 800159, k: 552}
+  - {dtype: f64, rows: 13, n: 335, k: 18}
+  - {dtype: f64, rows: 14, n: 71947, k: 90}
+  - {dtype: f64, rows: 15, n: 1201, k: 3}
+  - {dtype: f64, rows: 18, n: 553, k: 332}
+  - {dtype: f64, rows: 18, n: 1439, k: 36}
+  - {dtype: f64, rows: 18, n: 44907, k: 727}
+  - {dtype: f64, rows: 25, n: 619, k: 2}
+  - {dtype: f64, rows: 26, n: 558255, k: 142}
+  - {dtype: f64, rows: 29, n: 10963, k: 70}
+  - {dtype: f64, rows: 38, n: 155, k: 143}
+  - {dtype: f64, rows: 42, n: 65539, k: 5}
+  - {dtype: f64, rows: 53, n: 439, k: 144}
+  - {dtype: f64, rows: 76, n: 345, k: 10}
+  - {dtype: f64, rows: 81, n: 281, k: 11}
+  - {dtype: f64, rows: 91, n: 177, k: 1}
+  - {dtype: f64, rows: 93, n: 45575, k: 489}
+  - {dtype: f64, rows: 99, n: 409, k: 1}
+  - {dtype: f64, rows: 160, n: 56223, k: 10}
+  - {dtype: f64, rows: 165, n: 477, k: 1}
+  - {dtype: f64, rows: 174, n: 185, k: 1}
+  - {dtype: f64, rows: 233, n: 133, k: 7}
+  - {dtype: f64, rows: 553, n: 103, k: 63}
+  - {dtype: f64, rows: 588, n: 193, k: 36}
+  - {dtype: f64, rows: 824, n: 4383, k: 18}
+  - {dtype: f64, rows: 4071, n: 297, k: 100}
+  - {dtype: f64, rows: 4286, n: 135, k: 81}
+  - {dtype: f64, rows: 6905, n: 455, k: 148}
+  - {dtype: f64, rows: 8340, n: 45, k: 18}
+  - {dtype: f64, rows: 18210, n: 101, k: 31}
+  - {dtype: f64, rows: 47622, n: 187, k: 7}
+  - {dtype: i32, rows: 1, n: 38401, k: 1001}
+  - {dtype: i32, rows: 1, n: 141759, k: 1389}
+  - {dtype: i32, rows: 1, n: 401337, k: 1}
+  - {dtype: i32, rows: 1, n: 928539, k: 1}
+  - {dtype: i32, rows: 2, n: 61091, k: 11}
+  - {dtype: i32, rows: 2, n: 855011, k: 4}
+  - {dtype: i32, rows: 3, n: 1128227, k: 500}
+  - {dtype: i32, rows: 8, n: 2721, k: 2457}
+  - {dtype: i32, rows: 11, n: 9583, k: 15}
+  - {dtype: i32, rows: 16, n: 1551, k: 1}
+  - {dtype: i32, rows: 26, n: 485, k: 1}
+  - {dtype: i32, rows: 29, n: 6131, k: 16}
   - {dtype: i32, rows: 30, n: 9407, k: 17}
   - {dtype: i32, rows: 31, n: 23879, k: 1}
+  - {dtype: i32, rows: 39, n: 459, k: 196}
+  - {dtype: i32, rows: 42, n: 37995, k: 72}
+  - {dtype: i32, rows: 45, n: 3605, k: 12}
   - {dtype: i32, rows: 52, n: 2075, k: 1}
+  - {dtype: i32, rows: 63, n: 631, k: 5}
   - {dtype: i32, rows: 68, n: 77, k: 6}
-  - {dtype: i32, rows: 233, n: 133, k: 7}
+  - {dtype: i32, rows: 106, n: 143429, k: 2}
+  - {dtype: i32, rows: 139, n: 123, k: 65}
+  - {dtype: i32, rows: 147, n: 783, k: 4}
+  - {dtype: i32, rows: 172, n: 59, k: 8}
+  - {dtype: i32, rows: 203, n: 1349, k: 1}
+  - {dtype: i32, rows: 256, n: 351, k: 75}
+  - {dtype: i32, rows: 412, n: 34467, k: 306}
   - {dtype: i32, rows: 529, n: 71, k: 11}
-  - {dtype: i32, rows: 878, n: 81, k: 20}
-  - {dtype: i32, rows: 3008, n: 121, k: 3}
-  - {dtype: i32, rows: 3845, n: 157, k: 6}
-  - {dtype: i32, rows: 6356, n: 59, k: 4}
-  - {dtype: i32, rows: 6905, n: 455, k: 148}
-  - {dtype: i32, rows: 18546, n: 203, k: 51}
-  - {dtype: i32, rows: 21542, n: 267, k: 1}
-  - {dtype: i32, rows: 23257, n: 65, k: 5}
-  - {dtype: i32, rows: 23947, n: 547, k: 6}
+  - {dtype: i32, rows: 555, n: 35, k: 21}
+  - {dtype: i32, rows: 855, n: 333, k: 11}
+  - {dtype: i32, rows: 1046, n: 51, k: 18}
+  - {dtype: i32, rows: 1159, n: 103, k: 15}
+  - {dtype: i32, rows: 1366, n: 725, k: 18}
+  - {dtype: i32, rows: 3926, n: 1137, k: 128}
+  - {dtype: i32, rows: 5432, n: 79, k: 55}
+  - {dtype: i32, rows: 5781, n: 51, k: 9}
+  - {dtype: i32, rows: 6960, n: 1967, k: 50}
+  - {dtype: i32, rows: 7735, n: 37, k: 5}
+  - {dtype: i32, rows: 9057, n: 1633, k: 10}
+  - {dtype: i32, rows: 11913, n: 231, k: 65}

@@ -85,6 +85,18 @@ def test_the_torch_step_adds_a_run_on_the_shapes_that_were_drawn(tmp_path, monke
     assert first == second
 
 
+def test_a_seed_gives_sorts_of_its_own(sortbench):
+    def cases(seed):
+        drawn = subprocess.check_output([ROOT / "scripts" / "draw-shapes", "--sorts", seed])
+        done = sortbench.run(sortbench.write("s.yaml", drawn), "--dry-run", "--kernel", "cpu/auto")
+        return {line for line in done.stdout.splitlines()[:-1] if "probabilities" not in line}
+
+    first = cases("1")
+    assert len(first) == 13 * 4 + 2 * 14 + 2 * 19
+    assert first == cases("1")
+    assert not first & cases("2")
+
+
 def test_a_seed_gives_200_serving_cases_of_its_own(sortbench):
     def cases(seed):
         drawn = subprocess.check_output([ROOT / "scripts" / "draw-shapes", "--serving", seed])
