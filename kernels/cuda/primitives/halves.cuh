@@ -49,4 +49,12 @@ __device__ inline uint32_t bf16_not_less(uint32_t left, uint32_t right)
 #endif
 }
 
+// One bit for each of 32 halves, from two words that each have the bits of 8 low halves at the even
+// places of their low half, and those of 8 high halves at the odd places of their high half.
+__device__ inline uint32_t join_half_bits(const uint32_t (&sixteens)[2])
+{
+    return __byte_perm(sixteens[0], sixteens[1], 0x5410) |
+           __byte_perm(sixteens[0], sixteens[1], 0x7632);
+}
+
 } // namespace sortbench

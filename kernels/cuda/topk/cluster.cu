@@ -24,7 +24,6 @@ constexpr int kThreadVectors = kMostInFlight<Key>;
 
 constexpr uint32_t kTurnVectors = 8;   // a cache line
 constexpr uint32_t kSubWarpLanes = 16; // rank one key
-constexpr uint32_t kGoldenRatio = 0x9e3779b9;
 constexpr uint32_t kCapacity = 120; // well above k, so that an overflow always tightens the bound
 
 __device__ void sync_cluster()

@@ -86,8 +86,7 @@ private:
 #pragma unroll
         for (int word = 0; word < 16; word++)
             sixteens[word / 8] |= test(keys[word / 4].words[word % 4]) & 0x20001u << word % 8 * 2;
-        return __byte_perm(sixteens[0], sixteens[1], 0x5410) |
-               __byte_perm(sixteens[0], sixteens[1], 0x7632);
+        return join_half_bits(sixteens);
     }
 
     RankOrder<Key> order_;

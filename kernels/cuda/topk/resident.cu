@@ -124,8 +124,7 @@ __device__ void write_by_pairs(const Segments<KeyOf<kFormat>> &segments, const S
     const auto listed = [&](BinSides sides) {
         return sides.better + sides.inside - written(sides);
     };
-    const ResidentList<Key, Block> list(block, listed(cut.earlier), listed(cut.own),
-                                        listed(cut.all));
+    const ResidentList<Key, Block> list(block, cut, listed);
 #pragma unroll 1
     for (uint32_t slots = listed(selection.slots); slots != 0;) {
         const uint32_t slot = bit_width(slots) - 1;
@@ -167,8 +166,7 @@ __device__ void write_by_sorting(const Segments<KeyOf<kFormat>> &segments, const
     using Key = KeyOf<kFormat>;
     const Cut &cut = selection.cut;
     const auto listed = [](BinSides sides) { return sides.better + sides.inside; };
-    const ResidentList<Key, Block> list(block, listed(cut.earlier), listed(cut.own),
-                                        listed(cut.all));
+    const ResidentList<Key, Block> list(block, cut, listed);
     bool is_binned = selection.is_by_first_bins;
     const WarpIndices indices = gather_indices(block, listed(selection.slots), keys.indices(), [&] {
         is_binned &= !__syncthreads_or(block.thread * kResidentThreadBins <= cut.bin &&

@@ -224,17 +224,11 @@ public:
                 beyond[pair / 8] |= f16_not_less(offsets_[pair], next) & bits;
             }
         }
-        return {slots & ~joined(reaching), slots & joined(reaching) & ~joined(beyond)};
+        const uint32_t not_better = join_half_bits(reaching);
+        return {slots & ~not_better, slots & not_better & ~join_half_bits(beyond)};
     }
 
 private:
-    // Each word has its even slots' bits in the low half, and its odd slots' in the high half.
-    __device__ static uint32_t joined(const uint32_t (&sixteens)[2])
-    {
-        return __byte_perm(sixteens[0], sixteens[1], 0x5410) |
-               __byte_perm(sixteens[0], sixteens[1], 0x7632);
-    }
-
     const uint32_t loads_;
     uint32_t offsets_[kResidentKeys / 2];
 };

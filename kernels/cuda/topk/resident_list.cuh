@@ -12,12 +12,13 @@ class ResidentList {
 public:
     Candidate<Key> *const own;
 
-    // `earlier` are listed by earlier blocks, `count` by this one and `total` by all.
-    __device__ ResidentList(const Block &block, uint32_t earlier, uint32_t count, uint32_t total)
+    // `listed(sides)` says how many of the keys on a cut's sides are listed.
+    template <class Listed>
+    __device__ ResidentList(const Block &block, const Cut &cut, Listed listed)
         : own(block.template at<Candidate<Key>>(block.config.list_at)), block_(block),
           joined_(Block::kIsShared ? block.template at<Candidate<Key>>(block.config.joined_at)
                                    : own),
-          earlier_(earlier), count_(count), total_(total)
+          earlier_(listed(cut.earlier)), count_(listed(cut.own)), total_(listed(cut.all))
     {
     }
 
@@ -178,8 +179,8 @@ private:
 
     const Block &block_;
     Candidate<Key> *const joined_;
-    const uint32_t earlier_;
-    const uint32_t count_;
+    const uint32_t earlier_; // listed by earlier blocks
+    const uint32_t count_;   // by this one
     const uint32_t total_;
 };
 

@@ -87,8 +87,11 @@ __device__ Selection select(const Segments<KeyOf<kFormat>> &segments, uint32_t l
     // All this is done while the keys are on their way.
     const uint32_t wanted = min(uint32_t(segments.k), length);
     if constexpr (Block::kIsShared) {
-        if (block.thread % kLanes == 0 && block.warp() < ResidentShared::kMailboxes)
-            block.shared.mailboxes[block.warp()].open();
+        if (block.thread == 0) {
+#pragma unroll
+            for (Mailbox &mailbox : block.shared.mailboxes)
+                mailbox.open();
+        }
         __syncwarp();
         Mailbox::announce_open();
         if (block.thread < kGroupBins) // a small block has fewer groups

@@ -37,10 +37,11 @@ struct alignas(2 * sizeof(Rank<Key>)) Candidate {
     }
 };
 
+constexpr uint32_t kGoldenRatio = 0x9e3779b9; // its fractional part, of 2^32
+
 // A fraction of 2^32 that follows no period in `number`.
 __device__ inline uint32_t scrambled(uint32_t number)
 {
-    constexpr uint32_t kGoldenRatio = 0x9e3779b9;
     return (number + 1) * (number + 1) * kGoldenRatio;
 }
 
