@@ -27,4 +27,5 @@ sweeps:
   - {op: topk, dtype: f32, rows: 2, n: 4001, k: 2000, sorted: [true, index], dist: [normal, "few:16"], kernels: [cuda/resident]}
   - {op: topk, dtype: u32, rows: 2, n: 140001, k: 2000, out-stride: 2001, end-bit: 20, sorted: false, dist: uniform}
   - {op: sort, dtype: u64, n: 300001, lengths: full, begin-bit: 3, end-bit: 45, dist: uniform, kernels: [cuda/auto]}
+  - {op: pairs, dtype: u32, n: 2^20, dist: uniform, kernels: [cuda/sample]}
   - {op: argsort, dtype: f64, n: 20000, dist: prices, kernels: [cuda/hybrid]}

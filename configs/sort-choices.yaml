@@ -42,4 +42,4 @@ sweeps:
     rows: [7, 8, 32]
     n: [2^17, 2^20]
     kernels: &sampled [cuda/auto, cuda/team, cuda/sample, cuda/hybrid, cuda/radix]
-  - {op: pairs, dtype: u64, n: [1Mi, 1536Ki, 4Mi, 12Mi, 16Mi], kernels: *sampled}
+  - {op: pairs, dtype: u64, n: [1Mi, 1536Ki, 4Mi], kernels: *sampled}

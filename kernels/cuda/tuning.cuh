@@ -51,15 +51,13 @@ constexpr uint64_t shortest_counted_row(int key_bytes)
 // Beyond this, a grid group's passes with values outgrow the L2, and radix is quicker on skew.
 constexpr ByL2 kLongestGridGroupPairs = {1 << 21};
 
-// With values, the sample sort is about level with the others on even keys and far ahead on skewed
-// ones: in a batch, and in a row between these lengths. Its runs shorten as the row grows, so the
-// hybrid takes over sooner where it may find even ranks: in integers with no bit range.
+// With values, the sample sort is level with the others on even keys and far ahead on most skewed
+// ones: in a batch, and in a row between these lengths. Its runs shorten as the row grows.
 constexpr ByL2 longest_unsampled_row(int key_bytes)
 {
     return key_bytes == 4 ? kLongestGridGroupPairs : ByL2{3 << 19};
 }
 
-constexpr ByL2 kLongestSampledIntegers = {3 << 22};
 constexpr ByL2 kLongestSampledPairs = {31'000'000};
 constexpr uint64_t kFewestBatchRows = 8;
 constexpr uint64_t kLongestBatchRow = 1 << 20;
@@ -127,7 +125,8 @@ constexpr int kMostSharingBlocks = 8;
 constexpr int kCommonDigitLanes = 10;
 
 // Interpolation fails on a row of wide range if this many threads hold two keys that differ in only
-// their low bits. Shorter rows have too few counters to sort quickly by digits.
+// their low bits. Shorter rows have too few counters to sort quickly by digits, and the test would
+// cost rows that fill a multiprocessor 4%.
 constexpr int kClumpBits = 12;
 constexpr int kFewestClumpedThreads = 16;
 constexpr int kFewestClumpedRangeBits = 27;
@@ -174,6 +173,18 @@ constexpr int bucket_fill_percent(uint64_t row_length)
     return row_length < 7'000'000 ? 55 : 80;
 }
 
+// Equal steps cut even keys into buckets that differ by about 1%. The rest is for unevenness that
+// the sample cannot show.
+constexpr int kEvenFillPercent = 92;
+
+// A sorted sample shows uneven keys if a stretch of it is this many standard deviations too narrow,
+// or is displaced by this many times the root of the sample's size. Chance seldom does either.
+constexpr float kMostEvenDeviations = 4;
+constexpr float kMostEvenDrift = 2;
+// So does one stretch in this many that is off by two deviations, which is twice as many as by
+// chance.
+constexpr int kStretchesPerOutlier = 10;
+
 constexpr int kOverflowRarity = 9;
 constexpr int kLeastOverflowRarity = 7; // while the sample is small enough to tally
 constexpr uint32_t kFewestBucketSamples = 8;
@@ -193,7 +204,12 @@ constexpr int kPartialSumTiles = 12;
 constexpr int kMostGridGroupTiles = kPartialSumTiles * kPartialSumTiles;
 
 // Smaller tiles reach more multiprocessors, but trading their counts takes what that saves.
-constexpr uint64_t kFewestGridGroupTileItems = 1024;
+constexpr uint64_t kFewestGridGroupTileItems = 768;
+
+// A tile lists one or two buckets. Tiles up to this size leave a third of the multiprocessors out,
+// so that each bucket then gets one to itself.
+constexpr uint64_t kLongestSparseTileItems = 1536;
+constexpr uint64_t kShortRowBlocksPercent = 65;
 
 // One less than kThreadWords, so that a tile's worth of whole buckets still fits a block.
 constexpr int kGridGroupThreadItems = 16;
@@ -337,11 +353,7 @@ constexpr uint64_t kLargestStridedNetworkK = 128; // beyond it, each lane writes
 constexpr uint64_t kLongestTypicalSplitSegment = 48;
 constexpr ByMultiprocessors kFewestSplitSegments = {100'000};
 
-// The filter beats `cluster` on shorter segments, and on all but a few long ones if it need not
-// sort.
-constexpr uint64_t kLongestUnclusteredSegment = 8192;
-constexpr uint64_t kLongestUnclusteredUnsorted = 65536;
-constexpr uint64_t kMostUnsortedClusters = 3;
+constexpr uint64_t kLongestUnclusteredSegment = 4800; // one block is quicker up to here
 
 // Clusters must all run at once. Large blocks take a multiprocessor each, and about one cluster is
 // lost to the device's layout; the small blocks of a small job share theirs.
@@ -433,15 +445,18 @@ constexpr uint64_t kLongestNetworkTournament = 48; // the network is quicker on 
 constexpr ByMultiprocessors kMostTinyTournaments = {6000}; // if there are more than this
 constexpr uint64_t kShortestBusyTournament = 140; // of 2-byte keys, where it wins for k up to 8
 
-// The sieve's extra launches and sort take as long as one block of the filter needs for these
-// bytes.
-constexpr uint64_t kFilterLeadBytes = 200 << 10;
-constexpr uint64_t kFilterLeadBytesPerWinner = 128;
-constexpr uint64_t kMostFilterLeadWinners = 2048;
+// The filter against the sieve, fitted to both on a thousand random shapes. This many of the
+// filter's threads read at a multiprocessor's share of the memory's speed. One with more blocks
+// than the others reads faster than its share, once they have ended.
+constexpr uint64_t kFairShareThreads = 384;
+constexpr uint64_t kBusiestCostPercent = 60;
+constexpr uint64_t kFilterBlockCost = 15 << 10; // its sample, and choosing from its list
+constexpr uint64_t kSieveJobCost = 96 << 10;    // its extra launches
+constexpr uint64_t kSieveWinnerCost = 128;      // descending and sorting, with the device idle
+constexpr uint64_t kMostCostedWinners = 2048;   // since blocks share the descent for more
+constexpr uint64_t kSieveWaveWinnerCost = 64;
 constexpr uint64_t kUnevenFilterRatio = 4; // of longest to typical; its blocks suit the longest
-constexpr uint64_t kLeadOverSelect = 4;    // times that, since select reads several times
-constexpr ByMultiprocessors kSaturatingThreads = {70 *
-                                                  512}; // of the filter's, to read at full speed
+constexpr uint64_t kLeadOverSelect = 4; // times the sieve's cost, since select reads several times
 
 // Resident does more for each key than the filter, and less for each segment and winner. So it
 // takes short segments, small jobs and large k. `warp` is no slower on what it can hold.
@@ -453,10 +468,8 @@ constexpr ByMultiprocessors kMostPairedResidentKeys = {8'500'000}; // twice that
 constexpr uint64_t kResidentKeysPerWinner[] = {10, 7};             // in one block, and in a cluster
 constexpr uint64_t kLargestSortedResidentK = 6500;
 
-// Among this many segments, the sieve's smaller blocks win on short ones, unless k is a good part.
+// Among this many segments, the sieve's smaller blocks win on short, sorted ones.
 constexpr ByMultiprocessors kManySegments = {1000};
-constexpr uint64_t kLongestSievedShortSegment = 3000;
-constexpr uint64_t kShortSievedKeysPerWinner = 24;
 constexpr ByMultiprocessors kMostFilteredBytes = {4 << 20}; // of 1-byte keys, which it tests singly
 
 // ---- Windows

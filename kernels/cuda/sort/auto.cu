@@ -12,12 +12,39 @@ bool prefers_sample_sort(const Job &job)
     const sb_problem &problem = job.problem;
     const uint64_t n = problem.n;
     const int passes = divide_up<int>(problem.end_bit - problem.begin_bit, kDigitBits);
-    const bool may_be_even = problem.key_kind != SB_KEY_FLOAT && !has_bit_range(problem);
-    const ByL2 &longest = may_be_even ? kLongestSampledIntegers : kLongestSampledPairs;
-    const bool is_middle_row =
-        n > longest_unsampled_row(problem.key_bytes).on(job.device) && n <= longest.on(job.device);
+    const uint64_t longest_unsampled = std::min(
+        longest_unsampled_row(problem.key_bytes).on(job.device), longest_grid_group_row(job));
+    const bool is_middle_row = n > longest_unsampled && n <= kLongestSampledPairs.on(job.device);
     return needs_stability(job) && (is_batch(job) ? passes > 3 : is_middle_row && passes > 2) &&
            n > longest_block_row(job) && fits_sample_sort(job);
+}
+
+uint64_t longest_row_for_grid_group(const Job &job)
+{
+    const uint64_t longest = longest_grid_group_row(job);
+    return needs_stability(job) ? std::min(longest, kLongestGridGroupPairs.on(job.device))
+                                : longest;
+}
+
+// A lone window may fit a grid group though its bound does not, and only the device knows. Where
+// half the bound would, a grid group is launched first. `Sort` gets a length of 0 if that took it.
+template <SortFunction Sort>
+void after_grid_group(const Job &job, Plan &plan)
+{
+    const uint64_t longest = longest_row_for_grid_group(job);
+    if (!has_windows(job.problem) || job.problem.rows > 1 || job.problem.n / 2 > longest)
+        return Sort(job, plan);
+    Job rest = job;
+    int32_t *length_left = plan.take<int32_t>(1);
+    rest.problem.has_lengths = true;
+    rest.windows.lengths = length_left;
+
+    const size_t kept = plan.used();
+    grid_group_rows(job, plan, take_buffers(job, plan), {0, longest}, length_left);
+    const size_t most_used = plan.used();
+    plan.rewind(kept);
+    Sort(rest, plan);
+    plan.rewind(std::max(most_used, plan.used()));
 }
 
 void sort_by_shape(const Job &job, Plan &plan)
@@ -48,10 +75,9 @@ void sort_by_shape(const Job &job, Plan &plan)
         {n <= longest_block_row(job) && !has_few_long_rows, block_rows<>},
         {narrow && keys_only && is_counted, count_rows},
         {prefers_sample_sort(job), sample_rows},
-        {n <= longest_grid_group_row(job) && (keys_only || n <= kLongestGridGroupPairs.on(device)),
-         grid_group_all_rows},
-        {narrow || has_many_short_rows, radix_sort},
-        {n < kNarrowStateLimit, hybrid_rows},
+        {n <= longest_row_for_grid_group(job), grid_group_all_rows},
+        {narrow || has_many_short_rows, after_grid_group<radix_sort>},
+        {n < kNarrowStateLimit, after_grid_group<hybrid_rows>},
     };
     for (const auto &rule : rules) {
         if (rule.fits)

@@ -29,7 +29,8 @@ __device__ void each_own_span(uint64_t count, Action action)
 
 // After one span whose keys are clumped, a block leaves the rest of its own too.
 template <class Order, bool MayDecline = false>
-__global__ void __launch_bounds__(kMostThreads, 1) sort_spans(BlockRows rows, Order order)
+__global__ void __launch_bounds__(kMostThreads, 1)
+    sort_spans(const __grid_constant__ BlockRows rows, const __grid_constant__ Order order)
 {
     await_earlier_kernels();
     const uint64_t count = rows.spans.count();
@@ -130,7 +131,7 @@ void sort_in_blocks(const Job &job, Plan &plan, const Spans &spans, BlockMethod 
     if (may_use_digits && job.problem.key_bytes == 8)
         return plan_digit_sort<uint64_t>(job, plan, rows);
     const bool may_decline = may_use_digits && job.problem.key_bytes == 4 &&
-                             threads >= kFewestDigitSortThreads &&
+                             threads >= kFewestDigitSortThreads && threads <= kBucketThreads &&
                              key_count(job.problem) >= kFewestTwoLaunchItems.on(job.device);
     const auto launch = [&](auto kernel, auto order) {
         const size_t shared_bytes = BlockSorter<decltype(order)>::shared_bytes(threads);

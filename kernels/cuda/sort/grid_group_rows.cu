@@ -22,6 +22,8 @@ __device__ void clear_scratch(const GridGroupParams<Order> &params, uint64_t cou
     if (thread == 0) {
         *params.tile_counter = gridDim.x;
         *params.buckets.listed = 0;
+        if (params.length_left)
+            *params.length_left = count ? 0 : int32_t(params.tiles.rows[0].length);
     }
 }
 
@@ -38,11 +40,13 @@ __global__ void __launch_bounds__(kMostThreads, 1)
     await_earlier_kernels();
     const uint64_t count = params.tiles.count();
     clear_scratch(params, count);
+    if (count == 0)
+        return;
     if (blockIdx.x >= count)
         grid.sync();
 
     for (uint64_t number = blockIdx.x; number < count;) {
-        GridGroupSorter<Order> sorter(params, number, memory);
+        GridGroupSorter<Order> sorter(params, number, params.tiles[number], memory);
         if (number == blockIdx.x)
             grid.sync();
         sorter.sort();
@@ -86,7 +90,9 @@ GridGroupShape group_shape(const Job &job, uint64_t longest)
         small_threads * kGridGroupThreadItems);
     const uint64_t rows = divide_up(key_count(job.problem), longest);
     const uint64_t row_blocks = std::max<uint64_t>(device.multiprocessors / rows, 1);
-    const uint64_t wanted = std::max(divide_up(longest, row_blocks), kFewestGridGroupTileItems);
+    const uint64_t fewest = std::clamp(longest * 100 / (row_blocks * kShortRowBlocksPercent),
+                                       kFewestGridGroupTileItems, kLongestSparseTileItems);
+    const uint64_t wanted = std::max(divide_up(longest, row_blocks), fewest);
     const uint64_t items =
         std::max(std::min(wanted, small_items), divide_up(longest, most_group_tiles(job)));
     return {items <= small_items ? small_threads : block_sort_threads(job),
@@ -124,7 +130,7 @@ Spans take_buckets(const Job &job, Plan &plan, const Tiles &tiles)
 
 template <class Order>
 void plan_grid_groups(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
-                      const Order &order)
+                      int32_t *length_left, const Order &order)
 {
     const GridGroupShape group = group_shape(job, std::min(job.problem.n, lengths.most));
     GridGroupParams<Order> params = {order,
@@ -138,6 +144,7 @@ void plan_grid_groups(const Job &job, Plan &plan, const Buffers &buffers, Length
     params.most_unsplit_bits = most_unsplit_bits(is_small(job)) + job.problem.begin_bit;
     params.buckets = take_buckets(job, plan, params.tiles);
     params.slots = plan.take<GridGroupSlot>(params.tiles.most);
+    params.length_left = length_left;
     params.tile_counter = plan.take<unsigned long long>(1);
 
     const size_t shared_bytes =
@@ -164,9 +171,12 @@ uint64_t longest_grid_group_row(const Job &job)
            items_that_fit(job, block_sort_threads(job), job.device.shared_bytes_per_block);
 }
 
-void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths)
+void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
+                     int32_t *length_left)
 {
-    with_order(job, [&](auto order) { plan_grid_groups(job, plan, buffers, lengths, order); });
+    with_order(job, [&](auto order) {
+        plan_grid_groups(job, plan, buffers, lengths, length_left, order);
+    });
 }
 
 void grid_group_all_rows(const Job &job, Plan &plan)

@@ -30,13 +30,34 @@ struct GridGroupParams {
     Spans buckets;
     GridGroupSlot *slots;
     unsigned long long *tile_counter;
+    int32_t *length_left;
     typename Order::Rank bit_range;
     int most_bytewise_bits; // keys that vary in no more are quicker to sort by bytes
     int most_unsplit_bits;  // the same, where the buckets would need splitters
 };
 
+// A block's part of its row. The parts are all about as long.
+struct Share {
+    uint64_t from; // the row's start in the input
+    uint64_t to;
+    uint32_t row_length;
+    int most;
+    int begin;
+    int length;
+
+    __device__ static Share of(const Tile &tile)
+    {
+        const int most = divide_up(uint32_t(tile.row.length), tile.row_tiles);
+        const int begin = tile.index * most;
+        return {tile.row.from, tile.row.to, uint32_t(tile.row.length),
+                most,          begin,       min(most, int(tile.row.length) - begin)};
+    }
+};
+
 template <class Rank>
 struct GridGroupMemory {
+    Share share; // this and the row's first key would spill from registers
+    Rank first_key;
     int starts[kDigits + 1]; // of each digit in the row
     int shifts[kDigits];
     DenseSteps dense_steps;
@@ -52,40 +73,31 @@ struct GridGroupMemory {
     uint32_t varied_in_row;
 };
 
-// A block's part of its row. The parts are all about as long.
-struct Share {
-    Tile tile;
-    int most;
-    int begin;
-    int length;
-
-    __device__ explicit Share(const Tile &of)
-        : tile(of), most(divide_up(uint32_t(of.row.length), of.row_tiles)), begin(of.index * most),
-          length(min(most, int(of.row.length) - begin))
-    {
-    }
-};
-
 template <class Order>
 class GridGroupSorter {
 public:
     using Rank = typename Order::Rank;
 
-    // Loads the tile with this number.
+    // Loads the tile, which has this number.
     __device__ GridGroupSorter(const GridGroupParams<Order> &params, uint64_t number,
-                               GridGroupMemory<Rank> &memory)
-        : params_(params), memory_(memory), share_(params.tiles[number]),
-          group_(params.slots + number - share_.tile.index, share_.tile.row_tiles,
-                 share_.tile.index),
-          tile_(params.layout, params.order.width, share_.begin, share_.length)
+                               const Tile &tile, GridGroupMemory<Rank> &memory)
+        : params_(params), memory_(memory), share_(memory.share),
+          group_(params.slots + number - tile.index, tile.row_tiles, tile.index),
+          tile_(params.layout, params.order.width, Share::of(tile).begin, Share::of(tile).length)
     {
-        tile_.load(params.buffers.input, share_.tile.row.from);
-        first_key_ = input_key(0);
+        const Arrays &input = params.buffers.input;
+        tile_.load(input, tile.row.from);
+        const auto key_at = [&](int place) {
+            return params.order.width.load(input.keys, tile.row.from + place);
+        };
+        first_key_ = key_at(0);
         if (may_partition())
-            sample_ = input_key(SampleSource(params.buffers.input, 0, row_length(), blockDim.x)
-                                    .place_of(threadIdx.x));
-        if (threadIdx.x == 0)
+            sample_ =
+                key_at(SampleSource(input, 0, tile.row.length, blockDim.x).place_of(threadIdx.x));
+        if (threadIdx.x == 0) {
+            memory.share = Share::of(tile);
             memory.varied_in_tile = 0;
+        }
         memory.dense_steps.clear();
         memory.pivots.clear();
         if (threadIdx.x < kDigits)
@@ -95,6 +107,8 @@ public:
     // Needs a barrier after it.
     __device__ void sort()
     {
+        if (threadIdx.x == 0)
+            memory_.first_key = first_key_;
         __syncthreads();
         if (!may_partition() || !partition())
             sort_by_bytes();
@@ -103,12 +117,12 @@ public:
 private:
     __device__ uint64_t out_start() const
     {
-        return share_.tile.row.to;
+        return share_.to;
     }
 
     __device__ uint32_t row_length() const
     {
-        return share_.tile.row.length;
+        return share_.row_length;
     }
 
     __device__ bool may_partition() const
@@ -118,7 +132,7 @@ private:
 
     __device__ Rank input_key(int place) const
     {
-        return params_.order.width.load(params_.buffers.input.keys, share_.tile.row.from + place);
+        return params_.order.width.load(params_.buffers.input.keys, share_.from + place);
     }
 
     // Orders the tile by the digits found, and works out where each digit's run goes. Returns the
@@ -261,7 +275,7 @@ private:
     // Returns the bits in which this thread's ranks differ from the row's first.
     __device__ Rank find_byte_digits(int byte)
     {
-        const Rank first = params_.order.rank(first_key_);
+        const Rank first = params_.order.rank(memory_.first_key);
         Rank varied = 0;
         params_.order.with_ranks([&](auto rank_of) {
             tile_.find_digits([&](Rank bits) {
@@ -327,7 +341,7 @@ private:
 
     const GridGroupParams<Order> &params_;
     GridGroupMemory<Rank> &memory_;
-    Share share_;
+    const Share &share_;
     GridGroup group_;
     StagedTile<Rank, Order::kStable> tile_;
     Rank first_key_;

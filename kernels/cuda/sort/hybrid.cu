@@ -294,12 +294,15 @@ void plan_row(const Job &job, Plan &plan, BucketSizes sizes)
 }
 
 // Each size costs a launch, so a window has two only if lengths from half its bound up need both.
+// A grid group takes the shortest of those.
 BucketSizes bucket_sizes_for(const Job &job)
 {
     const uint32_t large = longest_block_row(job);
     const BucketSizes both = {std::min<uint32_t>(kBucketThreads * kThreadWords, large), large};
     const uint32_t whole = both.for_length(job.problem.n);
-    const bool needs_both = has_windows(job.problem) && both.for_length(job.problem.n / 2) != whole;
+    const uint64_t shortest =
+        std::clamp(longest_grid_group_row(job), job.problem.n / 2, job.problem.n);
+    const bool needs_both = has_windows(job.problem) && both.for_length(shortest) != whole;
     return needs_both ? both : BucketSizes{whole, whole};
 }
 

@@ -7,12 +7,13 @@
 namespace sortbench::sorting {
 namespace {
 
-// A 64-bit rank and a position overfill a word, so such keys are quicker to sort by digits.
+// A 64-bit rank and a position overfill a word, so such keys are far quicker to sort by digits if
+// they are uneven.
 template <class Order>
-constexpr bool kSortsByDigits = std::is_same_v<Order, StableOrder<uint64_t>>;
+constexpr bool kMayUseDigits = std::is_same_v<Order, StableOrder<uint64_t>>;
 
 // The first thread takes the block's next bucket while this one is being sorted.
-template <class Order>
+template <class Order, bool ByDigits>
 __global__ void __launch_bounds__(kMostThreads, 1)
     sort_buckets(const __grid_constant__ Hybrid<Order> hybrid, Arrays output,
                  const __grid_constant__ DigitLayout layout, uint32_t bucket_items)
@@ -21,7 +22,8 @@ __global__ void __launch_bounds__(kMostThreads, 1)
     const int value_bytes = layout.value_bytes;
     __shared__ Bucket shared_next;
     await_earlier_kernels();
-    if (hybrid.bucket_items() != bucket_items)
+    if (hybrid.bucket_items() != bucket_items ||
+        (kMayUseDigits<Order> && hybrid.control->has_gaps != ByDigits))
         return;
     const uint32_t count = min(hybrid.control->buckets, hybrid.most_buckets);
     const auto bucket_at = [&](uint32_t number) {
@@ -43,7 +45,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
                 bulk_prefetch(arrays_of(next).keys, next.start, next.length, sizeof(Key));
             }
         };
-        if constexpr (kSortsByDigits<Order>) {
+        if constexpr (ByDigits) {
             const StretchSource stretch = {
                 arrays_from<Key>(source.arrays, bucket.start, value_bytes)};
             DigitSorter<Key> sorter(hybrid.order, layout, bucket.length);
@@ -71,11 +73,14 @@ void finish_hybrid(const Job &job, Plan &plan, const Hybrid<Order> &hybrid)
     const auto launch = [&](uint32_t bucket_items) {
         const int threads = threads_to_hold(bucket_items);
         const DigitLayout layout = digit_layout(job, threads, bucket_items);
-        const size_t shared_bytes =
-            kSortsByDigits<Order> ? layout.bytes() : BlockSorter<Order>::shared_bytes(threads);
-        plan.launch(sort_buckets<Order>,
-                    {hybrid.most_buckets, threads, shared_bytes, kDependent | kPersistent}, hybrid,
-                    output_of(job), layout, bucket_items);
+        const auto launch_one = [&](auto kernel, size_t shared_bytes) {
+            plan.launch(kernel,
+                        {hybrid.most_buckets, threads, shared_bytes, kDependent | kPersistent},
+                        hybrid, output_of(job), layout, bucket_items);
+        };
+        launch_one(sort_buckets<Order, false>, BlockSorter<Order>::shared_bytes(threads));
+        if constexpr (kMayUseDigits<Order>)
+            launch_one(sort_buckets<Order, true>, layout.bytes());
     };
     launch(hybrid.bucket_sizes.usual);
     if (hybrid.bucket_sizes.large != hybrid.bucket_sizes.usual)

@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(kSampleThreads) sample_row(Hybrid<Order> hybri
     const Window window = hybrid.root();
     if (window.length <= hybrid.bucket_items()) { // too short to be a region
         if (threadIdx.x == 0)
-            *hybrid.control = {{}, 0, 0, true};
+            *hybrid.control = {{}, 0, 0, window.length > 0};
         return;
     }
     BlockSorter<Order, false> sorter(hybrid.order, kSamples);
@@ -87,18 +87,21 @@ __global__ void __launch_bounds__(kSampleThreads) sample_row(Hybrid<Order> hybri
     const Roughness limits =
         roughness_for(bit_width(sorter.rank_at(0) ^ sorter.rank_at(kSamples - 1)));
     const int passes = varying_bytes(sorter);
-    const bool minds_gaps = passes <= kMostPassesForGaps;
-    const int rough_windows =
-        __syncthreads_count((minds_gaps && window_is_rough(sorter, limits.gap_tenths,
-                                                           Order::kStable && limits.minds_ties)) ||
-                            window_is_clumped(sorter, limits.affordable_bits));
-    const bool wants_radix = rough_windows * 100 > kSampleThreads * limits.most_percent ||
+    const auto are_many = [&](bool holds) {
+        return __syncthreads_count(holds) * 100 > kSampleThreads * limits.most_percent;
+    };
+    const bool is_rough =
+        window_is_rough(sorter, limits.gap_tenths, Order::kStable && limits.minds_ties);
+    const bool has_gaps = are_many(is_rough);
+    const bool wants_radix = are_many((is_rough && passes <= kMostPassesForGaps) ||
+                                      window_is_clumped(sorter, limits.affordable_bits)) ||
                              (passes > 0 && passes <= hybrid.most_radix_passes);
     const uint32_t tiles = hybrid.tiles_of(window.length);
 
     if (threadIdx.x == 0) {
         *hybrid.control = {};
         hybrid.control->wants_radix = wants_radix;
+        hybrid.control->has_gaps = has_gaps;
         hybrid.level(0).listed = wants_radix ? 0 : 1ull << 32 | tiles;
         Region<typename Order::Rank> root = {uint32_t(window.start), uint32_t(window.length)};
         root.cells =
@@ -112,7 +115,7 @@ template <class Order>
 __global__ void __launch_bounds__(kMostThreads, 1) count_root(Hybrid<Order> hybrid)
 {
     await_earlier_kernels();
-    if (hybrid.control->wants_radix)
+    if (hybrid.level(0).regions() == 0)
         return;
     const Window window = hybrid.root();
     const BlockShare share(window.length);

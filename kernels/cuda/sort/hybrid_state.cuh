@@ -119,6 +119,7 @@ struct HybridControl {
     uint32_t buckets; // may pass `most_buckets`, but the list never does
     uint32_t buckets_taken;
     uint32_t wants_radix;
+    bool has_gaps; // the keys are uneven within buckets too
 };
 
 template <class Order>

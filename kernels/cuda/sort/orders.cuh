@@ -71,14 +71,15 @@ struct StableOrder {
     using Rank = RankType;
     static constexpr bool kStable = true;
 
-    KeyWidth<Rank> width;
     KeyOrder<Rank> order;
     Rank bit_range;
+    KeyWidth<Rank> width;
     int low_bits; // below the range
 
     explicit StableOrder(const sb_problem &problem)
-        : width{int(problem.key_bytes)}, order(KeyOrder<Rank>::of(problem)),
-          bit_range(bit_range_of<Rank>(problem)), low_bits(width.spare_bits() + problem.begin_bit)
+        : order(KeyOrder<Rank>::of(problem)),
+          bit_range(bit_range_of<Rank>(problem)), width{int(problem.key_bytes)},
+          low_bits(width.spare_bits() + problem.begin_bit)
     {
         order.infinity <<= width.spare_bits();
     }

@@ -1,8 +1,8 @@
 // cuda/sample: a stable sample sort in two passes, whose speed hardly depends on the keys. It takes
 // dense rows of 32- or 64-bit keys, up to some tens of millions long.
 //
-// 1. A sample of each row is drawn and sorted. Evenly spaced keys of it are the splitters. A long
-//    row that proves to be in order is only copied.
+// 1. A sample of each row is drawn and sorted. Evenly spaced keys of it are the splitters,
+//    unless it shows a short cut (sample_splitters.cu).
 // 2. Each tile is ordered by bucket where it stands (sample_tiles.cu).
 // 3. Each bucket is gathered from the tiles and sorted on chip (sample_buckets.cu).
 // 4. The radix sort is a predicated fallback, for keys of few bits and for input built against the
@@ -12,7 +12,6 @@
 // thousands of buckets, where a scatter's runs would be too short.
 
 #include "kernels/cuda/common/catalog.cuh"
-#include "kernels/cuda/primitives/atomics.cuh"
 #include "kernels/cuda/sort/block_sort.cuh"
 #include "kernels/cuda/sort/digit_sort.cuh"
 #include "kernels/cuda/sort/sample_state.cuh"
@@ -23,7 +22,6 @@ namespace sortbench::sorting {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kPickingBlocks = 4; // on a multiprocessor
 
 template <class Key>
 __global__ void draw_sample(const __grid_constant__ SampleSort<Key> sort, Key *drawn)
@@ -41,84 +39,12 @@ __global__ void draw_sample(const __grid_constant__ SampleSort<Key> sort, Key *d
     drawn[at] = row.length ? in_global<Key>(input.keys)[row.from + source.place_of(number)] : 0;
 }
 
-// Copies the row, until some block finds that it is not in order after all.
-template <class Key, class Value>
-__device__ void copy_if_sorted(const SampleSort<Key> &sort)
-{
-    constexpr int kAtOnce = 32 / kWidestBytes<Key, Value>;
-    const Span row = sort.rows[0];
-    const Arrays from = arrays_from<Key>(sort.buffers.input, row.from, kValueBytes<Value>);
-    const Arrays to = arrays_from<Key>(sort.buffers.output, row.to, kValueBytes<Value>);
-    const auto is_unsorted = global_atomic(sort.flags->is_unsorted);
-    const uint32_t last = row.length - 1;
-    bool stops = false;
-    for (uint32_t first = blockIdx.x * kThreads * kAtOnce + threadIdx.x;
-         first < row.length && !stops; first += gridDim.x * kThreads * kAtOnce) {
-        Key keys[kAtOnce];
-        Key earlier[kAtOnce];
-        Value values[kAtOnce];
-#pragma unroll
-        for (int turn = 0; turn < kAtOnce; turn++) {
-            const uint32_t place = min(first + turn * kThreads, last);
-            keys[turn] = in_global<Key>(from.keys)[place];
-            earlier[turn] = in_global<Key>(from.keys)[max(place, 1u) - 1];
-            if constexpr (kValueBytes < Value >> 0)
-                values[turn] = from.values ? in_global<Value>(from.values)[place] : place;
-        }
-        stops = is_unsorted.load(memory_order_relaxed);
-#pragma unroll
-        for (int turn = 0; turn < kAtOnce; turn++) {
-            const uint32_t place = min(first + turn * kThreads, last);
-            in_global<Key>(to.keys)[place] = keys[turn];
-            if constexpr (kValueBytes < Value >> 0)
-                in_global<Value>(to.values)[place] = values[turn];
-            if (sort.order.rank(keys[turn]) < sort.order.rank(earlier[turn]))
-                is_unsorted.store(true, memory_order_relaxed);
-        }
-    }
-}
-
-// A long row skips both passes if it is in order already, or if its keys differ in only their low
-// two bytes, which the radix sort takes more quickly.
-template <class Key>
-__device__ void try_short_cuts(const SampleSort<Key> &sort)
-{
-    const uint32_t place = threadIdx.x * (sort.samples - 1) / (kThreads - 1);
-    const bool has_few_bits =
-        (sort.sample_rank(0, 0) ^ sort.sample_rank(0, sort.samples - 1)) < kDigits * kDigits;
-    const bool looks_sorted = __syncthreads_and(sort.sample_numbers[place] == int32_t(place));
-    if (blockIdx.x == 0 && threadIdx.x == 0) {
-        sort.flags->looks_sorted = looks_sorted;
-        sort.flags->wants_radix = sort.flags->is_declined = has_few_bits && !looks_sorted;
-    }
-    if (!looks_sorted)
-        return;
-    if (sort.bucket_layout.value_bytes == 0)
-        copy_if_sorted<Key, NoValue>(sort);
-    with_value_width(sort.bucket_layout.value_bytes,
-                     [&](auto value) { copy_if_sorted<Key, decltype(value)>(sort); });
-}
-
-template <class Key>
-__global__ void __launch_bounds__(kThreads, kPickingBlocks)
-    pick_splitters(const __grid_constant__ SampleSort<Key> sort)
-{
-    const uint64_t at = uint64_t(blockIdx.x) * kThreads + threadIdx.x;
-    const uint32_t row = at / sort.most.buckets;
-    const uint32_t bucket = at % sort.most.buckets;
-    await_earlier_kernels();
-    const uint32_t buckets = row < sort.rows.count ? sort.cuts_of(sort.rows[row]).buckets : 0;
-    if (bucket + 1 < buckets)
-        sort.splitters[at] = sort.pick_splitter(row, bucket, buckets);
-    if (sort.may_decline)
-        try_short_cuts(sort);
-}
-
 // The sizes of the two passes.
 struct Shape {
     int tile_threads;
     Cutting tiling;
     Cutting bucketing;
+    Cutting even_bucketing;
     DigitLayout bucket_layout;
     bool fits;
 };
@@ -163,6 +89,8 @@ Shape shape_for(const Job &job, int tile_threads, int bucket_threads)
     const uint32_t bucket_wave = wave_of(job, is_long ? kMostThreads : bucket_threads);
     shape.bucketing = {uint32_t(layout.items * bucket_fill_percent(n) / 100), kFewestBucketItems,
                        1u << (bit_width(bucket_wave) - 1)};
+    shape.even_bucketing = shape.bucketing;
+    shape.even_bucketing.most = uint32_t(layout.items * kEvenFillPercent / 100);
     const uint32_t buckets = shape.bucketing.pieces_of(n);
 
     const uint64_t row_bytes = uint64_t(n) * (key_bytes + value_bytes);
@@ -237,6 +165,7 @@ void plan_sample_sort(const Job &job, Plan &plan)
                             problem.rows == 1 && n >= kShortestDeclinedRow,
                             shape.tiling,
                             shape.bucketing,
+                            shape.even_bucketing,
                             {shape.tiling.pieces_of(n), 0, shape.bucketing.pieces_of(n)},
                             shape.bucket_layout};
     sort.whole = sort.cuts_for(n);
@@ -245,10 +174,10 @@ void plan_sample_sort(const Job &job, Plan &plan)
     sort.sample_numbers = plan.take<int32_t>(problem.rows * sort.samples);
     sort.flags = plan.take<SampleFlags>(1);
     const uint64_t count = problem.rows * sort.most.buckets;
-    const bool lists_splitters = sort.most.buckets > kMostUnlistedSplitters || sort.may_decline;
+    const bool lists_splitters = sort.most.buckets > kMostUnlistedSplitters || sort.has_short_cuts;
     if (lists_splitters)
         sort.splitters = plan.take<Splitter<Key>>(count);
-    plan.note_branch(shape.tile_threads + 4 * sort.may_decline +
+    plan.note_branch(shape.tile_threads + 4 * sort.has_short_cuts +
                      shape.bucket_layout.threads / kLanes);
 
     // The sample's sort, the table of runs and the fallback use the same scratch in turn.
@@ -261,13 +190,8 @@ void plan_sample_sort(const Job &job, Plan &plan)
     sort_sample(job, plan, sort);
     give_back();
     sort.runs = plan.take<Run>(problem.rows * sort.most.tiles * sort.runs_pitch());
-    if (lists_splitters) {
-        const uint64_t copiers = sort.may_decline ? kPickingBlocks * job.device.multiprocessors : 0;
-        plan.launch(
-            pick_splitters<Key>,
-            {std::max(divide_up<uint64_t>(count, kThreads), copiers), kThreads, 0, kDependent},
-            sort);
-    }
+    if (lists_splitters)
+        list_splitters(job, plan, sort);
     order_tiles(plan, sort, shape.tile_threads);
     sort_buckets(plan, sort);
     give_back();

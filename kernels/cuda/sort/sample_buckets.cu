@@ -148,13 +148,15 @@ __global__ void __launch_bounds__(kMostThreads, 1)
     const uint32_t bucket_number = blockIdx.x - row_number * sort.most.buckets;
     await_earlier_kernels();
     const Span row = sort.rows[row_number];
-    const RowCuts cuts = sort.cuts_of(row);
+    const bool is_even = sort.flags->is_even;
+    const RowCuts cuts = sort.cuts_of(row, is_even);
     if (__any_sync(kAllLanes, bucket_number >= cuts.buckets || sort.flags->skips_passes()))
         return;
 
     const GatherSource source(progress, layout);
     const Arrays from = arrays_from<Key>(sort.buffers.spare, row.to, layout.value_bytes);
-    const bool is_one_key = holds_one_key(sort, row_number, bucket_number, cuts.buckets);
+    const bool is_one_key =
+        holds_one_key(sort, row_number, bucket_number, cuts.buckets) && !is_even;
     const Bucket bucket = list_runs(sort, row_number, bucket_number, cuts, source.runs());
     const uint32_t most = layout.items;
     const bool is_sorted = __any_sync(kAllLanes, is_one_key || bucket.length == 0);

@@ -26,6 +26,7 @@ struct RowCuts {
     uint32_t tiles;
     uint32_t tile_items;
     uint32_t buckets;
+    uint32_t even_buckets; // which are fewer
 };
 
 // A bucket ends before its splitter. A key that equals it goes by its place in the row.
@@ -43,9 +44,10 @@ struct alignas(4) Run {
 
 struct alignas(16) SampleFlags {
     uint32_t wants_radix;
-    uint32_t is_declined; // the radix sort will be quicker
-    uint32_t looks_sorted;
     uint32_t is_unsorted;
+    bool is_declined; // the radix sort will be quicker
+    bool looks_sorted;
+    bool is_even;
 
     __device__ bool skips_passes() const
     {
@@ -60,9 +62,10 @@ struct SampleSort {
     Rows rows;
     bool writes_keys;
     bool is_stable;
-    bool may_decline;
+    bool has_short_cuts;
     Cutting tiling;
     Cutting bucketing;
+    Cutting even_bucketing;
     RowCuts most; // that any window needs
     DigitLayout bucket_layout;
 
@@ -80,12 +83,18 @@ struct SampleSort {
             return {};
         const uint32_t tiles = tiling.pieces_of(length);
         const uint32_t tile_items = divide_up(length, tiles * kWarpGroupItems) * kWarpGroupItems;
-        return {divide_up(length, tile_items), tile_items, bucketing.pieces_of(length)};
+        const uint32_t buckets = bucketing.pieces_of(length);
+        const uint32_t even = even_bucketing.pieces_of(length);
+        return {divide_up(length, tile_items), tile_items, buckets,
+                even < buckets ? even : buckets};
     }
 
-    __device__ RowCuts cuts_of(const Span &row) const
+    __device__ RowCuts cuts_of(const Span &row, bool is_even) const
     {
-        return row.length == rows.n ? whole : cuts_for(row.length);
+        RowCuts cuts = row.length == rows.n ? whole : cuts_for(row.length);
+        if (is_even)
+            cuts.buckets = cuts.even_buckets;
+        return cuts;
     }
 
     __host__ __device__ uint32_t runs_pitch() const
@@ -159,6 +168,9 @@ inline int tile_shared_bytes(int threads, uint32_t buckets, int items, int key_b
     return std::max(WarpCounters::bytes(threads, buckets + 1) + tree_nodes(buckets) * key_bytes,
                     items * std::max(key_bytes, value_bytes) + kSectorBytes);
 }
+
+template <class Key>
+void list_splitters(const Job &job, Plan &plan, const SampleSort<Key> &sort);
 
 template <class Key>
 void order_tiles(Plan &plan, const SampleSort<Key> &sort, int threads);

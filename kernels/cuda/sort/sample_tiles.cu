@@ -76,6 +76,31 @@ private:
     int levels_;
 };
 
+// Finds even keys' buckets by equal steps along the sample's range. Each rounding keeps the order.
+template <class Key>
+class EqualSteps {
+public:
+    __device__ EqualSteps(const SampleSort<Key> &sort, uint32_t buckets)
+        : smallest_(sort.sample_rank(0, 0)),
+          scale_(float(buckets) / float(sort.sample_rank(0, sort.samples - 1) - smallest_)),
+          last_(buckets - 1)
+    {
+    }
+
+    __device__ void find(const Key (&ranks)[kGroupItems], uint32_t (&buckets)[kGroupItems]) const
+    {
+#pragma unroll
+        for (int turn = 0; turn < kGroupItems; turn++)
+            buckets[turn] = min(
+                __float2uint_rz(float(max(ranks[turn], smallest_) - smallest_) * scale_), last_);
+    }
+
+private:
+    Key smallest_;
+    float scale_;
+    uint32_t last_;
+};
+
 // A thread keeps only its items' places. The keys are read again, from the L2, to be moved.
 template <class Key>
 class TileMover {
@@ -85,8 +110,9 @@ public:
     }
 
     // Items that pad the last group get a bucket past the last.
+    template <class Finder>
     __device__ void find_buckets(const StableOrder<Key> &order, const Key *keys,
-                                 const SplitterTree<Key> &tree, uint32_t buckets)
+                                 const Finder &finder, uint32_t buckets)
     {
         Key next[kGroupItems];
         load(keys, 0, next);
@@ -99,7 +125,7 @@ public:
                     ranks[turn] = rank_of(next[turn]);
             });
             load(keys, (group + 1) * kGroupItems, next);
-            tree.find(ranks, found);
+            finder.find(ranks, found);
 #pragma unroll
             for (int turn = 0; turn < kGroupItems; turn++)
                 found[turn] = share_.has(group * kGroupItems + turn) ? found[turn] : buckets;
@@ -234,7 +260,8 @@ __global__ void __launch_bounds__(kMostThreads, 1)
     const uint32_t tile_number = blockIdx.x - row_number * sort.most.tiles;
     await_earlier_kernels();
     const Span row = sort.rows[row_number];
-    const RowCuts cuts = sort.cuts_of(row);
+    const bool is_even = sort.flags->is_even;
+    const RowCuts cuts = sort.cuts_of(row, is_even);
     if (sort.flags->skips_passes() || tile_number >= cuts.tiles)
         return;
 
@@ -242,16 +269,22 @@ __global__ void __launch_bounds__(kMostThreads, 1)
     const int length = min(cuts.tile_items, uint32_t(row.length) - begin);
     const Arrays from = arrays_from<Key>(sort.buffers.input, row.from + begin, value_bytes);
     const Arrays to = arrays_from<Key>(sort.buffers.spare, row.to + begin, value_bytes);
-    SplitterTree<Key> tree(
-        reinterpret_cast<Key *>(&dynamic_shared<char>() +
-                                WarpCounters::bytes(blockDim.x, cuts.buckets + 1)),
-        cuts.buckets);
-    tree.build(sort, row_number, cuts.buckets,
-               int32_t(float(begin + length / 2) / float(row.length) * float(sort.samples)));
     WarpCounters::clear(cuts.buckets + 1);
-
     TileMover<Key> tile(length);
-    tile.find_buckets(sort.order, in_global<Key>(from.keys), tree, cuts.buckets);
+    const auto find_buckets = [&](const auto &finder) {
+        tile.find_buckets(sort.order, in_global<Key>(from.keys), finder, cuts.buckets);
+    };
+    if (is_even) {
+        find_buckets(EqualSteps<Key>(sort, cuts.buckets));
+    } else {
+        SplitterTree<Key> tree(
+            reinterpret_cast<Key *>(&dynamic_shared<char>() +
+                                    WarpCounters::bytes(blockDim.x, cuts.buckets + 1)),
+            cuts.buckets);
+        tree.build(sort, row_number, cuts.buckets,
+                   int32_t(float(begin + length / 2) / float(row.length) * float(sort.samples)));
+        find_buckets(tree);
+    }
     // Lanes that were served out of order leave the row to the fallback.
     if (!tile.find_places(WarpCounters(cuts.buckets + 1), sort.runs_of(row_number, tile_number),
                           sort.is_stable))

@@ -58,7 +58,10 @@ void tally_rows(const Job &job, Plan &plan);
 // ---- Longer rows
 
 uint64_t longest_grid_group_row(const Job &job);
-void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths);
+
+// `length_left` gets the length of a lone window that `lengths` leaves out, and otherwise 0.
+void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
+                     int32_t *length_left = nullptr);
 
 void grid_group_all_rows(const Job &job, Plan &plan);
 

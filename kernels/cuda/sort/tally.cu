@@ -15,16 +15,31 @@ constexpr int kThreads = 1024;
 constexpr int kMostGaps = kLongestTalliedChunk + 1;
 constexpr int kSearches = 8; // that a thread makes in step, so that their loads overlap
 
+// They end within the kernel's second line of parameters, since each line is a wait.
 template <class Rank>
 struct TallyParams {
     StableOrder<Rank> order;
     Arrays from;
     Arrays to;
+    Windows windows;
+    uint64_t stride;
+    uint64_t out_stride;
+    int n;
     int value_bytes;
-    Rows rows;
     int chunk_items;
     uint32_t row_chunks;
-    int levels; // of a tree that holds a chunk
+
+    __device__ Span row(uint32_t number) const
+    {
+        const Window window = windows.of(number, n);
+        return {number * stride + window.start, number * out_stride + window.start, window.length};
+    }
+
+    // Of a tree that holds a chunk.
+    __device__ int levels() const
+    {
+        return bit_width(chunk_items);
+    }
 };
 
 // Lives in shared memory. Node i has the children 2i and 2i + 1, so that a level has no bank
@@ -133,19 +148,15 @@ __device__ void load_keys(const TallyParams<Rank> &params, const Span &row, int 
 // A key that lies after the chunk also comes after its equals there, so its bound is one higher.
 // If that wraps round, it is before none of the chunk. Such keys, the chunk's own and those past
 // the end are counted with a bound of 0, which saves branches. Returns how many those are.
-template <class Rank>
-__device__ int count_keys(const TallyParams<Rank> &params, ChunkTree<Rank> &tree, int length,
-                          int begin, int first, const Rank (&bits)[kSearches])
+template <class Rank, class RankOf>
+__device__ int count_keys(const TallyParams<Rank> &params, RankOf rank_of, ChunkTree<Rank> &tree,
+                          int length, int begin, int first, const Rank (&bits)[kSearches])
 {
     Rank bounds[kSearches];
     int unwanted = 0;
-    params.order.with_ranks([&](auto rank_of) {
-#pragma unroll
-        for (int search = 0; search < kSearches; search++)
-            bounds[search] = rank_of(bits[search] << params.order.width.spare_bits());
-    });
 #pragma unroll
     for (int search = 0; search < kSearches; search++) {
+        bounds[search] = rank_of(bits[search] << params.order.width.spare_bits());
         const int index = first + search * kLanes;
         const bool is_later = index >= begin + params.chunk_items && index < length;
         if (index >= begin) {
@@ -153,7 +164,7 @@ __device__ int count_keys(const TallyParams<Rank> &params, ChunkTree<Rank> &tree
             unwanted += bounds[search] == 0;
         }
     }
-    tree.count(bounds, params.levels);
+    tree.count(bounds, params.levels());
     return unwanted;
 }
 
@@ -161,11 +172,11 @@ template <class Rank>
 __global__ void __launch_bounds__(kThreads) place_chunks(TallyParams<Rank> params)
 {
     __shared__ ChunkTree<Rank> tree;
-    const int begin = blockIdx.x % params.row_chunks * params.chunk_items;
     int first = warp_index() * kLanes * kSearches + lane_index();
-    const uint32_t row_number = blockIdx.x / params.row_chunks;
+    const uint32_t row_number = blockIdx.x < params.row_chunks ? 0 : blockIdx.x / params.row_chunks;
+    const int begin = (blockIdx.x - row_number * params.row_chunks) * params.chunk_items;
     await_earlier_kernels();
-    const Span row = params.rows[row_number];
+    const Span row = params.row(row_number);
     const int length = row.length;
     const int count = min(params.chunk_items, length - begin);
     if (count <= 0)
@@ -179,17 +190,19 @@ __global__ void __launch_bounds__(kThreads) place_chunks(TallyParams<Rank> param
         value = load_value(params.value_bytes, params.from, row.from, begin + threadIdx.x);
         own_bits = params.order.width.load(params.from.keys, row.from + begin + threadIdx.x);
     }
-    const int place_in_chunk = tree.build(params.order.rank(own_bits), count, params.levels);
+    const int place_in_chunk = tree.build(params.order.rank(own_bits), count, params.levels());
 
     int unwanted = 0;
-    while (first < length) {
-        unwanted += count_keys(params, tree, length, begin, first, bits);
-        first += kThreads * kSearches;
-        load_keys(params, row, first, bits);
-    }
+    params.order.with_ranks([&](auto rank_of) {
+        while (first < length) {
+            unwanted += count_keys(params, rank_of, tree, length, begin, first, bits);
+            first += kThreads * kSearches;
+            load_keys(params, row, first, bits);
+        }
+    });
     tree.uncount(unwanted);
     const uint64_t place =
-        row.to + place_in_chunk + tree.counted_before(place_in_chunk, params.levels);
+        row.to + place_in_chunk + tree.counted_before(place_in_chunk, params.levels());
     if (threadIdx.x < count) {
         if (params.to.keys)
             params.order.width.store(params.to.keys, place, own_bits);
@@ -208,11 +221,13 @@ void plan_tally(const Job &job, Plan &plan)
     const TallyParams<Rank> params = {StableOrder<Rank>(problem),
                                       input_of(job),
                                       output_of(job),
+                                      job.windows,
+                                      problem.stride,
+                                      problem.out_stride,
+                                      n,
                                       value_bytes_of(job),
-                                      rows_of(job),
                                       chunk_items,
-                                      uint32_t(divide_up(n, chunk_items)),
-                                      bit_width(chunk_items)};
+                                      uint32_t(divide_up(n, chunk_items))};
     plan.note_branch((chunk_items > kShortestTalliedChunk) + (chunk_items == kLongestTalliedChunk));
     plan.launch(place_chunks<Rank>, {problem.rows * params.row_chunks, kThreads, 0, kDependent},
                 params);

@@ -104,7 +104,7 @@ __device__ void write_best(const Segments<Key> &segments, const Segment &segment
 // Neighbouring groups take neighbouring segments if those are columns, and else pieces of one
 // segment.
 template <class Key>
-__global__ void __launch_bounds__(kThreads, sizeof(Key) < 8 ? 4 : 3)
+__global__ void __launch_bounds__(kThreads)
     reduce_pieces(Segments<Key> segments, ThreadGroups groups, Candidate<Key> *piece_bests)
 {
     await_earlier_kernels();
@@ -119,14 +119,16 @@ __global__ void __launch_bounds__(kThreads, sizeof(Key) < 8 ? 4 : 3)
     }
     const Piece piece = segments.piece(has_work ? segments[segment_number] : Segment{},
                                        piece_number, groups.pieces);
+    // Only these outlive the read, which needs all the registers.
+    const uint32_t first = piece.keys.length > 0 ? uint32_t(piece.first) : 0;
+    const uint64_t place = has_work ? segment_number * groups.pieces + piece_number : UINT64_MAX;
     Candidate<Key> best = groups.best(best_seen_by_thread(segments, piece.keys, groups));
-    if (!has_work || groups.member() != 0)
+    if (place == UINT64_MAX || groups.member() != 0)
         return;
     if (groups.pieces == 1)
-        return write_best(segments, segments[segment_number], best); // again, to save registers
-    if (piece.keys.length > 0)
-        best.index += uint32_t(piece.first);
-    piece_bests[segment_number * groups.pieces + piece_number] = best;
+        return write_best(segments, segments[place], best);
+    best.index += first;
+    piece_bests[place] = best;
 }
 
 template <class Key>

@@ -80,8 +80,6 @@ bool suits_cluster(const Job &job)
     const uint64_t segments = segment_count(problem);
     if (problem.inner > 1 || problem.ragged || problem.n <= kLongestUnclusteredSegment)
         return false;
-    if (!problem.sorted)
-        return segments <= kMostUnsortedClusters && problem.n > kLongestUnclusteredUnsorted;
     return segments < multiprocessors / kMultiprocessorsPerCluster ||
            (segments <= multiprocessors / kMultiprocessorsPerSmallCluster &&
             key_count(problem) <= kBusyKeys.on(job.device));
@@ -98,26 +96,33 @@ bool is_better_sieved(const Job &job)
         return true;
     if (problem.sorted && k > kLongestShortSegment && kSortedKeysPerWinner * k > problem.n)
         return true;
-    return segment_count(problem) >= kManySegments.on(job.device) &&
-           ((problem.sorted && problem.n <= kLongestShortSegment) ||
-            (problem.n <= kLongestSievedShortSegment &&
-             kShortSievedKeysPerWinner * k <= problem.n));
+    return problem.sorted && problem.n <= kLongestShortSegment &&
+           segment_count(problem) >= kManySegments.on(job.device);
 }
 
-// Elsewhere the filter wins, unless its blocks are too few to read as fast as the device could.
+// Elsewhere the filter has less to do for each job and winner, but the sieve reads evenly with the
+// whole device. Costs are in bytes that a multiprocessor reads in the time, at its share of the
+// memory's speed.
 bool suits_filter(const Job &job)
 {
     const sb_problem &problem = job.problem;
     const FilterConfig config = configure_filter(job);
+    if (config.threads == 0)
+        return false;
+    const uint64_t multiprocessors = job.device.multiprocessors;
+    const uint64_t k = most_winners(problem);
     const uint64_t block_bytes = problem.n * problem.key_bytes >> config.shares_shift;
-    const uint64_t affordable =
-        key_count(problem) * problem.key_bytes / kSaturatingThreads.on(job.device) *
-            config.threads +
-        kFilterLeadBytes +
-        kFilterLeadBytesPerWinner * std::min(most_winners(problem), kMostFilterLeadWinners);
-    if (block_bytes <= affordable && !is_better_sieved(job))
+    const uint64_t waves =
+        divide_up(segment_count(problem) << config.shares_shift, multiprocessors);
+    const uint64_t filter_cost = std::max(block_bytes * kFairShareThreads / config.threads,
+                                          waves * block_bytes * kBusiestCostPercent / 100) +
+                                 waves * kFilterBlockCost;
+    const uint64_t sieve_cost = key_count(problem) * problem.key_bytes / multiprocessors +
+                                kSieveJobCost + kSieveWinnerCost * std::min(k, kMostCostedWinners) +
+                                kSieveWaveWinnerCost * k * waves;
+    if (filter_cost <= sieve_cost && !is_better_sieved(job))
         return true;
-    return block_bytes <= kLeadOverSelect * affordable && kSieve.refuses(job);
+    return filter_cost <= kLeadOverSelect * sieve_cost && kSieve.refuses(job);
 }
 
 } // namespace

@@ -149,7 +149,8 @@ __device__ void write_best_listed(const Segments<Key> &segments, const Segment &
     for (uint32_t round = 0; round < kListedPerLane; round++) {
         const bool is_listed = round * lanes + lane < count;
         mine[round].index = is_listed ? list[round * lanes + lane].index : Candidate<Key>::kNoIndex;
-        keys[round] = is_listed ? view.keys[mine[round].index * view.stride] : last_key(view.order);
+        keys[round] = is_listed ? in_global<Key>(view.keys)[mine[round].index * view.stride]
+                                : last_key(view.order);
     }
 #pragma unroll
     for (uint32_t round = 0; round < kListedPerLane; round++) {
@@ -160,13 +161,19 @@ __device__ void write_best_listed(const Segments<Key> &segments, const Segment &
 
     // The last round is seldom needed, so the others do not wait for it.
     static_assert(kListedPerLane == 3);
-    uint32_t places[kListedPerLane] = {};
+    float better[2] = {}; // the comparisons keep the integer units busy
 #pragma unroll 1
-    for (uint32_t first = 0; first < count; first += Quad<Key>::kSize) {
-        const Quad<Key> others = Quad<Key>::at(list, first);
-        places[0] += others.count_better(mine[0]);
-        places[1] += others.count_better(mine[1]);
+    for (const Candidate<Key> *first = list; first < list + count; first += Quad<Key>::kSize) {
+        const Quad<Key> others = Quad<Key>::at(first, 0);
+#pragma unroll
+        for (const Candidate<Key> &other : others.candidates) {
+            if (other < mine[0])
+                better[0] += 1;
+            if (other < mine[1])
+                better[1] += 1;
+        }
     }
+    uint32_t places[kListedPerLane] = {uint32_t(better[0]), uint32_t(better[1])};
     if (2 * lanes + lane < count)
         places[2] = place_of(mine[2], list, 0, count);
 #pragma unroll
@@ -176,7 +183,7 @@ __device__ void write_best_listed(const Segments<Key> &segments, const Segment &
 }
 
 template <class Key, int kVectors>
-__global__ void __launch_bounds__(kThreads, 8)
+__global__ void __launch_bounds__(kThreads, sizeof(Key) * kVectors < 64 ? 8 : 7)
     warp_topk(Segments<Key> segments, int lanes_shift, uint32_t winners)
 {
     __shared__ Quad<Key> lists[kThreads * kListedPerLane / Quad<Key>::kSize];
@@ -206,7 +213,7 @@ __global__ void __launch_bounds__(kThreads, 8)
         list[place++].index = keys.place_of(__ffs(chosen) - 1) - view.lead;
     __syncwarp();
     write_best_listed(segments, segment, view, list, listed.total, winners, lanes);
-    if (segment_number < segments.count)
+    if ((!segments.are_whole_rows || winners < segments.k) && segment_number < segments.count)
         segments.pad(segment, keys.lane, lanes);
 }
 
