@@ -7,8 +7,9 @@ add_library(harness STATIC ${sources})
 target_include_directories(harness PUBLIC
   common define measure record drive present . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(harness PUBLIC SB_VERSION="${PROJECT_VERSION}")
-# A fused multiply-add would make generated keys differ between machines.
-target_compile_options(harness PRIVATE -ffp-contract=off)
+# A fused multiply-add would make generated keys differ between machines, and errno would keep their
+# square roots out of vectors.
+target_compile_options(harness PRIVATE -ffp-contract=off -fno-math-errno)
 target_link_libraries(harness PUBLIC
   sortbench_plugin_header PkgConfig::harness_libraries OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 

@@ -154,7 +154,7 @@ uint64_t sb_timestamp_key(const sb_draw *draw)
 
 uint64_t sb_price_key(const sb_draw *draw)
 {
-    const double cents = floor(2000 * sb_portable_exp(sb_standard_normal(draw->word)) + 0.5);
+    const double cents = floor(2000 * sb_portable_exp(draw->normal) + 0.5);
     return sb_key_from_double(draw->type, draw->type->kind == SB_KEY_FLOAT ? cents / 100 : cents);
 }
 
@@ -196,7 +196,7 @@ static double as_bf16(double value)
 uint64_t sb_probability_key(const sb_draw *draw)
 {
     const double deviation = 2.5;
-    const double logit = as_bf16(deviation * sb_standard_normal(draw->word));
+    const double logit = as_bf16(deviation * draw->normal);
     const double share_of_mean = sb_portable_exp(logit - deviation * deviation / 2);
     return key_of_positive_real(draw->type, share_of_mean / (double)draw->length);
 }

@@ -28,7 +28,7 @@ static uint64_t normal_key(const sb_draw *draw)
 {
     const sb_type *type = draw->type;
     const double mean = type->kind == SB_KEY_UNSIGNED ? (double)sb_sign_bit(type) : 0;
-    return sb_key_from_double(type, mean + deviation_of(type) * sb_standard_normal(draw->word));
+    return sb_key_from_double(type, mean + deviation_of(type) * draw->normal);
 }
 
 static uint64_t zipf_key(const sb_draw *draw)
@@ -114,7 +114,7 @@ static uint64_t masked_key(const sb_draw *draw)
 
 static uint64_t relu_key(const sb_draw *draw)
 {
-    const double value = deviation_of(draw->type) * sb_standard_normal(draw->word);
+    const double value = deviation_of(draw->type) * draw->normal;
     return value > 0 ? sb_key_from_double(draw->type, value) : 0;
 }
 
@@ -151,7 +151,7 @@ static uint64_t special_key(const sb_draw *draw)
 const sb_distribution sb_distributions[] = {
     {"uniform|random", NULL, "every bit random for integers; [-1, 1) for floats", uniform_key},
     {"normal|gaussian", NULL, "mean 0, deviation 1; integers: mid-range, 1/16 of the range",
-     normal_key},
+     normal_key, true},
     {"zipf|zipfian", NULL, "whole numbers from 1 to at most 2^24, with chance 1/value", zipf_key},
     {"entropy", "E", "the AND of 1 to 5 random words: E = 1, 0.811, 0.544, 0.337 or 0.201",
      entropy_key},
@@ -165,8 +165,8 @@ const sb_distribution sb_distributions[] = {
     {"sawtooth", NULL, "16 rising runs in each row", sawtooth_key},
     {"narrow", NULL, "shuffled keys that share their top bits, distinct while the dtype allows",
      narrow_key},
-    {"masked", NULL, "90% the lowest value (-inf for floats), the rest normal", masked_key},
-    {"relu", NULL, "normal about 0, with the negative half set to 0", relu_key},
+    {"masked", NULL, "90% the lowest value (-inf for floats), the rest normal", masked_key, true},
+    {"relu", NULL, "normal about 0, with the negative half set to 0", relu_key, true},
     {"special", NULL, "extremes, both zeros, infinities, NaNs and subnormals", special_key},
     {"splat-depth", NULL, "f32 depths of points on clustered surfaces", sb_splat_depth_key},
     {"splat-tile", NULL, "45 bits: one of 8160 unevenly used tiles above such a depth's 32 bits",
@@ -176,11 +176,11 @@ const sb_distribution sb_distributions[] = {
      sb_graph_edge_key},
     {"timestamps", NULL, "nanoseconds since 1970, within one day, in whole microseconds",
      sb_timestamp_key},
-    {"prices", NULL, "log-normal, rounded to hundredths", sb_price_key},
+    {"prices", NULL, "log-normal, rounded to hundredths", sb_price_key, true},
     {"tokens", NULL, "151936 ids with Zipf's frequencies, in no order", sb_token_key},
     {"experts", NULL, "ids from 0 to 255", sb_expert_key},
     {"foreign-keys", NULL, "ids from 0 to below n/4", sb_foreign_key},
-    {"probabilities", NULL, "a softmax of bf16 logits", sb_probability_key},
+    {"probabilities", NULL, "a softmax of bf16 logits", sb_probability_key, true},
     {"nans", "N", "one key in N is a NaN, of either sign and any payload", sb_nans_key},
     {"zeros", NULL, "+0 and -0 mixed across the k-th place", sb_zeros_key},
     {"subnormals", NULL, "only subnormals, of both signs", sb_subnormals_key},

@@ -18,6 +18,7 @@ typedef struct sb_draw {
     uint64_t position;     /* along the segment */
     uint64_t length;       /* of the segment */
     uint64_t segment;
+    double normal; /* standard, and made from `word`, if the distribution needs it */
 } sb_draw;
 
 typedef struct sb_distribution {
@@ -25,6 +26,7 @@ typedef struct sb_distribution {
     const char *parameter_name; /* "N" for few:N; NULL if it takes none */
     const char *description;
     uint64_t (*key)(const sb_draw *draw); /* NULL for `mix`, which makes whole segments */
+    bool needs_normal;
 } sb_distribution;
 
 /* Ends in an entry with no spellings. */

@@ -5,6 +5,7 @@
 #include "cases/payload.h"
 #include "input/array_file.h"
 #include "input/distributions.h"
+#include "input/variates.h"
 
 #include <string.h>
 
@@ -12,7 +13,7 @@ enum { BLOCK_ITEMS = 1 << 13 };
 
 typedef struct generator {
     sb_draw draw;
-    uint64_t (*key)(const sb_draw *draw);
+    const sb_distribution *distribution;
     const int64_t *offsets;
     void *keys;
 } generator;
@@ -25,10 +26,21 @@ static void fill_run(const generator *maker, uint64_t segment, uint64_t start, u
     draw.length = length;
     draw.segment = segment;
     draw.segment_word = sb_random_at(~draw.case_word + draw.variation, segment);
-    for (uint64_t element = first; element < end; element++) {
-        draw.position = element - start;
-        draw.word = sb_random_at(draw.segment_word, draw.position);
-        sb_put(maker->keys, element, draw.type->bytes, maker->key(&draw));
+    const sb_distribution distribution = *maker->distribution;
+    for (; first < end; first += SB_MOST_NORMALS) {
+        const size_t count = SB_MIN(end - first, SB_MOST_NORMALS);
+        uint64_t words[SB_MOST_NORMALS];
+        double normals[SB_MOST_NORMALS];
+        for (size_t i = 0; i < count; i++)
+            words[i] = sb_random_at(draw.segment_word, first - start + i);
+        if (distribution.needs_normal)
+            sb_standard_normals(words, count, normals);
+        for (size_t i = 0; i < count; i++) {
+            draw.position = first - start + i;
+            draw.word = words[i];
+            draw.normal = distribution.needs_normal ? normals[i] : 0;
+            sb_put(maker->keys, first + i, draw.type->bytes, distribution.key(&draw));
+        }
     }
 }
 
@@ -109,7 +121,7 @@ static bool draw_rows(const sb_case *subject, const sb_problem *problem, const i
     const generator maker = {
         .draw = {problem, &sb_types[problem->dtype], chosen.parameter, sb_random_at(seed, 0),
                  variation},
-        .key = chosen.distribution->key,
+        .distribution = chosen.distribution,
         .offsets = offsets,
         .keys = keys,
     };

@@ -289,10 +289,10 @@ bool sb_workload_has_nan(const sb_workload *workload)
         return false;
     if (!sb_is_padded(problem))
         return span_has_nan(workload, (sb_span){0, problem->items});
-    for (uint64_t row = 0; row < problem->rows; row++) {
-        if (span_has_nan(workload,
-                         sb_row_span(problem, workload->host_offsets.values, row, SB_INPUT)))
-            return true;
-    }
-    return false;
+    bool has_nan = false;
+#pragma omp parallel for reduction(| : has_nan) if (problem->rows > 1 && problem->items > SB_MIB)
+    for (uint64_t row = 0; row < problem->rows; row++)
+        has_nan |= span_has_nan(workload,
+                                sb_row_span(problem, workload->host_offsets.values, row, SB_INPUT));
+    return has_nan;
 }
