@@ -1,6 +1,7 @@
 # cpu/auto against vqsort and std::partial_sort, which use one thread. Threads 0 is every core.
+# The Python package adds NumPy: `--kernel cpu/numpy`.
 name: cpu
-max-time: 0.5s
+max-time: 0.2s
 defaults:
   kernels: [cpu/auto, cpu/vqsort]
   op: sort
@@ -17,3 +18,8 @@ sweeps:
   - dtype: u32
     n: [2^10, 2^18]
     dist: [uniform, sorted, zipf, "entropy:0.201", "few:1000", "few:16", masked, equal]
+
+  # Larger arrays, and the keys of applications.
+  - {dtype: [u32, f64], n: 2^20, dist: [uniform, "few:1000", organ-pipe, prices, tokens]}
+  - {dtype: f64, n: [2^10, 2^14], dist: [normal, foreign-keys]}
+  - {op: argsort, dtype: [f32, i64], n: [2^10, 2^18], dist: [normal, tokens], kernels: cpu/auto}
