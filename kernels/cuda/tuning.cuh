@@ -1,9 +1,9 @@
 // The tuning table: each number that timing chose, with its reason. Sizes that a kernel's data
 // layout fixes stay beside that layout.
 //
-// All were measured on an H100, and every kernel fits 64 registers a thread unless it says so. A
-// limit whose reason is the size of the device is scaled to the device in hand. The scaling follows
-// from the reason, and has not been timed on other cards.
+// All were measured on an H100 or H200, and every kernel fits 64 registers a thread unless it says
+// so. A limit whose reason is the size of the device is scaled to the device in hand. The scaling
+// follows from the reason, and has not been timed on other cards.
 #pragma once
 
 #include "kernels/cuda/primitives/intrinsics.cuh"
@@ -67,8 +67,8 @@ constexpr ByMultiprocessors fewest_batch_items(int key_bytes)
     return {key_bytes == 4 ? 1u << 20 : 1u << 22};
 }
 
-// Each row costs the hybrid five launches, so it takes more rows than this only if they are long.
-// On an H100 every shorter row fits a grid group.
+// Each row costs the hybrid five or six launches, so it takes more rows than this only if they are
+// long. On an H100 every shorter row fits a grid group.
 constexpr uint64_t kMostHybridRows = 32;
 constexpr uint64_t kShortestLoneRow = 1 << 20;
 
@@ -126,7 +126,7 @@ constexpr int kCommonDigitLanes = 10;
 
 // Interpolation fails on a row of wide range if this many threads hold two keys that differ in only
 // their low bits. Shorter rows have too few counters to sort quickly by digits, and the test would
-// cost rows that fill a multiprocessor 4%.
+// slow rows that fill a multiprocessor.
 constexpr int kClumpBits = 12;
 constexpr int kFewestClumpedThreads = 16;
 constexpr int kFewestClumpedRangeBits = 27;
@@ -304,9 +304,9 @@ constexpr int kMostPassesForGaps = 5;
 
 // When the sample sends the row to the radix sort.
 struct Roughness {
-    int gap_tenths;      // a window is rough if one gap spans this much of it
+    int gap_tenths;      // a stretch of the sample is rough if one gap spans this much of it
     int affordable_bits; // of the range, that the first levels can part
-    int most_percent;    // of the windows that may be rough or clumped
+    int most_percent;    // of the stretches that may be rough or clumped
     bool minds_ties;     // if the keys have values
 };
 
@@ -438,7 +438,9 @@ constexpr double kTopVectorsPerThread = 16;
 constexpr double kStreamThreadsFactor = 1.33;
 constexpr uint64_t kResidentThreads = 1024; // on a multiprocessor, as registers allow
 
-// With more keys, `warp` and `network` are quicker, since they share a warp among segments.
+// ---- Choices of `auto`: tournament, filter and resident
+
+// Beyond the most keys, `warp` and `network` are quicker, since they share a warp among segments.
 constexpr uint64_t kFewestTournamentKeys = 128; // that a warp's fixed costs amount to
 constexpr ByMultiprocessors kMostTournamentKeys = {4 << 20};
 constexpr uint64_t kLongestNetworkTournament = 48; // the network is quicker on such segments
@@ -447,7 +449,8 @@ constexpr uint64_t kShortestBusyTournament = 140; // of 2-byte keys, where it wi
 
 // The filter against the sieve, fitted to both on a thousand random shapes. This many of the
 // filter's threads read at a multiprocessor's share of the memory's speed. One with more blocks
-// than the others reads faster than its share, once they have ended.
+// than the others reads faster than its share, once they have ended. A cost is the bytes that a
+// multiprocessor would read in the time.
 constexpr uint64_t kFairShareThreads = 384;
 constexpr uint64_t kBusiestCostPercent = 60;
 constexpr uint64_t kFilterBlockCost = 15 << 10; // its sample, and choosing from its list

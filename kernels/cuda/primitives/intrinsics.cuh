@@ -1,4 +1,4 @@
-// The seam to the hardware and the compiler: all inline PTX, and what only some architectures have.
+// The seam to the hardware and the compiler: single instructions, and ways to steer the optimiser.
 #pragma once
 
 #include "kernels/cuda/common/job.cuh"

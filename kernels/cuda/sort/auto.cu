@@ -6,7 +6,7 @@
 namespace sortbench::sorting {
 namespace {
 
-// Two passes by bytes are always quicker than its two, and in a batch three are.
+// Keys that the radix sort takes in two passes are quicker there, and in a batch so are three.
 bool prefers_sample_sort(const Job &job)
 {
     const sb_problem &problem = job.problem;

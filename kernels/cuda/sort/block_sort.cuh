@@ -1,7 +1,8 @@
 // A block sorts keys, and their values, on chip.
 //
-// Keys without values are sorted as ranks. Indexed keys are sorted as one word each, the rank
-// followed by the position, and the keys and values are then gathered through shared memory.
+// Keys without values are sorted as ranks. Keys whose ties must keep their order are Indexed: each
+// is sorted as one word, the rank followed by the position, and the keys and values are then
+// gathered through shared memory.
 //
 // A source's items are in `arrays` from `start` on, and item 0 has `first_index` if the values are
 // indices. A source that is not contiguous has `locate`, which turns item numbers into places.

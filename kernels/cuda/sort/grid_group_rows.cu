@@ -110,8 +110,8 @@ int most_bytewise_bits(const Job &job)
     return kDigitBits * (is_small(job) && needs_stability(job) ? 3 : 2);
 }
 
-// Keys of so few bits get no list. Buckets much longer than a
-// tile are not taken, as the whole device would wait for their blocks.
+// Keys that are sure to be sorted by bytes get no list of buckets. Buckets much longer than a tile
+// are not taken, as the whole device would wait for their blocks.
 Spans take_buckets(const Job &job, Plan &plan, const Tiles &tiles)
 {
     const bool is_bytewise =

@@ -8,7 +8,7 @@
 //    how many levels there are.
 // 3. Blocks sort the buckets (hybrid_finish.cu).
 // 4. The radix sort is a predicated fallback, for keys that are uneven at every scale or vary in
-//    only a few bytes.
+//    only a few bytes, and for input that overflows the list of buckets.
 //
 // Even keys take one read, one or two moves and the final sort; skewed keys one more read a level.
 // Keys move stably if they have values or a bit range, and else in any order. It takes dense rows
@@ -233,8 +233,7 @@ uint32_t root_cells_for(const Job &job)
 template <class Order>
 void take_tables(Hybrid<Order> &hybrid, Plan &plan)
 {
-    // Input would have to be built against the splitter to need more; the radix sort then takes
-    // over.
+    // Only input built against the splits needs more, and the radix sort then takes over.
     constexpr uint32_t kMostBucketsPerFullOne = 8;
     hybrid.most_regions = hybrid.n / hybrid.bucket_sizes.usual;
     hybrid.most_tiles = hybrid.n / hybrid.tile_items + hybrid.most_regions;

@@ -8,9 +8,10 @@ namespace {
 
 constexpr int kSamples = kSampleThreads * kThreadWords;
 
-// Equal cells divide keys well only if they are spread evenly at a small scale. A window of sorted
-// samples is rough if it holds several values and yet one gap spans much of it. Ties among
-// many values count too if asked: they crowd the buckets' bins, where positions must break them.
+// Equal cells divide keys well only if they are spread evenly at a small scale. Each thread has a
+// window of the sorted sample, which has nothing to do with a padded row's. It is rough if it holds
+// several different keys and yet one gap spans much of it. Ties among such keys count too if asked:
+// they crowd the buckets' bins, where positions must break them.
 template <class Sorter>
 __device__ bool window_is_rough(const Sorter &sorter, int gap_tenths, bool minds_ties)
 {
@@ -29,8 +30,8 @@ __device__ bool window_is_rough(const Sorter &sorter, int gap_tenths, bool minds
     return gaps >= kFewestGaps && (has_wide_gap || (has_ties && minds_ties));
 }
 
-// A window is also a bad sign if it lies in a large clump of different keys, which the first levels
-// could not part.
+// Such a window is also a bad sign if it lies in a large clump of different keys, which the first
+// levels could not part.
 template <class Sorter>
 __device__ bool window_is_clumped(const Sorter &sorter, int affordable_bits)
 {

@@ -5,8 +5,8 @@
 //    unless it shows a short cut (sample_splitters.cu).
 // 2. Each tile is ordered by bucket where it stands (sample_tiles.cu).
 // 3. Each bucket is gathered from the tiles and sorted on chip (sample_buckets.cu).
-// 4. The radix sort is a predicated fallback, for keys of few bits and for input built against the
-//    sample.
+// 4. The radix sort is a predicated fallback, for keys of few bits, for input built against the
+//    sample, and for a tile whose order fails its check (warp_counters.cuh).
 //
 // Gathering needs no counts beforehand, and all writes are in long stretches. So one pass can make
 // thousands of buckets, where a scatter's runs would be too short.

@@ -3,8 +3,8 @@
 // from the tile's first half counts in the low halves, and one from its second in the high.
 //
 // One atomic addition tells an item how many earlier ones of its warp have its digit. That is right
-// only if lanes that meet at one counter are served in lane order. NVIDIA's GPUs do so, but do not
-// promise it, so callers check the order.
+// only if lanes that meet at one counter are served in lane order. An H100 does so, but CUDA
+// does not promise it, so callers check the order.
 #pragma once
 
 #include "kernels/cuda/sort/tile_share.cuh"

@@ -315,7 +315,7 @@ private:
 template <class Order>
 constexpr bool kPrefetches = std::is_same_v<Order, KeysOnlyOrder<uint32_t>>;
 
-// Padded calls have a kernel of their own, since a few more instructions slow this one by a tenth.
+// Padded calls have a kernel of their own, since even a few more instructions slow this one.
 template <class Order, bool IsPadded>
 __global__ void __launch_bounds__(kWarps *kLanes, 7) sort_warp_rows(WarpRows rows, Order order)
 {

@@ -1,7 +1,7 @@
 // cuda/network: top-k of many short segments in one read, by sorting networks in registers. k is at
 // most 256, and n at most 32768.
 //
-// A sub-warp of 1 to 32 lanes holds the best keys so far in order, eight to a lane. It sorts as
+// A sub-warp of 1 to 32 lanes holds the best keys so far in order, kLaneKeys to a lane. It sorts as
 // many new keys, keeps the better of each mirrored pair, and merges. The work for a key grows with
 // k, but a segment costs next to nothing more, and no input is slower than another.
 

@@ -1,4 +1,4 @@
-// Builds a pyramid: one read of the keys, then one of each level, with no branch on the data.
+// Builds a pyramid: one read of the keys, then one of each level, with no branch on the keys.
 
 #include "kernels/cuda/topk/pyramid.cuh"
 

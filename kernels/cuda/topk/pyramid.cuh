@@ -90,8 +90,8 @@ __device__ void write_group_bests(const View<Key> &view, int group_shift, Key *b
     }
 }
 
-// Takes the levels from the scratch and plans their building. The
-// first kernel also zeroes one of `counters` for each segment, if they are not null.
+// Takes the levels from the scratch and plans their building. The first kernel also zeroes one of
+// `counters` for each segment, if they are not null.
 template <class Key>
 void build_pyramid(const Job &job, Plan &plan, const PyramidShape &shape, uint32_t *counters,
                    Pyramid<Key> &pyramid);

@@ -1,7 +1,8 @@
-// cuda/resident: top-k of floats in one read and one launch, with as few steps as can be. A block,
-// or a cluster of them, holds a contiguous segment in its registers, 32 keys a thread at most.
+// cuda/resident: top-k of floats in one launch and one read of memory. A block, or a cluster of
+// them, loads a whole contiguous segment at once, 32 keys a thread at most. Only their bins stay in
+// registers, and the keys that matter are read again from the cache.
 //
-// 1. One histogram, whose bins need no look at the keys, finds the bin that holds the k-th key.
+// 1. One histogram, whose bins are the same for any keys, finds the bin that holds the k-th key.
 //    Keys in better bins are winners, and those in that bin are undecided.
 // 2. While too many are undecided, another histogram spreads just those, by rank and then by index.
 // 3. Unsorted winners are written at once. The undecided, and winners that must be sorted, are

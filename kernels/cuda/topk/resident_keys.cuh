@@ -12,8 +12,8 @@ enum class Format { kF32, kF16, kBf16 };
 template <Format kFormat>
 using KeyOf = std::conditional_t<kFormat == Format::kF32, uint32_t, uint16_t>;
 
-// A key's bin is the top bits of the nearest f16, in the order of ranks. So the bins need no look
-// at the keys, and are as fine as they can be from 2^-14 to 2^16.
+// A key's bin is the top bits of the nearest f16, in the order of ranks. So the keys' range need
+// not be known, and the bins are as fine as they can be from 2^-14 to 2^16.
 template <Format kFormat>
 class FloatBins {
 public:

@@ -6,15 +6,15 @@
 // those, so it is a bound, and only groups whose best passes it can hold a winner.
 //
 // 1. Build a pyramid: the group bests, the bests of groups of those, and so on (pyramid.cuh). With
-//    many segments, each block builds its segment's only level in shared memory. With few, the
-//    whole device builds the levels first.
+//    many or short segments, each block builds its segment's only level in shared memory. With a
+//    few long ones, the whole device builds the levels first, in a launch for each.
 // 2. A block finds the bound on the top level, and descends. On each level it reads only the groups
 //    still listed, and lists the entries that pass. For keys in random order about k do. If more
 //    pass than the list holds, a radix select on that level tightens the bound.
 // 3. It sorts the last list in shared memory and writes the first k.
 //
-// Several blocks may share step 2. Only a segment's whole aligned vectors are sieved; the few loose
-// keys at its ends join the last list.
+// Several blocks may share step 2, and a further launch then sorts their pooled lists. Only a
+// segment's whole aligned vectors are sieved; the few loose keys at its ends join the last list.
 
 #include "kernels/cuda/topk/sieve.cuh"
 
@@ -251,6 +251,7 @@ __global__ void __launch_bounds__(kMostThreads)
         kStrided ? LooseKeys{} : LooseKeys::of(job.segments.keys + segment.start, segment.length);
     Workspace<Key> space = lay_out<Key>(job.config);
     Descent<Key, kStrided> descent(job, space, segment, loose, segment_number);
+    // The offsets and windows were safe to read: the pyramid's first launch is not a dependent one.
     await_earlier_kernels();
 
     uint32_t count = role == Role::kMerge ? job.pool_counts[segment_number] : capacity + 1;

@@ -1,6 +1,6 @@
 // cuda/split: top-k of ragged rows that are nearly all tiny, for k up to 32. A warp takes 32 rows.
-// Each lane sorts its own row if that is tiny, and the whole warp then does each short one in turn.
-// The long ones are listed, and the filter gives each of those a block.
+// Each lane sorts its own row if that is tiny (up to 8 keys), and the whole warp then does each
+// short one (up to 1024) in turn. The long ones are listed, and left to the filter.
 
 #include "kernels/cuda/topk/split.cuh"
 

@@ -2,7 +2,7 @@
 // segment in registers. k is at most 32, and a lane holds at most 32 keys.
 //
 // Each lane finds the best of its even keys and of its odd keys. The k-th best of those bounds the
-// winners, and about 1.4 k keys pass it at most. They are listed in shared memory, where each is
+// winners, and usually up to 1.4 k keys pass it. They are listed in shared memory, where each is
 // ranked by comparing it with the rest. If more pass than the list holds, bisection on the rank and
 // then on the index finds a bound that fits.
 
