@@ -1,12 +1,12 @@
 /*
- * The partition sort of one long dense row of 4- or 8-byte keys: a sample sort in three passes over
- * memory for any key width. A sample gives a map from keys to buckets that fit on chip (see
+ * The partition sort of one long dense row of 4- or 8-byte keys, in three passes over memory for
+ * any key width. Interpolating in a sample's histogram maps keys to buckets that fit on chip (see
  * buckets.inc). The first pass moves the keys into batches of neighbouring buckets, the second into
  * the buckets, and the third sorts each bucket.
  *
  * Bare keys need no stable ranking. Keys with values take two stable passes of the radix sort, by
  * the lower and upper half of the bucket's number. Whether the keys spread evenly enough is decided
- * on the device, and a radix sort is queued behind as a predicated fallback.
+ * on the device, and another sort is queued behind as a predicated fallback (fallback.inc).
  */
 #include "strategies.h"
 

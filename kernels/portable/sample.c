@@ -21,7 +21,7 @@ static void give_each_row(portable_step *step, uint64_t groups)
     step->groups = step->pass.rows * groups;
 }
 
-/* A count that only the device knows. A fallback's is all or nothing. */
+/* One row whose length only the device knows. A fallback's is no such case, being n or 0. */
 static bool is_lone_window(const portable_step *job)
 {
     return job->pass.rows == 1 && job->pass.flags & HAS_LENGTHS && !job->is_fallback;
@@ -157,7 +157,7 @@ typedef struct cutting {
     uint32_t buckets;
     uint32_t batch_bits;
     uint32_t batches;
-    uint32_t longest_split_once; /* of a window whose bound needs two splits; or 0 */
+    uint32_t longest_split_once; /* of a window, where n needs two splits; or 0 */
 } cutting;
 
 static bool tallies_draws(const portable_device *device, const portable_step *job,

@@ -1,4 +1,4 @@
-/* The tuning table. It was measured on an H100, and serves every GPU. */
+/* The tuning table. It was measured on an H100 and an H200, and serves every GPU. */
 #include "tuning.h"
 
 #include <stddef.h>
@@ -38,7 +38,7 @@ static const portable_tuning gpu_tuning = {
     .partition = {
         .count = {512, 16},
         .search = {64, 1},        /* a bisection only waits for memory, so it is spread thin */
-        .scatter = {256, 24},     /* as long as fits: each run written costs about 130 bytes */
+        .scatter = {256, 24},     /* as long as fits: each run written has a fixed cost */
         .finish = {512, 15},      /* with more items, two groups no longer fit the registers */
         .shortest_row = 1U << 22, /* for auto: below it, the fallback's idle launches cost more */
         .shortest_stable_row = 15U << 21, /* below it, the sample sort is as quick on any keys */
@@ -63,7 +63,8 @@ static const portable_tuning gpu_tuning = {
         .most_tallied_of_a_list = 128, /* by a group: ranking them is quadratic */
         .longest_tally = 24576,        /* then three launches are quicker */
         .most_tallied = 27000,         /* draws for each compute unit; then sorting is quicker */
-        /* An overflow triples a bucket's time. One in 5000 has one, or of many, one in 150. */
+        /* Percent of a list filled, and draws a bucket, for jobs of few keys and of many. One
+         * bucket in 5000 then overflows, or one in 150, and is sorted in several stretches. */
         .few = {50, 20},
         .many = {72, 48},
         .most_keys_for_few = 21U << 17, /* twice what one split takes */
@@ -73,7 +74,7 @@ static const portable_tuning gpu_tuning = {
         .least_bucket = 512, /* to fill the device with few keys */
         .groups_per_unit = 2,
         .fallback_groups_per_unit = 3, /* and more, by the root of its length */
-        .likely_percent = 62,    /* of its bound: the count on the device that is tuned for */
+        .likely_percent = 62,    /* of n: the length of a lone window that is tuned for */
         .usual_ragged_row = 512, /* longer ones get their lists in a launch of their own */
         /* For auto. Many shorter rows are packed, and radix's time goes with the keys' bytes. */
         .shortest_row = 65,

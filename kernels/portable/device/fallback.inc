@@ -1,5 +1,6 @@
-// A partition sort gives up on keys that it cannot spread evenly. A sample sort is queued behind it
-// as a predicated fallback: its row is a window whose length is 0 until then.
+// A partition sort gives up on keys that it cannot spread evenly. The sample sort, or else the
+// radix sort, is queued behind it as a predicated fallback: its row is a window whose length is 0
+// until then.
 
 FUNCTION bool has_given_up(Group group)
 {

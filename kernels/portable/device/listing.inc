@@ -4,8 +4,8 @@
 //
 // Each warp (see ranking.inc) has a run of the list and a counter for each digit, and one atomic
 // ranks a key. That is stable only if a warp's additions land in the order of its rounds and lanes.
-// Devices do that, but no API promises it. So every list is checked, and a network sorts one that
-// is out of order. It needs listed_entry, by which to order slots, and on chip
+// Every device tried does that, but no API promises it. So every list is checked, and a network
+// sorts one that is out of order. It needs listed_entry, by which to order slots, and on chip
 // `Word words[TILE]`, `u32 counters[LIST_COUNTERS]` and `u16 origins[TILE + CHECKED_SLOTS]`.
 
 #include "sums.inc"

@@ -7,7 +7,7 @@
 #define BATCH_BITS arguments.batch_bits
 #define BATCHES (((arguments.buckets - 1u) >> BATCH_BITS) + 1u)
 
-// Though its bound needs two splits.
+// A window that is short enough for one split, though n needs two.
 #define is_split_once(row) (HAS_WINDOWS && (row).size <= pass.piece_length)
 
 FUNCTION u32 buckets_of(Group group, u32 row)

@@ -1,6 +1,6 @@
-// Sparse floats have more zeros than a bucket holds. If a sample of bare keys has many, and none is
-// negative, the partition sort only counts them. Its first scatter *drops* them, its finish leaves
-// a gap, and partition_restore.kernel fills that.
+// Sparse floats have more zeros than a bucket holds. If a sample of bare keys has many, and no -0,
+// the partition sort only counts them. Its first scatter *drops* them, its finish leaves a gap,
+// and partition_restore.kernel fills that.
 
 #define MANY_SAMPLED_ZEROS 64u
 #define MAY_BE_SHORT (HAS_WINDOWS || uses(METHOD_ZEROS)) // so that some groups have no work
