@@ -74,12 +74,6 @@ static void quicksort_words(const vector_code *code, const uint32_t *at, uint32_
 /* Words that share their top bits are often equal keys, which are in order already. */
 static void sort_crowd(const vector_code *code, uint32_t *words, uint32_t *spare, size_t count)
 {
-    if (count == 2) {
-        const uint32_t first = (uint32_t)smaller(words[0], words[1]);
-        words[1] ^= words[0] ^ first;
-        words[0] = first;
-        return;
-    }
     if (count <= code->most_few) {
         code->sort_few(words, count);
         return;
