@@ -97,7 +97,12 @@ cudaError_t ask_for_limits(cudaStream_t stream, const Context &context, DeviceLi
     if (limits.architecture < 90)
         return cudaSuccess;
     SB_CUDA_TRY(cudaFuncSetAttribute(probe, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
-    const cudaLaunchConfig_t config = {dim3(kMostThreads), dim3(kMostThreads), 0, stream};
+    // With all the shared memory no two blocks share a multiprocessor, so any kernel's cluster
+    // fits.
+    SB_CUDA_TRY(cudaFuncSetAttribute(probe, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     limits.shared_bytes_per_block));
+    const cudaLaunchConfig_t config = {dim3(kMostThreads), dim3(kMostThreads),
+                                       size_t(limits.shared_bytes_per_block), stream};
     return cudaOccupancyMaxPotentialClusterSize(&limits.cluster_blocks, probe, &config);
 }
 

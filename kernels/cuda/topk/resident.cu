@@ -249,7 +249,8 @@ const char *refusal(const Job &job)
     const sb_problem &problem = job.problem;
     if (problem.key_kind != SB_KEY_FLOAT || problem.key_bytes > 4 || problem.inner > 1)
         return "it takes contiguous rows of f32, f16 or bf16";
-    if (configure_resident(job).shape.threads_shift == 0)
+    // A ragged row's k may be far above its length, and the kernel holds it in 32 bits.
+    if (problem.k > INT32_MAX || configure_resident(job).shape.threads_shift == 0)
         return "rows are too long for registers, or k too large for shared memory";
     return segment_count(problem) > INT32_MAX / kMostResidentShares ? "there are 2^27 rows or more"
                                                                     : nullptr;

@@ -156,8 +156,8 @@ struct Segments {
                 problem.items - loose.tail};
     }
 
-    // The same, for kernels that take only contiguous segments of up to 2^31 keys. The compiler
-    // then drops what the others need.
+    // The same, for kernels that take only contiguous segments, with n and k below 2^31. The
+    // compiler then drops what the others need.
     __device__ Segments contiguous() const
     {
         Segments known = *this;
