@@ -87,6 +87,24 @@ def test_a_promise_dropped_outside_the_sweep(check, sortbench, change, case, mes
     assert len(sortbench.results()) == 1
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "sign"),
+    [
+        ("lengths starts", "starts", "lengths="),
+        ("lengths starts", "lengths", "starts="),
+        ("lengths starts", "lengths refuses-starts", "starts="),
+        ("in-stride", "", " stride="),
+        ("out-stride", "", "out-stride="),
+        ("bit-range", "", "-bit="),
+        ("capturable", "", "not-capturable"),
+    ],
+)
+def test_a_dropped_capability_is_a_weaker_promise(check, old, new, sign):
+    _, rows = check(old, new, *SORT, "--verify-time", "1ms", expect=1)
+    assert verdicts(rows) == ["same", "weaker"]
+    assert sign in rows[1]["case_name"] + rows[1]["message"]
+
+
 def test_a_rival_is_held_only_to_the_promises_that_bear_on_the_sweep(sortbench):
     mine = version(sortbench, "mine", "ties=any nan=last")
     words = ("--plugin", mine, "--baseline", "cpu/auto", "--candidate", "cpu/revised", *UNTIMED)

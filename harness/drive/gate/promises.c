@@ -69,6 +69,8 @@ const char *sb_describe_lost(sb_promises lost, const sb_traits *ours)
         sb_append_text(text, sizeof text, " alignment=%" PRIu32, ours->alignment);
     if (lost >> SB_PROMISE_NO_WAIT & 1)
         sb_append_text(text, sizeof text, " synchronises");
+    if (lost >> SB_PROMISE_CAPTURE & 1)
+        sb_append_text(text, sizeof text, " not-capturable");
     return sb_intern(sb_trim(text));
 }
 

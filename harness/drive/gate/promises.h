@@ -14,6 +14,7 @@ typedef enum sb_promise {
     SB_PROMISE_INPUT,
     SB_PROMISE_ALIGNMENT,
     SB_PROMISE_NO_WAIT,
+    SB_PROMISE_CAPTURE,
     SB_PROMISE_SUPPORT, /* to take the case at all, which traits do not show */
     SB_PROMISE_COUNT
 } sb_promise;

@@ -6,6 +6,7 @@
 #include "gate/gate.h"
 
 #include "base/memory.h"
+#include "verify/pairwise.h"
 #include "verify/suite.h"
 
 #include <stdlib.h>
@@ -56,6 +57,14 @@ static void report_loss(survey *state, const sb_case *subject, sb_promises lost,
                        sb_describe_lost(lost, &answer->measurement.traits));
 }
 
+/* A graph saves a timed launch nothing, so only a version of the same kernel is held to that. */
+static sb_promises lost_by_version(const sb_case *subject, const sb_traits *theirs,
+                                   const sb_traits *ours)
+{
+    const bool loses_capture = theirs->flags & ~ours->flags & SB_CAPTURABLE;
+    return sb_lost_promises(subject, theirs, ours) | loses_capture << SB_PROMISE_CAPTURE;
+}
+
 static bool survey_test(survey *state, const sb_test *test, sb_error *error)
 {
     sb_trial trial = sb_trial_of(test);
@@ -73,8 +82,8 @@ static bool survey_test(survey *state, const sb_test *test, sb_error *error)
     if (candidate.outcome == SB_OUTCOME_UNSUPPORTED)
         lost = 1 << SB_PROMISE_SUPPORT;
     else if (candidate.outcome == SB_OUTCOME_OK && trial.subject.items > 1)
-        lost = sb_lost_promises(&trial.subject, &baseline.measurement.traits,
-                                &candidate.measurement.traits);
+        lost = lost_by_version(&trial.subject, &baseline.measurement.traits,
+                               &candidate.measurement.traits);
     if (lost & ~state->shown)
         report_loss(state, &trial.subject, lost, &candidate);
     return true;
@@ -97,6 +106,12 @@ static bool plan_survey(survey *state, sb_suite *suite, sb_error *error)
 {
     sb_add_suite_tests(suite, 0);
     add_largest_tests(suite);
+    const uint64_t paddings =
+        state->model.sides[SB_BASELINE].kernel->offered.capabilities & SB_PADDING_CAPABILITIES;
+    if (paddings) {
+        sb_add_padded_copies(suite, paddings);
+        sb_add_padded_tests(suite, paddings);
+    }
     /* Level quick would leave out the largest thresholds. */
     suite->depth = SB_HUGE;
     for (sb_side side = 0; side < SB_SIDE_COUNT; side++) {

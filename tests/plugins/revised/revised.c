@@ -50,6 +50,8 @@ static sb_status supports(sb_call *call, sb_message *message)
         return require(false, "one row of 100", message);
     if (has("refuses-ragged") && problem->ragged)
         return require(false, "dense rows", message);
+    if (has("refuses-starts") && problem->has_starts)
+        return require(false, "rows that start at 0", message);
     return require(problem->items <= MOST_ITEMS && problem->output_items <= MOST_ITEMS &&
                        problem->rows <= MOST_ITEMS && problem->n <= MOST_ITEMS,
                    "up to 2^12 keys", message);
@@ -85,7 +87,8 @@ static void read_changes(void)
         .tie_rule = has("ties=any"),
         .flags = (has("topk=unsorted") ? SB_TOPK_UNSORTED : 0) |
                  (has("overwrites-input") ? SB_OVERWRITES_INPUT : 0) |
-                 (has("synchronises") ? SB_SYNCHRONISES : 0),
+                 (has("synchronises") ? SB_SYNCHRONISES : 0) |
+                 (has("capturable") ? SB_CAPTURABLE : 0),
         .alignment = has("alignment=64") ? 64 : 0,
     };
     if (has("nan=last"))
@@ -103,5 +106,9 @@ const sb_plugin *sortbench_plugin(void)
     static const sb_plugin plugin = {SB_TABLE(sb_plugin), .kernels = kernels};
     read_changes();
     kernel.traits = declared;
+    kernel.capabilities =
+        (has("lengths") ? SB_TAKES_LENGTHS : 0) | (has("starts") ? SB_TAKES_STARTS : 0) |
+        (has("in-stride") ? SB_TAKES_STRIDE : 0) | (has("out-stride") ? SB_TAKES_OUT_STRIDE : 0) |
+        (has("bit-range") ? SB_TAKES_BIT_RANGE : 0);
     return &plugin;
 }
