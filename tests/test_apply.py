@@ -104,7 +104,7 @@ def test_top_1_of_real_probabilities_is_the_publishers(sortbench, kernel, name):
 
 def test_ragged_rows_leave_gaps_and_pad(sortbench, kernel):
     keys = np.int16([9, 5, 3, 4, 8, 2, 1])
-    sortbench.write("offsets.txt", "\ufeff1, 4\r\n\r\n4 5 # the end\r\n")
+    sortbench.write("offsets.txt", "\ufeff1, 4 4\r\n\r\n5 # the end\r\n")
     np.save(sortbench.folder / "offsets.npy", np.array([1, 4, 4, 5], ">i2"))
 
     values, indices = sortbench.apply(kernel, "argsort", keys, "--segments", "offsets.txt")
@@ -121,6 +121,8 @@ def test_ragged_rows_leave_gaps_and_pad(sortbench, kernel):
         '"0","2","4",,\r\n',
         ",0;2;2^2",
         "0\r2\r4",
+        "Offsets of run 7\r\noffset\r\n0\r\n2\r\n4\r\n",
+        "[0, 2,\n 4]",
     ],
 )
 def test_offsets_as_numpy_and_spreadsheets_save_them(sortbench, text):
@@ -132,7 +134,18 @@ def test_offsets_as_numpy_and_spreadsheets_save_them(sortbench, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("0,,4", "a cell is empty"), ("0 2.5 4", "'2.5'"), ("0\n#N/A\n4", "'#N/A'")]
+    ("text", "cause"),
+    [
+        ("0,,4", "a cell is empty"),
+        ("0 2.5 4", "'2.5'"),
+        ("0\n#N/A\n4", "'#N/A'"),
+        ("#N/A\n0\n4", "'#N/A'"),
+        ("begin,end\n0,2\n2,7\n7,9", "two columns"),
+        ("0,0\n1,2\n2,7", "two columns"),
+        (",0\n0,0\n1,2\n2,7", "row labels"),
+        ("0\n1,200", "thousands marks"),
+        ("0\n1 200", "thousands marks"),
+    ],
 )
 def test_doubtful_offsets_are_refused(sortbench, text, cause):
     sortbench.write("offsets.csv", text)

@@ -152,6 +152,7 @@ def test_special_floats_keep_their_signs(sortbench):
         ("1,000\n2,500\n", "", "ambiguous"),
         ("price\n1,5\n2,25\n", "", "commas may be decimal"),
         ("0,1,2\n0.5,1.5,2.5\n", "", "pandas"),
+        ("0\n1.5\n2.0\n", "", "pandas"),
         (",a,b\n0,5,6\n", "", "index=False"),
         (",0,1\n0,5,6\n", "", "row labels"),
         ("1.5", "--dtype=i32", "not a whole number"),

@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 #include "input/array_file.h"
 #include "input/text_lines.h"
+#include "input/text_table.h"
 #include "input/windows.h"
 
 #include <inttypes.h>
@@ -79,15 +80,53 @@ static bool parse_offset_line(char *line, sb_offsets *offsets, sb_error *error)
     return true;
 }
 
+/* How the numbers lie on their lines. A list may wrap anywhere, but a table is no list. */
+typedef struct line_shapes {
+    size_t lines;
+    size_t lines_of_two;
+    size_t first_count;
+    size_t most_count;
+} line_shapes;
+
+static bool read_offset_line(char *line, line_shapes *shapes, sb_offsets *offsets, sb_error *error)
+{
+    const size_t before = offsets->count;
+    if (before == 0 && !strchr(line, '[') && sb_is_heading(line))
+        return true;
+    if (!parse_offset_line(line, offsets, error))
+        return false;
+    const size_t count = offsets->count - before;
+    shapes->lines += count > 0;
+    shapes->lines_of_two += count == 2;
+    shapes->first_count = before == 0 ? count : shapes->first_count;
+    shapes->most_count = SB_MAX(shapes->most_count, count);
+    return true;
+}
+
+static bool check_line_shapes(const char *path, const line_shapes *shapes, sb_error *error)
+{
+    const char *doubt = NULL;
+    if (shapes->lines > 1 && shapes->lines_of_two == shapes->lines)
+        doubt = "it has two columns, which may be starts and ends, or row labels and offsets";
+    else if (shapes->first_count == 1 && shapes->most_count > 1)
+        doubt =
+            "some lines have more numbers than the first, as thousands marks or row labels give";
+    return !doubt ||
+           sb_reject(error, "%s: %s; write the rows + 1 offsets in one column or one line", path,
+                     doubt);
+}
+
 static bool read_text_offsets(const char *path, sb_offsets *offsets, sb_error *error)
 {
     sb_line_reader lines;
+    line_shapes shapes = {0};
     bool ok = sb_open_lines(path, &lines, error);
     for (bool has_ended = false; ok && !has_ended; has_ended = !lines.line)
-        ok = (sb_read_line(&lines, error) && parse_offset_line(lines.line, offsets, error)) ||
+        ok = (sb_read_line(&lines, error) &&
+              (!lines.line || read_offset_line(lines.line, &shapes, offsets, error))) ||
              sb_raise_at(error, "%s:%" PRIu64, path, lines.number);
     sb_close_lines(&lines);
-    return ok;
+    return ok && check_line_shapes(path, &shapes, error);
 }
 
 static bool check_offsets(const char *path, const sb_offsets *offsets, sb_error *error)

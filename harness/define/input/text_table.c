@@ -49,6 +49,7 @@ typedef struct table_reader {
     uint64_t first_line;
     uint64_t indent; /* empty cells before each row */
     uint64_t count;
+    uint64_t integer_count; /* of those written as integers */
     mark_use points;
     mark_use commas;
     bool needs_float;
@@ -114,6 +115,7 @@ static void survey_number(table_reader *reader, const char *number, uint64_t col
     if (digits[strspn(digits, DIGITS)]) {
         reader->needs_float = true;
     } else {
+        reader->integer_count++;
         reader->needs_signed |= number[0] == '-';
         reader->needs_unsigned |= strtoull(digits, NULL, 10) > INT64_MAX && number[0] != '-';
     }
@@ -179,8 +181,7 @@ static bool read_row(table_reader *reader, sb_error *error)
     return indent == reader->indent || reject_cell("", error);
 }
 
-/* A line of names or a title. One that might be a damaged row of keys is not skipped. */
-static bool is_heading(const char *line)
+bool sb_is_heading(const char *line)
 {
     char *copy = sb_format("%s", line);
     const char separator = sb_separator_in(line);
@@ -222,7 +223,7 @@ static bool read_line(table_reader *reader, sb_error *error)
         return true;
     if (reader->table->rows > 0)
         return read_row(reader, error);
-    if (is_heading(line))
+    if (sb_is_heading(line))
         return add_heading(reader, error);
     if (reader->follows_empty_cell)
         return sb_reject(error, "an empty cell comes before this first number; remove it, or write "
@@ -281,8 +282,11 @@ static bool conclude(table_reader *reader, const char *path, sb_error *error)
         table->doubt = sb_intern_format("line %" PRIu64 " has a 0 just after a comma, which may "
                                         "be a mark for decimals or thousands",
                                         reader->padded_line);
-    if (reader->starts_with_places && reader->points.line && table->columns > 1 && !reader->heading)
-        table->doubt = "its first row is 0, 1, 2..., which may be the header that pandas writes";
+    if (reader->starts_with_places && reader->points.line && !reader->heading &&
+        (table->columns > 1 || reader->integer_count == 1))
+        table->doubt =
+            sb_intern_format("its first row is %s, which may be the header that pandas writes",
+                             table->columns > 1 ? "0, 1, 2..." : "0");
     table->dtype = reader->needs_float                               ? SB_F64
                    : reader->needs_unsigned && !reader->needs_signed ? SB_U64
                                                                      : SB_I64;

@@ -15,6 +15,9 @@ typedef struct sb_text_table {
 /* Whether a file is text and not raw binary, by its name and its first bytes. */
 bool sb_is_text_table(const char *path, const char *start, size_t length);
 
+/* Whether a line holds names or a title. One that might be a damaged row of numbers does not. */
+bool sb_is_heading(const char *line);
+
 /*
  * Reads the whole file, and checks that `type` can hold each number. The first `room` keys go to
  * `keys`. With a NULL `type`, it only finds what the file holds.
