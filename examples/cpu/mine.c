@@ -41,7 +41,8 @@ const sb_plugin *sortbench_plugin(void)
         .backend = "cpu",
         .name = "mine",
         .description = "qsort on each row",
-        .traits = {.flags = SB_IN_PLACE}, /* the output arrives holding the input */
+        /* In place, the output arrives holding the input. */
+        .traits = {.flags = SB_IN_PLACE | SB_ONE_THREAD},
         .supports = supports,
         .enqueue = enqueue,
     };

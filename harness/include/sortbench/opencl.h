@@ -41,7 +41,7 @@ static inline sb_status sb_opencl_launch(sb_plan *plan, const sb_launch *launch)
     if (!launch->source || !launch->kernel)
         return sb_plan_fail(plan, SB_ERROR, "a launch needs a .source and a .kernel");
     sb_opencl_step step = {0};
-    if (plan->call->problem->output_items > 0 && sb_opencl_fit(plan, launch, &step) &&
+    if (sb_writes_anything(plan->call->problem) && sb_opencl_fit(plan, launch, &step) &&
         sb_keeps_steps(plan))
         sb_opencl_add_launch(plan, launch, &step);
     return plan->status;

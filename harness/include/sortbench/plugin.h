@@ -179,7 +179,7 @@ enum {
     /* Not for top-k. The outputs arrive holding the input, and `keys` and `payload` are the same
      * memory as `out_keys` and `out_payload`. */
     SB_IN_PLACE = 1 << 0,
-    SB_OVERWRITES_INPUT = 1 << 1, /* the input is restored before each launch */
+    SB_OVERWRITES_INPUT = 1 << 1, /* keys and payload are restored before each launch */
     SB_SYNCHRONISES = 1 << 2,     /* enqueue waits for the device, so no blocker is used */
     SB_LAUNCHES_OFTEN = 1 << 3,   /* enqueue may fill the driver's queue, so no blocker is used */
     SB_TOPK_UNSORTED = 1 << 4,    /* top-k ignores `sorted`, but not `in_index_order` */

@@ -57,7 +57,7 @@ static inline sb_status sb_vulkan_dispatch(sb_plan *plan, const sb_dispatch *dis
         return plan->status;
     if (!dispatch->shader)
         return sb_plan_fail(plan, SB_ERROR, "a dispatch has no .shader");
-    if (plan->call->problem->output_items == 0)
+    if (!sb_writes_anything(plan->call->problem))
         return SB_OK;
 
     sb_constant parameters[SB_MOST_PARAMETERS];

@@ -164,10 +164,16 @@ static inline void sb_add_compiled(sb_plan *plan, const sb_code *code, const voi
         compiler->compiled = kept;
 }
 
+/* With an out-stride or gaps, the outputs can have elements and yet nothing to write. */
+static inline bool sb_writes_anything(const sb_problem *problem)
+{
+    return problem->rows > 0 && problem->k > 0 && problem->inner > 0;
+}
+
 /* A case with nothing to write keeps no steps, so a shader never meets one. */
 static inline bool sb_keeps_steps(const sb_plan *plan)
 {
-    return plan->status == SB_OK && plan->has_memory && plan->call->problem->output_items > 0;
+    return plan->status == SB_OK && plan->has_memory && sb_writes_anything(plan->call->problem);
 }
 
 static inline void sb_add_step(sb_plan *plan, sb_step step)
