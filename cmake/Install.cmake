@@ -36,6 +36,8 @@ install(DIRECTORY configs plots examples DESTINATION share/sortbench
 install(DIRECTORY docs DESTINATION share/doc/sortbench)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/sortbench)
 install(DIRECTORY plots/reference DESTINATION share/doc/sortbench/plots) # what the manual shows
+file(GLOB stored_runs CONFIGURE_DEPENDS results/*.csv results/*.md)
+install(FILES ${stored_runs} DESTINATION share/doc/sortbench/results) # and what it links to
 install(FILES ${generated}/sortbench.1 DESTINATION share/man/man1)
 install(FILES ${generated}/completion.bash DESTINATION share/bash-completion/completions
         RENAME sortbench)

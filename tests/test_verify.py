@@ -141,7 +141,7 @@ def test_a_right_kernel_does_not_vouch_for_one_beside_it(sortbench):
 def test_a_budget_runs_cheap_cases_and_says_what_it_left_out(sortbench):
     output = verify(sortbench, *REFERENCE, "--level", "full", "--budget", "1s").stdout
     not_run = sum(row["not_run"] for row in conformance(sortbench))
-    assert f"the time budget left out {not_run} cases, from '" in output
+    assert f"the time budget left out {not_run} cases, supported or not, from '" in output
     assert re.search(r"it met \d\d?% of the cases and \d\d?% of their keys", output)
 
 

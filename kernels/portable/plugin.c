@@ -23,7 +23,7 @@ static const portable_strategy strategies[] = {
     {"filter", "Top-k in one read, by a bound guessed from a sample", plan_filter, &filter_tunable,
      filter_takes,
      "it does top-k only, where k fits its list on chip: up to 4096, by device and key width"},
-    {"partition", "Sample sort of one long row, in three passes for any key width", plan_partition,
+    {"partition", "Partitions one long row, in three passes for any key width", plan_partition,
      &partition_tunable, partition_takes,
      "it only sorts one dense row of 4- or 8-byte keys, which fills 16 to 65536 buckets on chip"},
     {"radix", "Stable 8-bit LSD radix sort; as top-k it sorts and keeps k", plan_radix,

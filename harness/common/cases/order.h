@@ -36,6 +36,9 @@ static inline sb_order sb_order_of(const sb_problem *problem, const sb_traits *t
                       UINT64_MAX >> (64 - problem->end_bit) & UINT64_MAX << problem->begin_bit};
 }
 
+/* A key as reports show it. Under a bit range, the number that those bits hold comes first. */
+sb_short_text sb_shown_key(const sb_problem *problem, uint64_t bits);
+
 static inline int64_t sb_float_as_number(const sb_order *order, uint64_t bits)
 {
     const uint64_t magnitude = bits & ~order->sign;

@@ -62,15 +62,18 @@ static const sb_option other_options[SB_OPTION_COUNT] = {
                          sb_parse_choice, "cache mode", cache_modes},
     [SB_OPTION_NOISE] = {"noise", "PERCENT", "stop once the median is this certain (default 1)",
                          parse_percent},
-    [SB_OPTION_MAX_TIME] = {"max-time", "TIME", "or after sampling this long (default 0.5s)",
+    [SB_OPTION_MAX_TIME] = {"max-time", "TIME",
+                            "or after sampling this long (default 0.5s; 20ms in check)",
                             parse_duration},
     [SB_OPTION_MIN_SAMPLES] = {"min-samples", "N", "but take at least this many (default 3)",
                                parse_sample_count},
-    [SB_OPTION_MAX_SAMPLES] = {"max-samples", "N", "and at most this many (default 1000)",
+    [SB_OPTION_MAX_SAMPLES] = {"max-samples", "N",
+                               "and at most this many (default 1000; 15 in check)",
                                parse_sample_count},
-    [SB_OPTION_TIMEOUT] = {"timeout", "TIME",
-                           "a launch this long is a hang (default 60s, plus 1s per 2^20 keys)",
-                           parse_duration},
+    [SB_OPTION_TIMEOUT] =
+        {"timeout", "TIME",
+         "a launch this long is a hang (default 60s + 1s per 2^20 keys; verify adapts it)",
+         parse_duration},
 };
 
 const sb_option *sb_option_at(sb_option_id id)

@@ -113,6 +113,22 @@ static copying copying_of(const sb_test *test, uint64_t word)
                : NO_COPY;
 }
 
+/* Servers fix k, and change path where a window first exceeds it. These pass through that place. */
+static void add_prefills(sb_suite *suite, uint64_t capabilities)
+{
+    enum { ROWS = 48, PAST_K = 40 };
+    const sb_recipe recipe = {SB_PADDED_CALLS, SB_TOPK, 1 << SB_F32 | 1 << SB_BF16, SB_DESCENDING,
+                              "normal"};
+    for (uint64_t k = 512; k <= 2048; k *= 2) {
+        sb_add_tests(suite, &recipe, (sb_extents){ROWS, k + PAST_K, k});
+        sb_test *test = &suite->tests[suite->count - 1];
+        test->capabilities = capabilities;
+        test->subject.lengths.name = sb_intern("causal");
+        test->subject.indices_only = true;
+        test->subject.sorted = false;
+    }
+}
+
 void sb_add_padded_copies(sb_suite *suite, uint64_t capabilities)
 {
     const bool takes_lengths = capabilities & SB_TAKES_LENGTHS;
@@ -132,4 +148,6 @@ void sb_add_padded_copies(sb_suite *suite, uint64_t capabilities)
             suite->tests[suite->count - 1].subject.lengths.name = sb_intern("short");
         }
     }
+    if (takes_lengths)
+        add_prefills(suite, capabilities);
 }

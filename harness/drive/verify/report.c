@@ -197,11 +197,11 @@ const char *sb_summarise_kernel(const sb_findings *findings)
     else
         print_reach(stream, findings);
     if (findings->over_budget > 0)
-        sb_print_indented(stream,
-                          sb_intern_format("the time budget left out %" PRIu64
-                                           " case%s, from '%s' up; --budget 0 runs all",
-                                           findings->over_budget, sb_plural(findings->over_budget),
-                                           findings->first_over_budget));
+        sb_print_indented(
+            stream, sb_intern_format("the time budget left out %" PRIu64
+                                     " case%s, supported or not, from '%s' up; --budget 0 runs all",
+                                     findings->over_budget, sb_plural(findings->over_budget),
+                                     findings->first_over_budget));
     if (findings->too_slow > 0)
         sb_print_indented(stream,
                           sb_intern_format("it was too slow to finish %" PRIu64

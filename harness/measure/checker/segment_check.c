@@ -252,7 +252,7 @@ static survey survey_output(const segment_view *view)
 
 static sb_short_text key_text(const segment_view *view, uint64_t bits)
 {
-    return sb_key_text(&sb_types[view->judge->answer.problem->dtype], bits);
+    return sb_shown_key(view->judge->answer.problem, bits);
 }
 
 static const char *row_or_window(const segment_view *view)

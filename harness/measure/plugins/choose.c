@@ -17,7 +17,8 @@ static void note_unavailable(const sb_known_backend *backend)
 {
     if (sb_add_once(&skipped_backends, backend->name))
         sb_note("skipping %s: %s", backend->name,
-                backend->why_unavailable ? backend->why_unavailable : "its kernels are not built");
+                backend->why_unavailable ? backend->why_unavailable
+                                         : "its kernels are not built; scripts/build builds them");
 }
 
 static bool has_kernels(const sb_catalog *catalog, size_t backend)

@@ -18,7 +18,9 @@ typedef struct comparison {
     const sb_problem *problem;
     entry *expected; /* the whole segment, in order */
     entry *actual;
+    uint64_t length;
     uint64_t places;
+    bool has_keys;
     bool ties_count;
 } comparison;
 
@@ -53,10 +55,11 @@ static entry *read_output(const sb_workload *workload, const sb_segment *segment
         const uint64_t element = segment->output_start + place * segment->stride;
         const int64_t index = read_index(workload, segment, element);
         uint64_t key = has_keys ? sb_load(workload->out_keys.host, element, order->bytes) : 0;
-        if (!has_keys && (uint64_t)index < segment->length)
+        const bool is_known = has_keys || (uint64_t)index < segment->length;
+        if (!has_keys && is_known)
             key = sb_load(workload->keys.host, segment->start + (uint64_t)index * segment->stride,
                           order->bytes);
-        entries[place] = (entry){sb_standing(order, key), index, key};
+        entries[place] = (entry){is_known ? sb_standing(order, key) : INT64_MAX, index, key};
     }
     return entries;
 }
@@ -69,14 +72,21 @@ static bool differs(const comparison *both, uint64_t place)
            (both->ties_count && (expected->index != actual->index || expected->key != actual->key));
 }
 
-static const char *entry_text(const sb_problem *problem, const entry *item)
+/* An index outside its row, from a kernel that writes no keys, has no key to show. */
+static const char *key_text(const comparison *both, const entry *item)
 {
-    const sb_short_text value = sb_key_text(&sb_types[problem->dtype], item->key);
-    if (!sb_has_values(problem->op))
-        return sb_intern(value.text);
+    return both->has_keys || (uint64_t)item->index < both->length
+               ? sb_intern(sb_shown_key(both->problem, item->key).text)
+               : "?";
+}
+
+static const char *entry_text(const comparison *both, const entry *item)
+{
+    if (!sb_has_values(both->problem->op))
+        return key_text(both, item);
     return sb_intern_format("%sindex %" PRId64 " (value %s)",
-                            sb_has_payload(problem->op) ? "the payload of " : "", item->index,
-                            value.text);
+                            sb_has_payload(both->problem->op) ? "the payload of " : "", item->index,
+                            key_text(both, item));
 }
 
 static void add_first_difference(const comparison *both, bool was_put_in_order, sb_message *message)
@@ -85,20 +95,18 @@ static void add_first_difference(const comparison *both, bool was_put_in_order, 
     while (place < both->places && !differs(both, place))
         place++;
     if (place < both->places)
-        sb_append_text(message->text, sizeof message->text,
-                       "\nplace %" PRIu64 "%s: expected %s, got %s", place,
-                       was_put_in_order ? " once in order" : "",
-                       entry_text(both->problem, &both->expected[place]),
-                       entry_text(both->problem, &both->actual[place]));
+        sb_append_text(
+            message->text, sizeof message->text, "\nplace %" PRIu64 "%s: expected %s, got %s",
+            place, was_put_in_order ? " once in order" : "",
+            entry_text(both, &both->expected[place]), entry_text(both, &both->actual[place]));
 }
 
-static void add_list(const sb_problem *problem, const char *title, const entry *entries,
+static void add_list(const comparison *both, const char *title, const entry *entries,
                      uint64_t count, bool with_indices, sb_message *message)
 {
     sb_append_text(message->text, sizeof message->text, "\n%-9s", title);
     for (uint64_t i = 0; i < count; i++) {
-        sb_append_text(message->text, sizeof message->text, " %s",
-                       sb_key_text(&sb_types[problem->dtype], entries[i].key).text);
+        sb_append_text(message->text, sizeof message->text, " %s", key_text(both, &entries[i]));
         if (with_indices)
             sb_append_text(message->text, sizeof message->text, "@%" PRId64, entries[i].index);
     }
@@ -175,16 +183,20 @@ void sb_explain_output(const sb_launcher *launcher, sb_message *message)
     const bool is_listed = segment.length > 0 && segment.length <= LONGEST_LISTED;
     const bool is_unsorted =
         sb_selects(problem->op) && (!problem->sorted || (traits->flags & SB_TOPK_UNSORTED));
-    const comparison both = {
-        problem, read_input(workload, &segment, &order),
-        read_output(workload, &segment, &order, places, !sb_is_judged_on_indices(problem, traits)),
-        places, has_indices && traits->tie_rule == SB_TIES_STABLE};
+    const bool has_keys = !sb_is_judged_on_indices(problem, traits);
+    const comparison both = {problem,
+                             read_input(workload, &segment, &order),
+                             read_output(workload, &segment, &order, places, has_keys),
+                             segment.length,
+                             places,
+                             has_keys,
+                             has_indices && traits->tie_rule == SB_TIES_STABLE};
     if (is_listed)
-        add_list(problem, "input", both.expected, segment.length, false, message);
+        add_list(&both, "input", both.expected, segment.length, false, message);
     qsort(both.expected, segment.length, sizeof(entry), sb_compare_entries);
     if (is_listed) {
-        add_list(problem, "expected", both.expected, places, has_indices, message);
-        add_list(problem, "got", both.actual, places, has_indices, message);
+        add_list(&both, "expected", both.expected, places, has_indices, message);
+        add_list(&both, "got", both.actual, places, has_indices, message);
     }
     if (is_unsorted)
         qsort(both.actual, places, sizeof(entry), sb_compare_entries);

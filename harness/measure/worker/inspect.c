@@ -37,11 +37,16 @@ static bool check_input(sb_launcher *launcher, sb_reply *reply)
         bool unchanged = false;
         if (!sb_array_is_unchanged(launcher->device, arrays[i], &unchanged, reply))
             return false;
-        if (!unchanged)
+        if (unchanged)
+            continue;
+        if (arrays[i] == &workload->keys || arrays[i] == &workload->payload)
             sb_wrong(&launcher->verdict, SB_FAULT_INPUT,
                      "it changed %s; if it means to, declare %s", arrays[i]->name,
                      launcher->kernel->interpreter ? "overwrites_input=True"
                                                    : "SB_OVERWRITES_INPUT");
+        else
+            sb_wrong(&launcher->verdict, SB_FAULT_INPUT, "it changed %s, which no kernel may",
+                     arrays[i]->name);
     }
     return true;
 }

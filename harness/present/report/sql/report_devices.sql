@@ -2,8 +2,10 @@ SELECT
     backend,
     name || iif(kind = 'software', ' (software)', '') AS device,
     driver,
-    nullif(printf('%.0f GB/s', read_bytes_per_second / 1e9), '0 GB/s') AS read,
-    nullif(printf('%.0f GB/s', copy_bytes_per_second / 1e9), '0 GB/s') AS copy,
+    iif(read_bytes_per_second > 0,
+        printf('%.*f GB/s', 2 * (read_bytes_per_second < 1e10), read_bytes_per_second / 1e9), NULL) AS read,
+    iif(copy_bytes_per_second > 0,
+        printf('%.*f GB/s', 2 * (copy_bytes_per_second < 1e10), copy_bytes_per_second / 1e9), NULL) AS copy,
     (SELECT replace(group_concat(DISTINCT library), ',', ', ') FROM kernels WHERE device_id = devices.id)
         AS libraries
 FROM devices

@@ -1,8 +1,10 @@
 SELECT
     backend,
     name || iif(kind = 'software', ' (software)', ''),
-    nullif(printf('%.0f GB/s', max(read_bytes_per_second) / 1e9), '0 GB/s'),
-    nullif(printf('%.0f GB/s', max(copy_bytes_per_second) / 1e9), '0 GB/s'),
+    iif(max(read_bytes_per_second) > 0,
+        printf('%.*f GB/s', 2 * (max(read_bytes_per_second) < 1e10), max(read_bytes_per_second) / 1e9), NULL),
+    iif(max(copy_bytes_per_second) > 0,
+        printf('%.*f GB/s', 2 * (max(copy_bytes_per_second) < 1e10), max(copy_bytes_per_second) / 1e9), NULL),
     driver
 FROM devices
 WHERE run_id IN wanted_runs
