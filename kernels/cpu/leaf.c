@@ -4,6 +4,7 @@
  * within a few places of its own, a sorting network finishes them, and the indices then fetch the
  * items.
  */
+#include "insertion.h"
 #include "rows.h"
 #include "sort.h"
 
@@ -89,29 +90,6 @@ static void sort_crowd(const vector_code *code, uint32_t *words, uint32_t *spare
         count_again(code, words, spare, count);
 }
 
-SPECIALISED void insert_each(size_t key_bytes, size_t value_bytes, key_order order, items run,
-                             size_t count)
-{
-    order.bytes = key_bytes;
-    for (size_t next = 1; next < count; next++) {
-        const uint64_t key = load_element(run.keys, next, key_bytes);
-        const uint64_t value = value_bytes ? load_element(run.values, next, value_bytes) : 0;
-        size_t place = next;
-        for (; place > 0; place--) {
-            const uint64_t before = load_element(run.keys, place - 1, key_bytes);
-            if (ordinal_of(&order, before) <= ordinal_of(&order, key))
-                break;
-            store_element(run.keys, place, key_bytes, before);
-            if (value_bytes)
-                store_element(run.values, place, value_bytes,
-                              load_element(run.values, place - 1, value_bytes));
-        }
-        store_element(run.keys, place, key_bytes, key);
-        if (value_bytes)
-            store_element(run.values, place, value_bytes, value);
-    }
-}
-
 /* A run that is sorted as a leaf of its own takes its own part of the words. */
 static void sort_run(const sorter *self, items all, size_t start, size_t count)
 {
@@ -122,7 +100,7 @@ static void sort_run(const sorter *self, items all, size_t start, size_t count)
     if (self->value_bytes)
         run.values += start * self->value_bytes;
     if (count <= MOST_INSERTED) {
-        FOR_WIDTHS(insert_each, self, self->order, run, count);
+        FOR_WIDTHS(insert_each, self, self->order, UINT64_MAX, run, count);
     } else if (pivots && !self->value_bytes && count <= pivots->most_few) {
         pivots->sort_few(&self->order, run.keys, count, run.keys);
     } else {

@@ -17,12 +17,11 @@ static sorter index_sorter(const sorter *self)
 static size_t ordering_scratch_bytes(const sb_problem *problem, const sorter *self, size_t length)
 {
     arena counter = {0};
-    if (has_bit_range(problem))
-        return bit_range_scratch_bytes(self, length, problem->op == SB_OP_TOPK);
-    if (problem->op == SB_OP_TOPK)
-        return select_scratch_bytes(self, length, smaller(problem->k, length));
+    const bool selects = problem->op == SB_OP_TOPK;
     take_items(&counter, self, length);
-    return counter.next;
+    return larger(selects ? select_scratch_bytes(self, length, smaller(problem->k, length))
+                          : counter.next,
+                  has_bit_range(problem) ? bit_range_scratch_bytes(self, length, selects) : 0);
 }
 
 /* The caller's own, unless the winners must be sorted again or it has no room for their keys. */
@@ -76,9 +75,9 @@ void order_row(const sb_problem *problem, const sorter *self, items from, const 
         return;
     }
     const items winners = take_winners(&scratch, problem, self, row->kept, to);
-    if (has_bit_range(problem))
-        order_by_bit_range(self, (bit_range){problem->begin_bit, problem->end_bit}, from,
-                           row->length, row->kept, winners, scratch);
+    const bit_range bits = {problem->begin_bit, problem->end_bit};
+    if (has_bit_range(problem) && !orders_as_whole_keys(self, bits, from.keys, row->length))
+        order_by_bit_range(self, bits, from, row->length, row->kept, winners, scratch);
     else if (row->kept == row->length)
         sort_items(self, from, row->length, winners,
                    take_items(&(arena){scratch.next}, self, row->length));
