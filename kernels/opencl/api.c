@@ -111,6 +111,8 @@ void api_discard(const void *native, void *compiled)
     cl.ReleaseKernel(compiled);
 }
 
+_Static_assert(sizeof(Pass) == offsetof(Pass, padding) + sizeof(u32), "add or drop its padding");
+
 sb_status api_launch(const void *native, const portable_step *step, bool dependent,
                      sb_message *message)
 {

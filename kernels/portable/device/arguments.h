@@ -83,6 +83,7 @@ STRUCT(Pass)
     u32 key_bits;   /* that give the order, from begin_bit up */
     u32 source_gap; /* elements between one (n, inner) slice and the next */
     u32 target_gap;
+    u32 padding; /* rusticl 22 leaves what a compiler adds out of the size that it expects */
 };
 
 /* Program NAME's own arguments have the type NAME_arguments. Neither language has empty structs. */
