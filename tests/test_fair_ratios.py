@@ -49,6 +49,13 @@ def test_a_lead_within_the_noise_is_a_tie(sortbench, time, noise):
     assert "tie" in plotted(sortbench, "bars")
 
 
+def test_one_slow_sample_does_not_make_a_slower_kernel_tie(sortbench):
+    add_times(sortbench, {"gpu/mine": 100, "gpu/peer": 150})
+    sortbench.query("UPDATE measurements SET noise = 2.7 WHERE median_ns > 120")
+    assert "tie" not in sortbench("show", "--db", sortbench.db).stdout
+    assert "|tie|" not in report(sortbench).text["findings"]
+
+
 def test_a_winner_that_was_wrong_elsewhere_is_marked_whatever_the_filter(sortbench):
     def outcome(kernel, case):
         return 300 if kernel == "gpu/peer" else "wrong" if case["op"] == "sort" else 100

@@ -71,7 +71,7 @@ static void place_case(sqlite3_stmt *row, sb_point *point)
 static void add_point(sqlite3_stmt *row, void *context)
 {
     enum { RESULT = SOURCE + 1, RUN, SERIES, PEER, STATUS, MEDIAN, P10, P90, ROOF };
-    enum { KEYS = ROOF + 1, NOISE, IS_ON_GPU, WORK, FAILURES, KERNEL, PARAMS, CASE };
+    enum { KEYS = ROOF + 1, NOISE, LEAST, IS_ON_GPU, WORK, FAILURES, KERNEL, PARAMS, CASE };
     const char *status = sb_column_text(row, STATUS);
     sb_point *point = sb_allocate_zeroed(1, sizeof *point);
     *point = (sb_point){
@@ -89,6 +89,7 @@ static void add_point(sqlite3_stmt *row, void *context)
         .noise = sb_column_number(row, NOISE),
         .is_peer = sqlite3_column_int(row, PEER),
         .median_ns = sb_positive_column(row, MEDIAN),
+        .least_ns = sb_positive_column(row, LEAST),
         .p10_ns = sb_positive_column(row, P10),
         .p90_ns = sb_positive_column(row, P90),
         .roof_keys_per_second = sb_positive_column(row, ROOF),

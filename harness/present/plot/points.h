@@ -55,6 +55,7 @@ typedef struct sb_point {
     bool is_on_gpu;
     double keys;      /* in rows */
     double median_ns; /* these are NAN where unknown */
+    double least_ns;
     double p10_ns;
     double p90_ns;
     double noise;

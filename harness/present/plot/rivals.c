@@ -25,8 +25,9 @@ sb_podium sb_podium_of(sb_points rivals)
 
 bool sb_is_within_noise(const sb_point *left, const sb_point *right)
 {
-    return sb_timings_tie((sb_timing){left->median_ns, left->noise, left->is_on_gpu},
-                          (sb_timing){right->median_ns, right->noise, right->is_on_gpu});
+    return sb_timings_tie(
+        (sb_timing){left->median_ns, left->noise, left->is_on_gpu, left->least_ns},
+        (sb_timing){right->median_ns, right->noise, right->is_on_gpu, right->least_ns});
 }
 
 const char *sb_difference_of(const sb_point *ours, const sb_point *theirs)

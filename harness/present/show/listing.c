@@ -179,7 +179,7 @@ static const char *describe_refusals(const char *reason, json_t *entry)
 
 static void add_result(sqlite3_stmt *row, void *context)
 {
-    enum { PLACE, RUN, CASE, KERNEL, STATUS, MEDIAN, NOISE, RATE, ROOF_SHARE, IS_BASELINE };
+    enum { PLACE, RUN, CASE, KERNEL, STATUS, MEDIAN, NOISE, LEAST, RATE, ROOF_SHARE, IS_BASELINE };
     enum { SPEED_UP = IS_BASELINE + 1, WORK, BASE_WORK, MESSAGE, DEVICE, IS_ON_GPU, FAULT, PROVEN };
     lister *state = context;
     if (state->place != sqlite3_column_int64(row, PLACE)) {
@@ -195,7 +195,7 @@ static void add_result(sqlite3_stmt *row, void *context)
         .proven = sb_intern(sb_column_text(row, PROVEN)),
         .outcome = sb_outcome_named(sb_column_text(row, STATUS)),
         .timing = {sb_column_number(row, MEDIAN), sb_column_number(row, NOISE),
-                   sqlite3_column_int(row, IS_ON_GPU)},
+                   sqlite3_column_int(row, IS_ON_GPU), sb_column_number(row, LEAST)},
         .rate = sb_column_number(row, RATE),
         .roof_share = sb_column_number(row, ROOF_SHARE),
         .speed_up = sb_column_number(row, SPEED_UP),

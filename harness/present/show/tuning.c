@@ -90,7 +90,7 @@ static size_t place_of(sb_tuning *tuning, swept_kernel *kernel)
 
 static void add_result(sqlite3_stmt *row, void *context)
 {
-    enum { TUNING, NUMBER, CASE_ID, CASE, MEDIAN, NOISE };
+    enum { TUNING, NUMBER, CASE_ID, CASE, MEDIAN, NOISE, LEAST };
     tuning_loader *loader = context;
     sb_tunings *tunings = loader->tunings;
     swept_kernel *kernel = &loader->kernels[sqlite3_column_int64(row, NUMBER) - 1];
@@ -107,9 +107,9 @@ static void add_result(sqlite3_stmt *row, void *context)
     if (is_new)
         SB_APPEND(tunings->items, tunings->count, kernel->tuning);
 
-    const entrant next = {
-        place_of(&tunings->items[tunings->count - 1], kernel),
-        {sb_column_number(row, MEDIAN), sb_column_number(row, NOISE), kernel->tuning.is_on_gpu}};
+    const entrant next = {place_of(&tunings->items[tunings->count - 1], kernel),
+                          {sb_column_number(row, MEDIAN), sb_column_number(row, NOISE),
+                           kernel->tuning.is_on_gpu, sb_column_number(row, LEAST)}};
     if (!kernel->setting.fault && !isnan(next.timing.median_ns))
         SB_APPEND(loader->entrants, loader->entrant_count, next);
 }

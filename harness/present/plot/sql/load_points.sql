@@ -24,6 +24,7 @@ SELECT
     keys_per_second / roof_share,
     keys,
     noise,
+    min_ns,
     device_kind IN ('gpu', 'integrated'),
     work,
     iif(:every_run, NULL, ifnull(failures, iif(params IS NULL, NULL, fault))),

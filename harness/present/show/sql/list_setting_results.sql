@@ -1,5 +1,5 @@
 -- Of one setting's results in a case, the newest comes first.
-SELECT tuning, number, case_id, cases.name, median_ns, noise
+SELECT tuning, number, case_id, cases.name, median_ns, noise, min_ns
 FROM measurements
 CROSS JOIN swept_kernels USING (kernel_id)
 CROSS JOIN cases ON cases.id = case_id

@@ -6,6 +6,7 @@ SELECT
     status,
     median_ns,
     noise,
+    min_ns,
     keys_per_second,
     roof_share,
     ifnull(beside.base_kernel, anywhere.base_kernel) = kernel,
