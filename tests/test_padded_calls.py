@@ -108,6 +108,21 @@ def test_seeded_calls_agree_with_numpy(sortbench, kernel, seed):
                 assert np.array_equal(values[row], right), (op, axes)
 
 
+@pytest.mark.parametrize("n", [70, 3000, 300000])
+@pytest.mark.parametrize("outside", ["noise", "constant", "one key"])
+def test_a_wide_range_on_the_cpu_with_ties_at_every_scale(sortbench, n, outside):
+    chance = np.random.default_rng(n)
+    inside = chance.integers(0, 2**56, n, np.uint64) >> chance.integers(0, 57, n, np.uint64)
+    others = chance.integers(0, 16, n, np.uint64) if outside == "noise" else np.full(n, 5, "u8")
+    keys = inside << np.uint64(4) | others << np.uint64(60) | others
+    keys[-1] ^= np.uint64(2**63 * (outside == "one key"))
+    axes = {"begin-bit": 4, "end-bit": 60, "direction": "desc", "threads": 3}
+    order = order_of(keys, axes)
+    assert np.array_equal(apply(sortbench, "cpu/auto", "sort", keys, axes)[0], keys[order])
+    indices = apply(sortbench, "cpu/auto", "topk", keys, axes | {"k": n - 9})[1]
+    assert np.array_equal(indices, order[:-9])
+
+
 TOP_K = ("--op", "topk", "--rows", 4, "--n", 100, "--k", 5)
 NEW_VALUES = {
     "lengths": "short",
@@ -210,6 +225,21 @@ def test_a_kernel_that_keeps_its_first_lengths_gets_no_time(sortbench, rows):
     words = ("--op", "sort", "--rows", rows, "--n", 1000, "--lengths", "uniform,causal")
     sortbench.run(*words, *kernels, "--max-samples", 3, expect=3)
     assert [row["status"] for row in sortbench.results()] == ["wrong", "ok"] * 2
+
+
+def test_a_kernel_that_keeps_its_first_starts_gets_no_time(sortbench):
+    kernels = ("--plugin", plugin("faulty"), "--kernel", "keeps-starts,padded/right")
+    words = ("--op", "sort", "--rows", 4, "--n", 1000, "--lengths", "causal", "--starts", "uniform")
+    sortbench.run(*words, *kernels, "--max-samples", 3, expect=3)
+    assert [row["status"] for row in sortbench.results()] == ["wrong", "ok"]
+
+
+def test_a_nan_outside_ragged_rows_does_not_count(sortbench):
+    np.save(sortbench.folder / "keys.npy", np.float32([np.nan, 2, 1, 3, np.nan]))
+    sortbench.write("offsets.txt", "1 4")
+    words = ("--op", "sort", "--input", "keys.npy", "--segments", "offsets.txt")
+    sortbench.run(*words, "--plugin", plugin("faulty"), "--kernel", "padded/right", *ONE_SAMPLE)
+    assert [row["status"] for row in sortbench.results()] == ["ok"]
 
 
 @pytest.mark.parametrize("name", ["two words.txt", "[x]*?.txt", "k=2 input=b uniform.txt"])

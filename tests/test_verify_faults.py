@@ -108,6 +108,7 @@ def test_no_faulty_kernel_is_left_out(sortbench):
         "never-has-room",
         "two-bugs",
         "quadratic",
+        "hangs-on-long-rows",
     }
 
 
@@ -253,6 +254,37 @@ def test_cuda_graphs_expose_the_host_s_part_in_a_launch(sortbench, kernel, outco
     assert done.stdout.startswith(outcome)
 
 
+def test_a_kernel_that_refuses_all_windows_passes_no_padded_call(sortbench):
+    words = ("--kernel", "refuses-windows", "--case", "padded-calls", "--shard", "0/200")
+    output = sortbench("verify", *FAULTY, *words).stdout
+    assert not re.search(r"^padded-calls +ok", output, re.MULTILINE)
+    assert re.search(r"^composed +ok", output, re.MULTILINE)
+
+
+def test_a_kernel_in_place_gets_a_substitute_for_strides_that_differ(sortbench):
+    words = (
+        "--kernel",
+        "padded/in-place",
+        "--case",
+        "sort u32 ?x1? asc stride=* lengths=* extremes",
+    )
+    assert re.search(
+        r" [1-9]\d* passed, 0 failed, 0 unsupported", sortbench("verify", *FAULTY, *words).stdout
+    )
+
+
+@pytest.mark.parametrize("padding", ["lengths=full", "stride=400000"])
+def test_the_timer_is_not_judged_where_little_need_be_read(sortbench, padding):
+    words = ("--kernel", "cpu/auto", "--case", f"topk f32 4x1000 k=5 desc {padding} uniform +timed")
+    assert "must read most of its input" in sortbench("verify", *words, expect=4).stdout
+
+
+def test_a_report_shows_the_bits_that_count(sortbench):
+    case = "argsort u32 1x99 asc begin-bit=4 end-bit=13 uniform"
+    output = hunt(sortbench, ["orders-by-more-bits"], "--case", case)
+    assert re.search(r"out of order: place 1 holds 0:0x[0-9a-f]+, after 1:0x1\n", output)
+
+
 def test_a_crash_shrinks(sortbench):
     output = hunt(sortbench, ["list-of-1024"], "--case", "topk u8 2x131149 k=65537 desc uniform")
     assert output.startswith("crash  faulty/list-of-1024  topk u8 1x1025 k=1025 ")
@@ -300,6 +332,12 @@ def test_a_slow_kernel_is_not_called_hung(sortbench):
     output = sortbench(*words, expect=4).stdout
     assert "0 failed" in output
     assert "too slow to finish 1 case" in output
+
+
+@pytest.mark.unsanitized
+def test_a_hang_is_not_excused_by_a_slow_start(sortbench):
+    words = ("--case", "sort u8 1x65536 asc uniform", "--shrink-time", 0)
+    assert hunt(sortbench, ["hangs-on-long-rows"], *words).startswith("hang ")
 
 
 @pytest.mark.unsanitized

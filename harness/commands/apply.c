@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/output.h"
 #include "plan/compose.h"
 #include "plugins/choose.h"
@@ -55,6 +56,9 @@ static bool reserve_outputs(const sb_arguments *arguments, const sb_case *subjec
         return sb_reject(error, "--indices: sort gives none; use --op argsort");
     if (values && subject->indices_only)
         return sb_reject(error, "--values: with --outputs indices there are none");
+    if ((values && sb_has_ending(values, "csv|tsv|txt")) ||
+        (indices && sb_has_ending(indices, "csv|tsv|txt")))
+        sb_note("the outputs are in NumPy's .npy format, whatever their names");
     return sb_reserve_output("--values", values, error) &&
            sb_reserve_output("--indices", indices, error);
 }

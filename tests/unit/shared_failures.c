@@ -1,15 +1,15 @@
-/* The gate's search, on real workers: this program serves as its own. */
+/* The gate's hunt beside a baseline, on real workers: this program serves as its own. */
 #include "unit.h"
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "verify/regressions.h"
+#include "verify/report.h"
 #include "worker/serve.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static sb_catalogued_kernel load(sb_catalog *catalog, const char *name)
+static const sb_known_kernel *load(sb_catalog *catalog, const char *name)
 {
     const char *here = sb_folder_of(sb_program_path());
     const char *faulty = sb_intern_format("%s/../plugins/faulty.so", here);
@@ -20,45 +20,51 @@ static sb_catalogued_kernel load(sb_catalog *catalog, const char *name)
     while (strcmp(kernel->name, name) != 0)
         kernel++;
     assert_true(sb_probe_backend(&catalog->backends[kernel->backend], &error));
-    return (sb_catalogued_kernel){catalog, kernel};
+    return kernel;
 }
 
-static sb_regressions search(const char *candidate, const char *baseline, double seconds)
+/* The report of the one cause that the baseline does not excuse, or "". */
+static const char *search(const char *candidate, const char *old, double seconds)
 {
-    sb_catalog catalogs[2];
-    const sb_regression_search wanted = {load(&catalogs[0], candidate),
-                                         load(&catalogs[1], baseline),
-                                         .seed = 1,
-                                         .seconds = seconds,
-                                         .failures_folder =
-                                             sb_intern_format("%s-failures", sb_program_path()),
-                                         .replay_flags = " --plugin x.so"};
-    sb_regressions found;
+    sb_catalog old_catalog;
+    sb_baseline baseline = {.findings = {load(&old_catalog, old)}};
+    baseline.bench.runner.backend = &old_catalog.backends[baseline.findings.kernel->backend];
+    sb_hunt hunt = {.findings = sb_allocate_zeroed(1, sizeof(sb_findings)),
+                    .kernel_count = 1,
+                    .settings.seed = 1,
+                    .shard = {0, 1},
+                    .budget_seconds = seconds,
+                    .shrink_seconds = seconds,
+                    .failures_folder = sb_intern_format("%s-failures", sb_program_path()),
+                    .replay_flags = " --plugin x.so",
+                    .baseline = &baseline,
+                    .stops_at_failure = true,
+                    .is_quiet = true};
+    hunt.findings->kernel = load(&hunt.catalog, candidate);
     sb_error error;
-    assert_true(sb_find_regressions(&wanted, &found, &error));
-    for (size_t i = 0; i < SB_COUNT(catalogs); i++)
-        sb_catalog_free(&catalogs[i]);
-    return found;
+    assert_true(sb_run_hunt(&hunt, &error));
+    assert_true(hunt.findings->total.passed > 0);
+    assert_true(hunt.findings->cause_count <= 1);
+    const char *report = hunt.findings->cause_count
+                             ? sb_describe_cause(&hunt, hunt.findings, hunt.findings->causes)
+                             : "";
+    sb_runner_stop(&baseline.bench.runner);
+    sb_hunt_free(&hunt);
+    sb_catalog_free(&old_catalog);
+    return report;
 }
 
 TEST(a_new_failure_is_found_past_those_of_the_baseline)
 {
-    const sb_regressions found = search("faulty/ignores-low-bits", "faulty/crashes", 20);
-    assert_int_equal(found.count, 1);
-    assert_non_null(strstr(found.items->case_name, "sort u32 1x2 "));
-    assert_non_null(strstr(found.items->replay, "verify --plugin x.so --kernel faulty/ignores-"));
-    assert_non_null(strstr(found.items->report, found.items->replay));
-    free(found.items);
+    const char *report = search("faulty/ignores-low-bits", "faulty/crashes", 20);
+    assert_non_null(strstr(report, "sort u32 1x2 "));
+    assert_non_null(strstr(report, "verify --plugin x.so --kernel faulty/ignores-"));
 }
 
 TEST(a_shared_failure_is_excused_even_if_it_is_rare)
 {
-    const char *const kernels[] = {"faulty/reverses", "faulty/races"};
-    for (size_t i = 0; i < SB_COUNT(kernels); i++) {
-        const sb_regressions found = search(kernels[i], kernels[i], 0.3);
-        assert_int_equal(found.count, 0);
-        assert_true(found.tried < found.planned);
-    }
+    assert_string_equal(search("faulty/reverses", "faulty/reverses", 0.3), "");
+    assert_string_equal(search("faulty/races", "faulty/races", 0.3), "");
 }
 
 int main(int count, char **words)

@@ -88,6 +88,8 @@ static sb_span move_window(const sb_problem *problem, sb_span window, sb_row_cha
         [SB_WHOLE_ROWS] = n,           [SB_TINY_ROWS] = tiny + 1 - sb_draw_size(tiny, &word)};
     const uint64_t length = SB_MIN(lengths[change], n);
     uint64_t start = window.first;
+    if (change == SB_CUT_ROWS)
+        start += (old + 7) / 8;
     if (change == SB_SLID_ROWS)
         start = start + old + step <= n ? start + step : start - SB_MIN(step, start);
     start = problem->has_lengths ? SB_MIN(start, n - length) : n - length;

@@ -22,8 +22,8 @@ typedef enum sb_row_change {
     SB_SAME_ROWS,
     SB_NEW_ROWS,
     SB_FIRST_ROWS,
-    SB_CUT_ROWS,     /* by a quarter */
-    SB_THINNED_ROWS, /* the same, and every second one is empty */
+    SB_CUT_ROWS,     /* by a quarter, at both ends */
+    SB_THINNED_ROWS, /* by as much at the end, and every second one is empty */
     SB_LONGER_ROWS,  /* this and those after it may leave some windows as they are */
     SB_SHORTER_ROWS,
     SB_SLID_ROWS,

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /*
@@ -74,26 +75,40 @@ static sb_test plain_part_of(const sb_test *test, uint64_t parts)
     return part;
 }
 
+/* The faster of two runs, since the first may compile. 0 if the part fails. */
+static bool time_part(sb_bench *bench, const sb_findings *findings, const sb_test *part,
+                      double *seconds, sb_error *error)
+{
+    *seconds = INFINITY;
+    for (int run = 0; run < 2 && *seconds > 0; run++) {
+        sb_result result;
+        const double started = sb_seconds_now();
+        if (!sb_try_test(bench, findings, part, &result, error))
+            return false;
+        *seconds = result.outcome == SB_OUTCOME_OK ? fmin(*seconds, sb_seconds_now() - started) : 0;
+    }
+    return true;
+}
+
+/* Only the last doubling is taken on trust, so a kernel that grows linearly has no excuse. */
 bool sb_is_merely_slow(sb_bench *bench, const sb_findings *findings, const sb_test *test,
                        bool *is_slow, sb_error *error)
 {
-    enum { PARTS = 8, QUADRATIC_GROWTH = 2 * PARTS * PARTS };
+    enum { MARGIN = 2 };
     *is_slow = false;
     if (bench->timeout_seconds > 0 || test->subject.items < 4096 || test->subject.input.name ||
         sb_has_row_files(&test->subject))
         return true;
 
-    /* The faster of two runs, since the first may compile. */
-    const sb_test part = plain_part_of(test, PARTS);
-    *is_slow = true;
-    for (int run = 0; run < 2 && *is_slow; run++) {
-        sb_result result;
-        const double started = sb_seconds_now();
-        if (!sb_try_test(bench, findings, &part, &result, error))
+    const double deadline = SB_MAX(timeout_for(bench, findings, test), 10);
+    for (uint64_t parts = 8; !*is_slow; parts /= 2) {
+        const sb_test part = plain_part_of(test, parts);
+        double seconds = 0;
+        if (!time_part(bench, findings, &part, &seconds, error))
             return false;
-        *is_slow =
-            result.outcome == SB_OUTCOME_OK && QUADRATIC_GROWTH * (sb_seconds_now() - started) >
-                                                   SB_MAX(timeout_for(bench, findings, test), 10);
+        if (MARGIN * (double)(parts * parts) * seconds <= deadline)
+            break;
+        *is_slow = MARGIN * 2 * 2 * seconds > deadline;
     }
     return true;
 }

@@ -23,7 +23,7 @@ typedef struct sb_baseline {
 /* False only for what must end the work on this device. The result holds nothing to free. */
 bool sb_try_test(sb_bench *bench, const sb_findings *findings, const sb_test *test,
                  sb_result *result, sb_error *error);
-/* After a hang: whether the kernel's time on an eighth of the case accounts for it. */
+/* After a hang: whether the kernel's times on parts of the case account for it. */
 bool sb_is_merely_slow(sb_bench *bench, const sb_findings *findings, const sb_test *test,
                        bool *is_slow, sb_error *error);
 /* Whether the bench has a baseline, and that fails the test in one of at least `launches`. */

@@ -193,9 +193,13 @@ static void count_too_slow(sb_findings *findings, const sb_test *test, double se
         findings->first_too_slow = sb_intern(sb_name_test(test).text);
 }
 
-static bool count_result(device_hunt *state, sb_findings *findings, const sb_test *test,
+static bool count_result(device_hunt *state, sb_findings *findings, sb_test *test,
                          const sb_result *result, double started, sb_error *error)
 {
+    /* A substitute with no padded axis left says nothing of padded calls. */
+    if (test->class == SB_PADDED_CALLS && result->outcome != SB_OUTCOME_UNSUPPORTED &&
+        !sb_lacking_capability(&test->subject, ~(uint64_t)SB_PADDING_CAPABILITIES))
+        test->class = SB_COMPOSED;
     const double seconds = sb_seconds_now() - started;
     bool is_slow = false;
     if (result->outcome == SB_OUTCOME_HANG &&

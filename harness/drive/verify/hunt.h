@@ -19,7 +19,7 @@ typedef struct sb_hunt {
     sb_strings filters; /* globs over classes and names; with none and no `given`, all are run */
     sb_test *given;
     size_t given_count;
-    const sb_case *focus; /* their ops and dtypes get more of the suite */
+    sb_case *focus; /* their ops and dtypes get more of the suite */
     size_t focus_count;
     double seconds;        /* to go on for, with fresh seeds */
     double budget_seconds; /* for each kernel's first round; 0 for no limit */

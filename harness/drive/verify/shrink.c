@@ -176,7 +176,7 @@ static bool cut_along(sb_shrinker *shrinker, sb_extent axis, bool cuts_k_too)
 static bool try_filling(sb_shrinker *shrinker, uint64_t first, uint64_t end, double value)
 {
     const sb_type *type = &sb_types[shrinker->best.test.subject.dtype];
-    const uint64_t key = sb_key_from_double(type, value);
+    const uint64_t key = sb_plain_key(&shrinker->best, value);
     while (first < end && sb_load(shrinker->best.keys, first, type->bytes) == key)
         first++;
     if (first == end || !may_go_on(shrinker))

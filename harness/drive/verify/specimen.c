@@ -162,6 +162,13 @@ void sb_cut_specimen(sb_specimen *specimen, sb_extent axis, uint64_t first, uint
     subject->k = SB_MIN(subject->k, subject->n);
 }
 
+uint64_t sb_plain_key(const sb_specimen *specimen, double value)
+{
+    const sb_case *subject = &specimen->test.subject;
+    const sb_type *type = &sb_types[subject->dtype];
+    return sb_key_from_double(type, value) << sb_problem_of(subject).begin_bit & sb_all_bits(type);
+}
+
 void sb_rank_keys(sb_specimen *specimen, bool breaks_ties)
 {
     const sb_problem problem = packed_problem(specimen);
@@ -176,7 +183,7 @@ void sb_rank_keys(sb_specimen *specimen, bool breaks_ties)
     for (uint64_t i = 0, rank = 0; i < problem.items; i++) {
         rank += i == 0 || breaks_ties || entries[i].standing != entries[i - 1].standing;
         sb_put(specimen->keys, (uint64_t)entries[i].index, order.bytes,
-               sb_key_from_double(&sb_types[problem.dtype], (double)rank));
+               sb_plain_key(specimen, (double)rank));
     }
     free(entries);
 }

@@ -23,6 +23,8 @@ void sb_specimen_free(sb_specimen *specimen);
 uint64_t sb_extent_along(const sb_specimen *specimen, sb_extent axis);
 void sb_cut_specimen(sb_specimen *specimen, sb_extent axis, uint64_t first, uint64_t end);
 
+/* The key that counts as this small number, also under a bit range. */
+uint64_t sb_plain_key(const sb_specimen *specimen, double value);
 /* Replaces each key by its rank, from 1. Ties are kept, or else broken by place. */
 void sb_rank_keys(sb_specimen *specimen, bool breaks_ties);
 

@@ -76,7 +76,11 @@ static bool reject_glob(const sb_catalog *catalog, const char *glob, sb_error *e
         if (strchr(glob, '*') && catalog->backends[i].plugin)
             sb_offer(&suggestion, sb_intern_format("%s/*", catalog->backends[i].name));
     }
-    return sb_reject_unknown(&suggestion, "kernel", error);
+    sb_reject_unknown(&suggestion, "kernel", error);
+    sb_append_text(
+        error->text, sizeof error->text,
+        "\nA kernel is known only where it is built, and its library and processor are.");
+    return false;
 }
 
 bool sb_match_kernels(const sb_catalog *catalog, const sb_values *globs,

@@ -131,5 +131,5 @@ bool sb_run_stress(sb_launcher *launcher, const sb_stress *stress, sb_reply *rep
     }
     return protect_input(launcher, false, reply) &&
            (!stress->checks_time || launcher->workload->problem.output_items == 0 ||
-            sb_has_windows(&launcher->workload->problem) || sb_check_time(launcher, reply));
+            sb_check_time(launcher, reply));
 }

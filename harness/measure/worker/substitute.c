@@ -84,25 +84,23 @@ static bool change_shape(sb_case *subject, const sb_leeway *leeway, uint64_t cap
     return true;
 }
 
-static bool is_supported(const sb_loaded_kernel *kernel, sb_call call, const sb_case *subject)
+static bool is_supported(const sb_open_device *device, sb_loaded_kernel *kernel,
+                         const sb_case *subject)
 {
-    sb_message ignored;
+    sb_reply ignored = {SB_OUTCOME_OK};
     sb_error impossible;
+    sb_traits traits;
     size_t blamed = 0;
-    if (!sb_check_axes(subject, &blamed, &impossible))
-        return false;
-    const sb_problem problem = sb_problem_of(subject);
-    call.problem = &problem;
-    call.traits = kernel->table.traits;
-    return !kernel->table.supports || kernel->table.supports(&call, &ignored) == SB_OK;
+    return sb_check_axes(subject, &blamed, &impossible) &&
+           sb_ask_traits(device, kernel, subject, &traits, &ignored);
 }
 
 typedef struct variants {
     sb_case *cases; /* the nearest first */
     size_t count;
     uint64_t capabilities;
-    const sb_loaded_kernel *kernel;
-    sb_call call;
+    const sb_open_device *device;
+    sb_loaded_kernel *kernel;
     bool takes_last; /* as it stands, so the list ends there */
 } variants;
 
@@ -143,14 +141,16 @@ static void add_choices(variants *list, const sb_case *subject, uint32_t step)
         if (sb_lacking_capability(&variant, list->capabilities))
             continue;
         SB_APPEND(list->cases, list->count, variant);
-        list->takes_last = is_supported(list->kernel, list->call, &variant);
+        list->takes_last = is_supported(list->device, list->kernel, &variant);
     }
 }
 
-static variants list_variants(const sb_trial *trial, const sb_loaded_kernel *kernel, sb_call call)
+static variants list_variants(const sb_trial *trial, const sb_open_device *device,
+                              sb_loaded_kernel *kernel)
 {
     const sb_leeway *leeway = &trial->leeway;
-    variants list = {.capabilities = kernel->table.capabilities, .kernel = kernel, .call = call};
+    variants list = {
+        .capabilities = kernel->table.capabilities, .device = device, .kernel = kernel};
     /* The other dtypes come shuffled, so that each that the kernel takes gets its share. */
     uint64_t steps[SB_DTYPE_COUNT] = {0};
     uint64_t state = sb_digest_text(trial->subject.n, sb_name_case(&trial->subject).text);
@@ -184,13 +184,11 @@ bool sb_find_substitute(const sb_open_device *device, sb_loaded_kernel *kernel,
     sb_call call;
     if (!sb_open_kernel(device, kernel, &call, reply))
         return false;
-    sb_enter_kernel("asking the kernel about the case");
     /* Then the obstacle is the input or the device's size, and a near case would meet it too. */
-    if (!trial->leeway.is_reformed && !sb_lacking_capability(&trial->subject, capabilities) &&
-        is_supported(kernel, call, &trial->subject))
+    if (!trial->leeway.is_reformed && is_supported(device, kernel, &trial->subject))
         return false;
 
-    const variants list = list_variants(trial, kernel, call);
+    const variants list = list_variants(trial, device, kernel);
     bool found = list.takes_last;
     if (found)
         *substitute = list.cases[list.count - 1];
@@ -199,7 +197,7 @@ bool sb_find_substitute(const sb_open_device *device, sb_loaded_kernel *kernel,
             *substitute = list.cases[i];
             if (!change_shape(substitute, &trial->leeway, capabilities, shape))
                 break;
-            found = is_supported(kernel, call, substitute);
+            found = is_supported(device, kernel, substitute);
         }
     }
     free(list.cases);

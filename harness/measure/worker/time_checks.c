@@ -75,8 +75,13 @@ static bool check_repeats(sb_launcher *launcher, sb_reply *reply)
 
 bool sb_check_time(sb_launcher *launcher, sb_reply *reply)
 {
+    const sb_problem *problem = &launcher->workload->problem;
+    if (sb_has_windows(problem) ||
+        sb_traffic_of(problem, launcher->workload->host_offsets.values).keys < problem->items / 2)
+        return sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED,
+                             "+timed needs a case that must read most of its input");
     /* In a shorter launch, a warm branch predictor can be worth as much as a cache. */
-    const bool is_long = launcher->workload->problem.items >= 1 << 16;
+    const bool is_long = problem->items >= 1 << 16;
     launcher->is_poisoned = false;
     launcher->flushes_cache = true;
     launcher->uses_blocker = !(launcher->call.traits.flags & (SB_SYNCHRONISES | SB_LAUNCHES_OFTEN));

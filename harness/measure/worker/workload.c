@@ -281,18 +281,21 @@ static bool span_has_nan(const sb_workload *workload, sb_span span)
     return has_nan;
 }
 
-/* Those in the padding do not count. */
+/* Those outside the rows do not count. */
 bool sb_workload_has_nan(const sb_workload *workload)
 {
     const sb_problem *problem = &workload->problem;
     if (problem->key_kind != SB_KEY_FLOAT)
         return false;
+    const int64_t *offsets = workload->host_offsets.values;
+    if (problem->ragged)
+        return span_has_nan(workload,
+                            (sb_span){(uint64_t)offsets[0], (uint64_t)offsets[problem->rows]});
     if (!sb_is_padded(problem))
         return span_has_nan(workload, (sb_span){0, problem->items});
     bool has_nan = false;
 #pragma omp parallel for reduction(| : has_nan) if (problem->rows > 1 && problem->items > SB_MIB)
     for (uint64_t row = 0; row < problem->rows; row++)
-        has_nan |= span_has_nan(workload,
-                                sb_row_span(problem, workload->host_offsets.values, row, SB_INPUT));
+        has_nan |= span_has_nan(workload, sb_row_span(problem, offsets, row, SB_INPUT));
     return has_nan;
 }

@@ -56,8 +56,11 @@ static bool find_target(importer *state, const char *kernel, const char *case_na
         return false;
     if (namesakes > 0)
         return sb_reject(error, "the run measured %s itself; give the import another name", kernel);
-    return state->case_id != 0 || sb_reject(error, "run %lld has no case '%s' on %s",
-                                            (long long)state->run_id, case_name, state->device);
+    return state->case_id != 0 ||
+           sb_reject(
+               error,
+               "run %lld has no case '%s' on %s; `sortbench show` gives its devices and cases",
+               (long long)state->run_id, case_name, state->device);
 }
 
 static bool read_samples(const json_t *list, sb_result *result, sb_error *error)
@@ -192,7 +195,9 @@ static bool import_entries(importer *state, json_t *root, sb_error *error)
     json_error_t problem;
     if (json_unpack_ex(root, &problem, 0, "{s:s, s:s, s:o}", "device", &state->device, "library",
                        &state->library, "results", &entries) != 0)
-        return sb_reject(error, "%s", problem.text);
+        return sb_reject(
+            error, "%s; import takes export's CSV, or JSON with a device, a library and results",
+            problem.text);
     if (json_array_size(entries) == 0)
         return sb_reject(error, "results must be a list with something in it");
 

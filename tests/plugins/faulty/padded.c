@@ -57,6 +57,22 @@ static sb_status keep_the_lengths(const sb_call *call, sb_message *message)
     return run_with_lengths(call, lengths, message);
 }
 
+static sb_status keep_the_starts(const sb_call *call, sb_message *message)
+{
+    int32_t *starts = call->case_state;
+    if (call->starts.bytes > 0 && starts[call->problem->rows]++ == 0)
+        memcpy(starts, call->starts.data, call->starts.bytes);
+    sb_call changed = *call;
+    changed.starts.data = starts;
+    return run_rows(&changed, message);
+}
+
+static sb_status takes_no_padding(sb_call *call, sb_message *message)
+{
+    const sb_problem *problem = call->problem;
+    return require(!problem->has_lengths && !problem->has_starts, "whole rows", message);
+}
+
 static sb_status takes_u32_windows(sb_call *call, sb_message *message)
 {
     const sb_problem *problem = call->problem;
@@ -71,19 +87,29 @@ static int compare_words(const void *left, const void *right)
            (*(const uint32_t *)left < *(const uint32_t *)right);
 }
 
-/* It sorts in place, and then sets the rest of the row to the best key. */
-static sb_status clear_the_rest(const sb_call *call, sb_message *message)
+static size_t length_of(const sb_call *call, size_t row)
+{
+    const int32_t given = ((const int32_t *)call->lengths.data)[row];
+    return given < 0 ? 0 : (size_t)given < call->problem->n ? (size_t)given : call->problem->n;
+}
+
+static sb_status sort_in_place(const sb_call *call, sb_message *message)
 {
     (void)message;
-    const int64_t n = (int64_t)call->problem->n;
-    for (size_t row = 0; row < call->problem->rows; row++) {
-        uint32_t *keys = (uint32_t *)call->keys.data + row * n;
-        const int32_t given = ((const int32_t *)call->lengths.data)[row];
-        const int64_t length = given < 0 ? 0 : given < n ? given : n;
-        qsort(keys, length, sizeof *keys, compare_words);
-        memset(keys + length, 0, (n - length) * sizeof *keys);
-    }
+    for (size_t row = 0; call->keys.bytes > 0 && row < call->problem->rows; row++)
+        qsort((uint32_t *)call->keys.data + row * call->problem->stride, length_of(call, row),
+              sizeof(uint32_t), compare_words);
     return SB_OK;
+}
+
+/* It then sets the rest of the row to the best key. */
+static sb_status clear_the_rest(const sb_call *call, sb_message *message)
+{
+    const size_t n = call->problem->n;
+    for (size_t row = 0; row < call->problem->rows; row++)
+        memset((uint32_t *)call->keys.data + row * n + length_of(call, row), 0,
+               (n - length_of(call, row)) * sizeof(uint32_t));
+    return sort_in_place(call, message);
 }
 
 /* A short window's last entry goes to the end of the row, after the padding. */
@@ -163,6 +189,13 @@ const sb_kernel padded_faults[] = {
      .enqueue = run_rows},
     {VARIANT("padded/clears-the-rest", NULL), .traits.flags = SB_IN_PLACE,
      .capabilities = SB_TAKES_LENGTHS, .supports = takes_u32_windows, .enqueue = clear_the_rest},
+    {VARIANT("padded/keeps-starts", NULL), .capabilities = WINDOWS, .prepare = prepare_lengths,
+     .enqueue = keep_the_starts, .release = release_lengths},
+    {VARIANT("padded/refuses-windows", NULL), .capabilities = WINDOWS, .supports = takes_no_padding,
+     .enqueue = run_rows},
+    {VARIANT("padded/in-place", NULL), .traits.flags = SB_IN_PLACE,
+     .capabilities = SB_TAKES_LENGTHS | SB_TAKES_STRIDE, .supports = takes_u32_windows,
+     .enqueue = sort_in_place},
     {VARIANT("padded/swaps-ties", .before_sort = load_backwards), .capabilities = WINDOWS | STRIDES,
      .enqueue = run_rows},
     {VARIANT("padded/right", rank_in_range), .traits = {SB_NAN_UNDEFINED},

@@ -193,6 +193,15 @@ static sb_status take_quadratic_time(const sb_call *call, sb_message *message)
     return run_rows(call, message);
 }
 
+/* Its time on an eighth of that would explain the wait, if it grew as the square. */
+static sb_status hang_on_long_rows(const sb_call *call, sb_message *message)
+{
+    if (call->problem->n > 40000)
+        pause();
+    usleep(100000);
+    return run_rows(call, message);
+}
+
 static sb_status takes_one_key(sb_call *call, sb_message *message)
 {
     return require(call->problem->n <= 1, "rows of one key", message);
@@ -234,6 +243,7 @@ const sb_kernel size_faults[] = {
     {VARIANT("faulty/supports-one-key", NULL), .supports = takes_one_key, .enqueue = run_rows},
     {VARIANT("faulty/never-has-room", NULL), .enqueue = run_out_of_memory},
     {VARIANT("faulty/two-bugs", .before_sort = lose_tail_and_ties), .enqueue = run_rows},
+    {VARIANT("faulty/hangs-on-long-rows", NULL), .enqueue = hang_on_long_rows},
     {VARIANT("faulty/quadratic", NULL), .enqueue = take_quadratic_time},
     {0},
 };
