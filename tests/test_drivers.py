@@ -48,6 +48,12 @@ def test_bare_keys_in_dense_rows_are_sorted(sortbench, driver, api):
     assert verify_on(sortbench, driver, "--kernel", f"{api}/radix", *cases) == 2
 
 
+def test_structs_are_laid_out_as_rusticl_expects(sortbench):
+    require_kernel("opencl/bitonic")
+    case = ["--kernel", "opencl/bitonic", "--case", "topk u64 5x11 k=5 desc padding-like"]
+    assert verify_on(sortbench, "rusticl", *case) == 1
+
+
 def test_keys_are_ranked_stably_in_subgroups_of_64(sortbench):
     require_kernel("opencl/auto")
     case = ["--kernel", "opencl/radix", "--case", "argsort u16 3x500 few:100"]

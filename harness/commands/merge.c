@@ -28,7 +28,7 @@ static bool check_input(const char *path, sb_error *error)
                     (!damage || sb_reject(error, "%s is damaged: %s", path, damage));
     sb_store_close(&store);
     if (!ok)
-        sb_append_text(error->text, sizeof error->text, ". Nothing was merged");
+        SB_ADD_TEXT(error->text, ". Nothing was merged");
     return ok;
 }
 

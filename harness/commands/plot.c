@@ -109,8 +109,7 @@ static bool draw_all(const sb_figures *figures, const char *folder, unsigned for
         if (draw(&figures->items[i], folder, formats, error))
             continue;
         if (keeps_scripts)
-            sb_append_text(error->text, sizeof error->text, "\nThe scripts and data are in %s",
-                           folder);
+            SB_ADD_TEXT(error->text, "\nThe scripts and data are in %s", folder);
         return false;
     }
     return true;

@@ -74,8 +74,8 @@ static bool run_into_store(sb_schedule *schedule, const sb_run_facts *facts, boo
         return false;
     if (!sb_run_sweep(schedule, store, run_id, &tally, error)) {
         if (error->code != SB_EXIT_BAD_INPUT)
-            sb_append_text(error->text, sizeof error->text,
-                           ". The same command with --resume finishes run %" PRId64, run_id);
+            SB_ADD_TEXT(error->text, ". The same command with --resume finishes run %" PRId64,
+                        run_id);
         return false;
     }
     const sb_show_options table = {schedule->baseline, .baseline_may_be_absent = true};

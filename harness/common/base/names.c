@@ -79,8 +79,7 @@ static size_t edit_distance(const char *typed, const char *name, size_t name_len
 void sb_offer(sb_suggestion *suggestion, const char *spellings)
 {
     const char *main_name = sb_main_spelling(spellings);
-    sb_append_text(suggestion->choices, sizeof suggestion->choices, "%s%s",
-                   suggestion->choices[0] ? ", " : "", main_name);
+    SB_ADD_TEXT(suggestion->choices, "%s%s", suggestion->choices[0] ? ", " : "", main_name);
     for (const char *name = spellings; name; name = next_spelling(name)) {
         const size_t distance = edit_distance(suggestion->typed, name, strcspn(name, "|"));
         if (!suggestion->nearest || distance < suggestion->distance) {

@@ -240,7 +240,7 @@ bool sb_outputs_finish(sb_output_file *files, size_t count, sb_error *error)
     for (size_t i = 0; ok && i < count; i++) {
         ok = (complete(&files[i]) && (!files[i].target || fsync(fileno(files[i].stream)) == 0)) ||
              sb_raise_file(error, "write", files[i].path);
-        sb_append_text(paths, sizeof paths, "%s%s", i ? " and " : "", files[i].path);
+        SB_ADD_TEXT(paths, "%s%s", i ? " and " : "", files[i].path);
     }
     ok = ok && (publish_apart(files, count) || sb_raise_file(error, "write", paths));
     for (size_t i = 0; i < count; i++)

@@ -30,6 +30,11 @@ static inline uint64_t sb_below(uint64_t word, uint64_t bound)
     return (uint64_t)(((unsigned __int128)word * bound) >> 64);
 }
 
+static inline uint64_t sb_draw_below(uint64_t bound, uint64_t *state)
+{
+    return sb_below(sb_random_next(state), bound);
+}
+
 /* `number` is at least 1. */
 static inline uint64_t sb_floor_log2(uint64_t number)
 {
@@ -39,9 +44,9 @@ static inline uint64_t sb_floor_log2(uint64_t number)
 /* From 1 to `most`, with each octave as likely as the next. */
 static inline uint64_t sb_draw_size(uint64_t most, uint64_t *state)
 {
-    const uint64_t first = (uint64_t)1 << sb_below(sb_random_next(state), sb_floor_log2(most) + 1);
+    const uint64_t first = (uint64_t)1 << sb_draw_below(sb_floor_log2(most) + 1, state);
     const uint64_t left = most - first + 1;
-    return first + sb_below(sb_random_next(state), first < left ? first : left);
+    return first + sb_draw_below(first < left ? first : left, state);
 }
 
 static inline void sb_swap(uint64_t *left, uint64_t *right)

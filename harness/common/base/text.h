@@ -24,6 +24,7 @@ const char *sb_intern(const char *text);
 SB_PRINTF(1) const char *sb_intern_format(const char *format, ...);
 /* Adds to the string in a buffer of `size` bytes, and cuts what does not fit. */
 SB_PRINTF(3) void sb_append_text(char *buffer, size_t size, const char *format, ...);
+#define SB_ADD_TEXT(array, ...) sb_append_text(array, sizeof(array), __VA_ARGS__)
 /* The same for a sentence, unless the buffer has it already. */
 SB_PRINTF(3) void sb_append_once(char *buffer, size_t size, const char *format, ...);
 

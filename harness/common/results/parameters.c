@@ -73,7 +73,7 @@ bool sb_parse_setting(const char *name, sb_parameters *given, sb_error *error)
         if (!sb_check_parameter_name(key, error) ||
             !sb_parse_parameter_value(equals + 1, &next->value, error))
             return false;
-        sb_append_text(next->name, sizeof next->name, "%s", key);
+        SB_ADD_TEXT(next->name, "%s", key);
     }
     return true;
 }
@@ -84,7 +84,7 @@ const char *sb_name_setting(const char *kernel, const sb_parameters *parameters)
     for (size_t i = 0; i < parameters->count; i++) {
         const sb_known_parameter *parameter = &parameters->items[i];
         if (parameter->is_given)
-            sb_append_text(text, sizeof text, ":%s=%" PRId64, parameter->name, parameter->value);
+            SB_ADD_TEXT(text, ":%s=%" PRId64, parameter->name, parameter->value);
     }
     return sb_intern_format("%s%s", kernel, text);
 }
@@ -93,7 +93,7 @@ const char *sb_parameters_json(const sb_parameters *parameters)
 {
     char text[LONGEST_TEXT] = "";
     for (size_t i = 0; i < parameters->count; i++)
-        sb_append_text(text, sizeof text, "%s\"%s\":%" PRId64, i > 0 ? "," : "",
-                       parameters->items[i].name, parameters->items[i].value);
+        SB_ADD_TEXT(text, "%s\"%s\":%" PRId64, i > 0 ? "," : "", parameters->items[i].name,
+                    parameters->items[i].value);
     return parameters->count > 0 ? sb_intern_format("{%s}", text) : NULL;
 }

@@ -26,5 +26,5 @@ void sb_add_note(sb_message *notes, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(note.text, sizeof note.text, format, arguments);
     va_end(arguments);
-    sb_append_text(notes->text, sizeof notes->text, "%s%s", notes->text[0] ? "; " : "", note.text);
+    SB_ADD_TEXT(notes->text, "%s%s", notes->text[0] ? "; " : "", note.text);
 }

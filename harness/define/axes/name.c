@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define ADD(name, ...) sb_append_text((name)->text, sizeof(name)->text, __VA_ARGS__)
-
 static void add_if_unusual(sb_case_name *name, const sb_case *subject, const sb_axis *axis)
 {
     if (axis->is_fixed || sb_is_usual(subject, axis))
@@ -16,37 +14,37 @@ static void add_if_unusual(sb_case_name *name, const sb_case *subject, const sb_
     const sb_value value = sb_get_axis(subject, axis);
     const sb_choice *choice = sb_find_choice(&axis->option, value.number);
     if (choice && choice->word)
-        ADD(name, " %s", choice->word);
+        SB_ADD_TEXT(name->text, " %s", choice->word);
     else if (!sb_is_size_axis(axis))
-        ADD(name, " %s=%s", sb_axis_name(axis), sb_value_name(axis, value));
+        SB_ADD_TEXT(name->text, " %s=%s", sb_axis_name(axis), sb_value_name(axis, value));
     else
-        ADD(name, " %s=%" PRIu64, sb_axis_name(axis), value.number);
+        SB_ADD_TEXT(name->text, " %s=%" PRIu64, sb_axis_name(axis), value.number);
 }
 
 sb_case_name sb_name_case(const sb_case *subject)
 {
     sb_case_name name = {{0}};
-    ADD(&name, "%s %s %" PRIu64 "x%" PRIu64, sb_op_name(subject->op), sb_types[subject->dtype].name,
-        subject->rows, subject->n);
+    SB_ADD_TEXT(name.text, "%s %s %" PRIu64 "x%" PRIu64, sb_op_name(subject->op),
+                sb_types[subject->dtype].name, subject->rows, subject->n);
     if (subject->inner != 1)
-        ADD(&name, "x%" PRIu64, subject->inner);
+        SB_ADD_TEXT(name.text, "x%" PRIu64, subject->inner);
     if (sb_selects(subject->op))
-        ADD(&name, " k=%" PRIu64, subject->k);
-    ADD(&name, " %s", subject->descending ? "desc" : "asc");
+        SB_ADD_TEXT(name.text, " k=%" PRIu64, subject->k);
+    SB_ADD_TEXT(name.text, " %s", subject->descending ? "desc" : "asc");
     SB_FOR_EACH_AXIS (axis) {
         if (axis->kind != SB_FIELD_FILE)
             add_if_unusual(&name, subject, axis);
     }
     if (subject->items != subject->rows * subject->n * subject->inner)
-        ADD(&name, " items=%" PRIu64, subject->items);
+        SB_ADD_TEXT(name.text, " items=%" PRIu64, subject->items);
     if (subject->files_digest)
-        ADD(&name, " digest=%08" PRIx64, subject->files_digest >> 32);
+        SB_ADD_TEXT(name.text, " digest=%08" PRIx64, subject->files_digest >> 32);
     for (size_t id = SB_AXIS_COUNT; id-- > 0;) {
         if (sb_axis_table[id].kind == SB_FIELD_FILE)
             add_if_unusual(&name, subject, &sb_axis_table[id]);
     }
     if (!subject->input.name)
-        ADD(&name, " %s", subject->dist);
+        SB_ADD_TEXT(name.text, " %s", subject->dist);
     return name;
 }
 

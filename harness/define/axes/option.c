@@ -44,7 +44,7 @@ SB_PARSER(sb_parse_kind_or_path)
     if (strpbrk(text, "./") || access(value->path, F_OK) == 0)
         return true;
     if (!sb_ends_with(error->text, "?"))
-        sb_append_text(error->text, sizeof error->text, ", none, or a file");
+        SB_ADD_TEXT(error->text, ", none, or a file");
     return false;
 }
 

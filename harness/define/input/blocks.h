@@ -59,7 +59,7 @@ static inline uint64_t sb_key_of(const sb_codes *codes, uint64_t code)
 /* From 0 to bound - 1. */
 static inline uint64_t sb_pick(sb_codes *codes, uint64_t bound)
 {
-    return sb_below(sb_random_next(&codes->plan), bound);
+    return sb_draw_below(bound, &codes->plan);
 }
 
 /* The same, but 0 at least half the time. */

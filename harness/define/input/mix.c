@@ -26,9 +26,9 @@ const char *sb_draw_mix(uint64_t *state, sb_row_rule rows)
 {
     const uint64_t word = sb_random_next(state);
     sb_mix_recipe mix = {.rows = rows, .number = (uint32_t)sb_below(word, 1000000)};
-    mix.values = (uint8_t)sb_below(sb_random_next(state), word & 3 ? SB_VALUE_BLOCKS : 1);
-    mix.layout = (uint8_t)sb_below(sb_random_next(state), word & 4 ? SB_LAYOUT_BLOCKS : 1);
-    mix.outliers = (uint8_t)sb_below(sb_random_next(state), word & 8 ? SB_OUTLIER_BLOCKS : 1);
+    mix.values = (uint8_t)sb_draw_below(word & 3 ? SB_VALUE_BLOCKS : 1, state);
+    mix.layout = (uint8_t)sb_draw_below(word & 4 ? SB_LAYOUT_BLOCKS : 1, state);
+    mix.outliers = (uint8_t)sb_draw_below(word & 8 ? SB_OUTLIER_BLOCKS : 1, state);
     mix.values = sb_value_blocks[mix.values].makes_nans ? 0 : mix.values;
     mix.outliers = sb_outlier_blocks[mix.outliers].makes_nans ? 0 : mix.outliers;
     return sb_name_mix(mix);
@@ -89,9 +89,9 @@ static sb_mix_recipe recipe_for_segment(const mixer *maker, uint64_t number)
         return maker->recipe;
     if ((state & 6) == 0)
         return (sb_mix_recipe){CONSTANT_VALUES};
-    sb_mix_recipe own = {(uint8_t)sb_below(sb_random_next(&state), SB_VALUE_BLOCKS)};
-    own.layout = (uint8_t)sb_below(sb_random_next(&state), SB_LAYOUT_BLOCKS);
-    own.outliers = (uint8_t)sb_below(sb_random_next(&state), SB_OUTLIER_BLOCKS);
+    sb_mix_recipe own = {(uint8_t)sb_draw_below(SB_VALUE_BLOCKS, &state)};
+    own.layout = (uint8_t)sb_draw_below(SB_LAYOUT_BLOCKS, &state);
+    own.outliers = (uint8_t)sb_draw_below(SB_OUTLIER_BLOCKS, &state);
     return own;
 }
 

@@ -160,8 +160,8 @@ static void write_header(FILE *stream, sb_dtype dtype, const sb_shape *shape)
     snprintf(text, sizeof text, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (",
              type->bytes == 1 ? '|' : '<', kind_letters[type->kind], type->bytes);
     for (uint32_t i = 0; i < shape->rank; i++)
-        sb_append_text(text, sizeof text, "%" PRIu64 ", ", shape->extents[i]);
-    sb_append_text(text, sizeof text, "), }");
+        SB_ADD_TEXT(text, "%" PRIu64 ", ", shape->extents[i]);
+    SB_ADD_TEXT(text, "), }");
 
     const size_t prefix = MAGIC_LENGTH + 4;
     const size_t length =

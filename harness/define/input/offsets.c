@@ -196,17 +196,17 @@ static void spread_rows(const sb_case *subject, size_t kind, uint64_t seed, int6
 static void cut_rows_at_edges(const sb_case *subject, uint64_t seed, int64_t *offsets)
 {
     uint64_t state = sb_random_at(sb_random_at(seed, 1), subject->items);
-    uint64_t end = sb_below(sb_random_next(&state), subject->items ? 2 : 1);
+    uint64_t end = sb_draw_below(subject->items ? 2 : 1, &state);
     uint64_t length = subject->n;
-    const bool are_even = sb_below(sb_random_next(&state), 5) == 0;
+    const bool are_even = sb_draw_below(5, &state) == 0;
     offsets[0] = (int64_t)end;
     for (uint64_t row = 0; row < subject->rows; row++) {
         const uint64_t top = sb_floor_log2(4 * subject->n | 1);
-        const uint64_t power = (uint64_t)1 << sb_below(sb_random_next(&state), top + 1);
+        const uint64_t power = (uint64_t)1 << sb_draw_below(top + 1, &state);
         const uint64_t edges[] = {0, subject->k ? subject->k : 1, power, power, length, subject->n};
-        const uint64_t drawn = edges[sb_below(sb_random_next(&state), SB_COUNT(edges))];
+        const uint64_t drawn = edges[sb_draw_below(SB_COUNT(edges), &state)];
         const uint64_t edge = row == 0 && subject->rows < 4 ? subject->n : drawn;
-        length = edge + sb_below(sb_random_next(&state), 3);
+        length = edge + sb_draw_below(3, &state);
         length = are_even ? subject->n : length;
         length -= length > 0;
         end += SB_MIN(length, subject->items - end);

@@ -68,9 +68,9 @@ double sb_portable_exp(double power)
 uint64_t sb_zipf(uint64_t state, uint64_t octaves)
 {
     for (;;) {
-        const uint64_t first = (uint64_t)1 << sb_below(sb_random_next(&state), octaves);
-        const uint64_t value = first + sb_below(sb_random_next(&state), first);
-        if (sb_below(sb_random_next(&state), value) < first)
+        const uint64_t first = (uint64_t)1 << sb_draw_below(octaves, &state);
+        const uint64_t value = first + sb_draw_below(first, &state);
+        if (sb_draw_below(value, &state) < first)
             return value;
     }
 }

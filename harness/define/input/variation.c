@@ -104,8 +104,7 @@ static void shuffle(const span *row, uint64_t length, uint64_t word)
 {
     for (uint64_t place = length; place-- > 1;) {
         const uint64_t here = row->first + place * row->stride;
-        const uint64_t there =
-            row->first + sb_below(sb_random_next(&word), place + 1) * row->stride;
+        const uint64_t there = row->first + sb_draw_below(place + 1, &word) * row->stride;
         const uint64_t key = key_at(row, here);
         sb_put(row->keys, here, row->type->bytes, key_at(row, there));
         sb_put(row->keys, there, row->type->bytes, key);
@@ -130,8 +129,7 @@ static void change_every_segment(const sb_variations *variations, uint64_t word)
             continue;
         }
         for (int nudges = 0; nudges < 2; nudges++)
-            copy_neighbour(&row,
-                           own.start + sb_below(sb_random_next(&state), own.length) * own.stride);
+            copy_neighbour(&row, own.start + sb_draw_below(own.length, &state) * own.stride);
     }
 }
 
@@ -226,8 +224,7 @@ bool sb_vary_keys(sb_variations *variations, sb_error *error)
         const bool has_same_answer = print.answer == variations->last_answer;
         if (!has_same_answer && !was_seen(variations, print.input))
             break;
-        const uint64_t anywhere =
-            keys.first + sb_below(sb_random_next(&word), keys.end - keys.first);
+        const uint64_t anywhere = keys.first + sb_draw_below(keys.end - keys.first, &word);
         nudge(&keys, has_same_answer && sb_selects(problem->op) ? print.winner : anywhere, attempt,
               word);
         print = take_fingerprint(&keys, problem);

@@ -77,7 +77,7 @@ static int64_t draw_edge(const sb_case *subject, uint64_t word)
 {
     const int64_t n = (int64_t)subject->n;
     const int64_t k = (int64_t)subject->k;
-    const int64_t anywhere = (int64_t)sb_below(sb_random_next(&word), subject->n + 1);
+    const int64_t anywhere = (int64_t)sb_draw_below(subject->n + 1, &word);
     const int64_t power = (int64_t)1 << sb_floor_log2((uint64_t)anywhere | 1);
     const int64_t wraps = (int64_t)1 << (word & 8 ? 16 : 30);
     const int64_t fars[] = {INT32_MAX, INT32_MAX,    INT32_MIN,        -n,
@@ -92,18 +92,18 @@ static int64_t draw_edge(const sb_case *subject, uint64_t word)
                              anywhere,
                              fars[word % SB_COUNT(fars)],
                              fars[word / 16 % SB_COUNT(fars)]};
-    const int64_t edge = edges[sb_below(sb_random_next(&word), SB_COUNT(edges))] - 1 +
-                         (int64_t)sb_below(sb_random_next(&word), 3);
+    const int64_t edge =
+        edges[sb_draw_below(SB_COUNT(edges), &word)] - 1 + (int64_t)sb_draw_below(3, &word);
     return SB_MAX(SB_MIN(edge, INT32_MAX), INT32_MIN);
 }
 
 uint64_t sb_draw_octave_length(uint64_t n, uint64_t word)
 {
-    const uint64_t top = n >> sb_below(sb_random_next(&word), SB_MIN(sb_floor_log2(n | 1), 5) + 1);
-    const uint64_t length = top - sb_below(sb_random_next(&word), top / 2 + 1);
+    const uint64_t top = n >> sb_draw_below(SB_MIN(sb_floor_log2(n | 1), 5) + 1, &word);
+    const uint64_t length = top - sb_draw_below(top / 2 + 1, &word);
     const uint64_t octave = sb_floor_log2(length | 1);
-    const uint64_t tile = octave - sb_below(sb_random_next(&word), octave + 1) * (word & 1);
-    const uint64_t near = (length >> tile << tile) + sb_below(sb_random_next(&word), 3);
+    const uint64_t tile = octave - sb_draw_below(octave + 1, &word) * (word & 1);
+    const uint64_t near = (length >> tile << tile) + sb_draw_below(3, &word);
     return word & 6 ? SB_MIN(SB_MAX(near, 1) - 1, n) : length;
 }
 

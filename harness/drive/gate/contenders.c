@@ -35,10 +35,9 @@ static bool load_build(sb_gate *gate, sb_side side, sb_error *error)
 static bool point_to_compare(const char *name, sb_error *error)
 {
     if (error->code == SB_EXIT_BAD_INPUT && !strpbrk(name, "*?["))
-        sb_append_text(
-            error->text, sizeof error->text,
-            "\n`check` times both sides anew, so it needs their plugins. For runs that "
-            "are stored, by label, id or commit, use `sortbench compare BASELINE_RUN RUN`");
+        SB_ADD_TEXT(error->text,
+                    "\n`check` times both sides anew, so it needs their plugins. For runs that "
+                    "are stored, by label, id or commit, use `sortbench compare BASELINE_RUN RUN`");
     return false;
 }
 

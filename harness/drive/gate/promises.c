@@ -61,16 +61,15 @@ const char *sb_describe_lost(sb_promises lost, const sb_traits *ours)
                  (lost >> SB_PROMISE_VALUES & 1 ? SB_WRITES_ONLY_INDICES : 0),
     };
     char text[256] = "";
-    sb_append_text(text, sizeof text, "%s", sb_describe_order_traits(&order).text);
+    SB_ADD_TEXT(text, "%s", sb_describe_order_traits(&order).text);
     if (lost >> SB_PROMISE_INPUT & 1)
-        sb_append_text(text, sizeof text, " %s",
-                       ours->flags & SB_IN_PLACE ? "in-place" : "overwrites-input");
+        SB_ADD_TEXT(text, " %s", ours->flags & SB_IN_PLACE ? "in-place" : "overwrites-input");
     if (lost >> SB_PROMISE_ALIGNMENT & 1)
-        sb_append_text(text, sizeof text, " alignment=%" PRIu32, ours->alignment);
+        SB_ADD_TEXT(text, " alignment=%" PRIu32, ours->alignment);
     if (lost >> SB_PROMISE_NO_WAIT & 1)
-        sb_append_text(text, sizeof text, " synchronises");
+        SB_ADD_TEXT(text, " synchronises");
     if (lost >> SB_PROMISE_CAPTURE & 1)
-        sb_append_text(text, sizeof text, " not-capturable");
+        SB_ADD_TEXT(text, " not-capturable");
     return sb_intern(sb_trim(text));
 }
 

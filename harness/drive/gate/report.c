@@ -78,8 +78,8 @@ static const char *tally_text(const sb_gate_report *report, bool only_failures)
     for (sb_gate_verdict verdict = 0; verdict < SB_GATE_VERDICT_COUNT; verdict++) {
         const size_t count = sb_count_verdicts(report, verdict);
         if (count > 0 && (!only_failures || fails(report, verdict)))
-            sb_append_text(text, sizeof text, "%s%zu %s", text[0] ? ", " : "", count,
-                           sb_gate_verdict_names[verdict]);
+            SB_ADD_TEXT(text, "%s%zu %s", text[0] ? ", " : "", count,
+                        sb_gate_verdict_names[verdict]);
     }
     return sb_intern(text);
 }
@@ -311,7 +311,7 @@ bool sb_deliver_report(const sb_gate_report *report, const sb_arguments *argumen
         return true;
     const char *remedy = remedy_for(report);
     if (remedy)
-        sb_append_text(error->text, sizeof error->text, ". %s", remedy);
+        SB_ADD_TEXT(error->text, ". %s", remedy);
     return false;
 }
 

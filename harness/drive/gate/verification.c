@@ -29,19 +29,16 @@ static void remark_on_reach(sb_gate *gate, const char *kernel, const sb_findings
 {
     const uint64_t planned = sb_count_all(&found->total);
     char remark[1024] = "";
-    sb_append_text(remark, sizeof remark,
-                   "The verifier tried %s on %" PRIu64 " of %" PRIu64 " cases", kernel,
-                   planned - found->total.not_run + found->shared, planned);
+    SB_ADD_TEXT(remark, "The verifier tried %s on %" PRIu64 " of %" PRIu64 " cases", kernel,
+                planned - found->total.not_run + found->shared, planned);
     if (found->cause_count > 0)
-        sb_append_text(remark, sizeof remark, ", and stopped at the first new fault.");
+        SB_ADD_TEXT(remark, ", and stopped at the first new fault.");
     else
-        sb_append_text(remark, sizeof remark, ", and it passed %" PRIu64 " with real keys.",
-                       found->real_passes);
+        SB_ADD_TEXT(remark, ", and it passed %" PRIu64 " with real keys.", found->real_passes);
     if (found->shared > 0)
-        sb_append_text(remark, sizeof remark,
-                       " It failed %" PRIu64
-                       " that the baseline fails too; see `sortbench verify`.",
-                       found->shared);
+        SB_ADD_TEXT(remark,
+                    " It failed %" PRIu64 " that the baseline fails too; see `sortbench verify`.",
+                    found->shared);
     sb_add_string(&gate->remarks, sb_intern(remark));
 }
 

@@ -63,7 +63,7 @@ typedef struct draft {
 
 static uint64_t pick(const draft *work, uint64_t bound)
 {
-    return sb_below(sb_random_next(work->state), bound);
+    return sb_draw_below(bound, work->state);
 }
 
 /* Each octave is as likely as the next. */

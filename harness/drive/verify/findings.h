@@ -45,6 +45,8 @@ typedef struct sb_cause {
     uint64_t needing_more; /* cases that pass only with several traits changed */
 } sb_cause;
 
+_Static_assert(SB_CLASS_COUNT <= 32, "a cause has a bit for each class");
+
 /* The bit of the one excuse to recommend, or 0. */
 uint32_t sb_remedy_of(const sb_cause *cause);
 

@@ -35,6 +35,9 @@ typedef struct sb_hunt {
 } sb_hunt;
 
 bool sb_filter_matches(const char *glob, const sb_test *test);
+bool sb_applies_to(const sb_test *test, const sb_findings *findings);
+/* The kernel's capabilities for padded calls. */
+uint64_t sb_padding_of(const sb_findings *findings);
 
 /* Of the kernels on one device. The hunt asks by itself; a plan that is made before it needs this.
  */

@@ -103,8 +103,8 @@ static void climb(sb_suite *suite, const sb_recipe *recipe, uint32_t rungs, uint
     for (size_t i = 0; i < SB_COUNT(ladder); i++) {
         sb_extents shape = ladder[i].shape;
         uint64_t state = sb_random_at(sb_recipe_word(suite, recipe, shape), round);
-        shape.n = (shape.n + sb_below(sb_random_next(&state), shape.n / 4)) | 1;
-        shape.k -= sb_below(sb_random_next(&state), shape.k / 2);
+        shape.n = (shape.n + sb_draw_below(shape.n / 4, &state)) | 1;
+        shape.k -= sb_draw_below(shape.k / 2, &state);
         if (rungs & ladder[i].rung)
             sb_add_tests(suite, recipe, shape);
     }

@@ -32,21 +32,16 @@ uint32_t sb_count_padding_levels(sb_padding padding, uint64_t capabilities)
                : 0;
 }
 
-static uint64_t pick(uint64_t bound, uint64_t *state)
-{
-    return sb_below(sb_random_next(state), bound);
-}
-
 static uint64_t draw_stride(uint64_t packed, uint64_t rows, uint8_t level, uint64_t *state)
 {
     const uint64_t room = ((uint64_t)1 << 18) / SB_MAX(rows, 1);
-    const uint64_t unit = VECTOR << pick(room >= FAR_GAP ? 4 : 1, state);
+    const uint64_t unit = VECTOR << sb_draw_below(room >= FAR_GAP ? 4 : 1, state);
     if (level == ONE_OVER)
         return packed + 1;
     if (level == ROUNDED_UP)
         return (packed + 1 + unit) / unit * unit;
     if (level == FAR_OVER)
-        return 2 * packed + FAR_GAP + 1 + pick(room + 1, state) * pick(2, state);
+        return 2 * packed + FAR_GAP + 1 + sb_draw_below(room + 1, state) * sb_draw_below(2, state);
     const uint64_t stride = packed + 1 + sb_draw_size(packed + 1, state);
     return stride + (stride % VECTOR == 0);
 }
@@ -54,11 +49,11 @@ static uint64_t draw_stride(uint64_t packed, uint64_t rows, uint8_t level, uint6
 /* From `least` to `most`: anywhere, near the least, or at or next to a byte's edge. */
 static uint32_t draw_bit(uint64_t least, uint64_t most, uint64_t *state)
 {
-    const uint64_t any = least + pick(most - least + 1, state);
+    const uint64_t any = least + sb_draw_below(most - least + 1, state);
     const uint64_t low = least - 1 + sb_draw_size(most - least + 1, state);
     const uint64_t edge = (any + 4) / 8 * 8;
     const uint64_t bits[] = {any, any, low, edge, edge + 1, edge - 1};
-    const uint64_t bit = bits[pick(SB_COUNT(bits), state)];
+    const uint64_t bit = bits[sb_draw_below(SB_COUNT(bits), state)];
     return (uint32_t)(bit >= least && bit <= most ? bit : any);
 }
 
@@ -111,10 +106,10 @@ uint8_t sb_padding_level(const sb_case *subject, sb_padding padding)
 static uint8_t pick_lengths(const sb_case *subject, uint64_t *state)
 {
     static const uint8_t levels[] = {MOST, MOST, UNIFORM, OCTAVES, UNIFORM, OCTAVES, EDGES, CAUSAL};
-    const uint8_t level = levels[pick(subject->rows == 1  ? 3
-                                      : subject->rows < 4 ? 6
-                                                          : SB_COUNT(levels),
-                                      state)];
+    const uint8_t level = levels[sb_draw_below(subject->rows == 1  ? 3
+                                               : subject->rows < 4 ? 6
+                                                                   : SB_COUNT(levels),
+                                               state)];
     /* Causal lengths leave all but the last n rows empty. */
     return level == CAUSAL && subject->rows > 2 * subject->n ? UNIFORM : level;
 }
@@ -130,16 +125,16 @@ void sb_pad_case(sb_case *subject, uint64_t capabilities, bool keeps_length, uin
     if (is_plain) {
         levels[SB_LENGTHS] = keeps_length ? MOST : pick_lengths(subject, state);
         levels[SB_STARTS] =
-            !keeps_length && subject->rows >= 4 && pick(4, state) == 0 ? EDGES : UNIFORM;
+            !keeps_length && subject->rows >= 4 && sb_draw_below(4, state) == 0 ? EDGES : UNIFORM;
     }
-    levels[SB_STRIDE] = subject->segments.name ? 0 : (uint8_t)(1 + pick(strides, state));
+    levels[SB_STRIDE] = subject->segments.name ? 0 : (uint8_t)(1 + sb_draw_below(strides, state));
     /* A sort in place needs its two strides alike. */
-    const bool strides_match = !sb_selects(subject->op) && pick(2, state);
-    levels[SB_OUT_STRIDE] = has_out_rows ? (uint8_t)(1 + pick(strides, state)) : 0;
-    if (sb_types[subject->dtype].kind == SB_KEY_UNSIGNED && pick(8, state))
-        levels[SB_BIT_RANGE] = (uint8_t)SB_MIN(1 + pick(BIT_LEVELS, state), MIDDLE_BITS);
+    const bool strides_match = !sb_selects(subject->op) && sb_draw_below(2, state);
+    levels[SB_OUT_STRIDE] = has_out_rows ? (uint8_t)(1 + sb_draw_below(strides, state)) : 0;
+    if (sb_types[subject->dtype].kind == SB_KEY_UNSIGNED && sb_draw_below(8, state))
+        levels[SB_BIT_RANGE] = (uint8_t)SB_MIN(1 + sb_draw_below(BIT_LEVELS, state), MIDDLE_BITS);
     for (sb_padding padding = 0; padding < SB_PADDINGS; padding++) {
-        const bool is_left_out = padding != SB_LENGTHS && !is_large && pick(4, state) == 0;
+        const bool is_left_out = padding != SB_LENGTHS && !is_large && sb_draw_below(4, state) == 0;
         if (is_left_out || !sb_count_padding_levels(padding, capabilities))
             levels[padding] = 0;
     }

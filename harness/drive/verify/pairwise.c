@@ -181,7 +181,7 @@ static sb_test compose_round(cover *work, const pair *two)
     uint64_t order[SB_FEATURES];
     for (size_t i = 0; i < features; i++) {
         order[i] = i;
-        sb_swap(&order[i], &order[sb_below(sb_random_next(&work->state), i + 1)]);
+        sb_swap(&order[i], &order[sb_draw_below(i + 1, &work->state)]);
     }
     for (size_t i = 0; i < features; i++) {
         if (levels.of[order[i]] == SB_NO_LEVEL)
@@ -216,7 +216,7 @@ static void add_cover(sb_suite *suite, cover *work)
             sb_test test = compose_round(work, &list[i]);
             test.seed = suite->seed;
             /* A few small cases come after large ones, and meet whatever those left behind. */
-            if (work->scope.items < 1024 && sb_below(sb_random_next(&work->state), 8) == 0)
+            if (work->scope.items < 1024 && sb_draw_below(8, &work->state) == 0)
                 test.delay = (double)sb_draw_size(1 << 22, &work->state);
             sb_add_pairs(&work->pairs, &test);
             SB_APPEND(suite->tests, suite->count, test);

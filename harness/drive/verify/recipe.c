@@ -3,7 +3,6 @@
 #include "axes/choices.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "verify/pairwise.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,15 +19,14 @@ uint64_t sb_recipe_word(const sb_suite *suite, const sb_recipe *recipe, sb_exten
 
 static uint32_t draw_member(uint32_t set, uint64_t *state)
 {
-    for (uint64_t skip = sb_below(sb_random_next(state), (uint64_t)__builtin_popcount(set));
-         skip > 0; skip--)
+    for (uint64_t skip = sb_draw_below((uint64_t)__builtin_popcount(set), state); skip > 0; skip--)
         set &= set - 1;
     return (uint32_t)__builtin_ctz(set);
 }
 
 static bool one_in(uint64_t chances, uint64_t *state)
 {
-    return sb_below(sb_random_next(state), chances) == 0;
+    return sb_draw_below(chances, state) == 0;
 }
 
 /* Leans to the dtypes that most kernels are tuned for. */
@@ -133,25 +131,6 @@ sb_leeway sb_full_leeway(sb_op op)
                        .in_form = true};
 }
 
-void sb_add_suite_tests(sb_suite *suite, uint64_t threshold)
-{
-    const sb_depth deepest = suite->depth;
-    for (sb_depth depth = SB_QUICK; depth <= deepest; depth++) {
-        const size_t first = suite->count;
-        suite->depth = depth;
-        if (threshold) {
-            sb_add_threshold_tests(suite, threshold);
-        } else {
-            sb_add_key_tests(suite);
-            sb_add_shape_tests(suite);
-            sb_add_scale_tests(suite);
-            sb_add_composed_tests(suite);
-        }
-        for (size_t i = first; i < suite->count; i++)
-            suite->tests[i].depth = depth;
-    }
-}
-
 /* A kernel may take no other shapes than these, or have a path of its own for them. */
 static void add_hard_keys(sb_suite *suite, sb_case subject)
 {
@@ -183,7 +162,7 @@ void sb_add_focused_tests(sb_suite *suite, const sb_case *focus, size_t count)
     const size_t unfocused = suite->count;
     for (size_t i = 0; count > 0 && i < unfocused; i++) {
         uint64_t state = sb_random_at(suite->seed, i);
-        const sb_case *wanted = &focus[sb_below(sb_random_next(&state), count)];
+        const sb_case *wanted = &focus[sb_draw_below(count, &state)];
         sb_test test = suite->tests[i];
         test.leeway.ops &= 1U << wanted->op;
         test.leeway.dtypes &= 1U << wanted->dtype;
@@ -192,45 +171,4 @@ void sb_add_focused_tests(sb_suite *suite, const sb_case *focus, size_t count)
     }
     for (size_t i = 0; i < count; i++)
         add_hard_keys(suite, focus[i]);
-}
-
-typedef struct placed_test {
-    uint64_t keys[7];
-    sb_test test;
-} placed_test;
-
-/* A change of subgroup size reopens the device, so each band of cost takes the sizes in turn. */
-static placed_test place(const sb_test *test)
-{
-    const uint64_t cost = (uint64_t)(sb_test_cost(test) + test->delay);
-    const uint64_t band = cost < 1 << 14 ? 0 : cost < 1 << 19 ? 1 : 2;
-    return (placed_test){{band, test->conditions.subgroup_size, cost, test->class, test->threshold,
-                          test->capabilities, sb_digest_text(0, sb_name_test(test).text)},
-                         *test};
-}
-
-static int compare_places(const void *left_pointer, const void *right_pointer)
-{
-    const placed_test *left = left_pointer;
-    const placed_test *right = right_pointer;
-    for (size_t i = 0; i < SB_COUNT(left->keys); i++) {
-        if (left->keys[i] != right->keys[i])
-            return left->keys[i] < right->keys[i] ? -1 : 1;
-    }
-    return 0;
-}
-
-void sb_order_suite(sb_suite *suite)
-{
-    const size_t count = suite->count;
-    placed_test *placed = sb_allocate_zeroed(count, sizeof *placed);
-    for (size_t i = 0; i < count; i++)
-        placed[i] = place(&suite->tests[i]);
-    qsort(placed, count, sizeof *placed, compare_places);
-    suite->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || compare_places(&placed[i - 1], &placed[i]) != 0)
-            suite->tests[suite->count++] = placed[i].test;
-    }
-    free(placed);
 }

@@ -106,7 +106,7 @@ static sb_short_text list_causes(const sb_findings *findings, sb_class class)
             sb_append_text(list.text, sizeof list.text - 1, "%s%zu", list.text[0] ? ", " : " (",
                            i + 1);
     }
-    sb_append_text(list.text, sizeof list.text, "%s", list.text[0] ? ")" : "");
+    SB_ADD_TEXT(list.text, "%s", list.text[0] ? ")" : "");
     return list;
 }
 

@@ -7,7 +7,7 @@
 /* The seed adds up to an eighth. */
 static uint64_t vary(uint64_t size, uint64_t *state)
 {
-    return size + sb_below(sb_random_next(state), size / 8 + 1);
+    return size + sb_draw_below(size / 8 + 1, state);
 }
 
 static uint64_t first_state(const sb_suite *suite, sb_class class)
@@ -95,7 +95,7 @@ static void add_long_rows(sb_suite *suite)
     uint64_t state = first_state(suite, SB_COMPOSED);
     for (size_t values = 1; values < SB_VALUE_BLOCKS; values++) {
         const sb_mix_recipe mix = {(uint8_t)values,
-                                   .number = (uint32_t)sb_below(sb_random_next(&state), 1000000)};
+                                   .number = (uint32_t)sb_draw_below(1000000, &state)};
         const sb_recipe recipe = {SB_COMPOSED, SB_ANY_OP, SB_4_BYTES, SB_EACH_OP, sb_name_mix(mix)};
         const uint64_t rows = SB_MAX(sb_value_blocks[values].turns, 3);
         const uint64_t n = vary(suite->depth == SB_QUICK ? 66000 : 270000, &state);
@@ -225,7 +225,7 @@ static void add_walks(sb_suite *suite)
                                 draw % 2 ? sb_draw_mix(&state, SB_ROWS_VARIED) : "uniform"};
             recipe.conditions.walk = sb_draw_walk(&state);
             sb_extents shape = rungs[i].most;
-            shape.rows -= sb_below(sb_random_next(&state), shape.rows);
+            shape.rows -= sb_draw_below(shape.rows, &state);
             shape.n = vary(shape.n * (suite->depth == SB_QUICK ? 1 : 3), &state);
             shape.k = sb_draw_size(SB_MIN(shape.n / 2, 4096), &state);
             add_with_leeway(suite, &recipe, shape, 0);
@@ -254,7 +254,7 @@ void sb_add_mixed_size(sb_suite *suite, uint64_t n)
                               SB_EXACT_N,
                               sb_draw_mix(&state, SB_ROWS_MIXED),
                               guarded(suite)};
-    const uint64_t rows = 1 + sb_below(sb_random_next(&state), SB_MIN(1 + 65536 / n, 12));
+    const uint64_t rows = 1 + sb_draw_below(SB_MIN(1 + 65536 / n, 12), &state);
     sb_add_tests(suite, &recipe, (sb_extents){rows, n, sb_draw_size(n, &state)});
 }
 

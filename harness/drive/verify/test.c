@@ -93,9 +93,9 @@ sb_case_name sb_name_test(const sb_test *test)
     for (size_t i = 0; i < SB_CONDITIONS; i++) {
         const uint32_t value = sb_condition_value(&test->conditions, i);
         if (value)
-            sb_append_text(name.text, sizeof name.text, " +%s", known_conditions[i].name);
+            SB_ADD_TEXT(name.text, " +%s", known_conditions[i].name);
         if (value && known_conditions[i].kind == NUMBER)
-            sb_append_text(name.text, sizeof name.text, "=%u", value);
+            SB_ADD_TEXT(name.text, "=%u", value);
     }
     return name;
 }

@@ -59,7 +59,7 @@ uint32_t sb_launches_of(const sb_conditions *conditions);
 
 static inline uint32_t sb_draw_walk(uint64_t *state)
 {
-    return 1 + (uint32_t)sb_below(sb_random_next(state), 999999);
+    return 1 + (uint32_t)sb_draw_below(999999, state);
 }
 
 sb_trial sb_trial_of(const sb_test *test);

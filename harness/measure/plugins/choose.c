@@ -77,9 +77,8 @@ static bool reject_glob(const sb_catalog *catalog, const char *glob, sb_error *e
             sb_offer(&suggestion, sb_intern_format("%s/*", catalog->backends[i].name));
     }
     sb_reject_unknown(&suggestion, "kernel", error);
-    sb_append_text(
-        error->text, sizeof error->text,
-        "\nA kernel is known only where it is built, and its library and processor are.");
+    SB_ADD_TEXT(error->text,
+                "\nA kernel is known only where it is built, and its library and processor are.");
     return false;
 }
 
@@ -129,8 +128,7 @@ static bool apply_selector(sb_catalog *catalog, const char *selector, sb_error *
         sb_known_backend *backend = &catalog->backends[b];
         found |= select_device(backend, selector);
         for (size_t i = 0; i < backend->device_count; i++)
-            sb_append_text(devices, sizeof devices, "\n  %s:%zu  %s", backend->name, i,
-                           backend->devices[i].name);
+            SB_ADD_TEXT(devices, "\n  %s:%zu  %s", backend->name, i, backend->devices[i].name);
     }
     return found || sb_raise(error, SB_EXIT_MACHINE,
                              "--device: no device matches '%s'; the chosen kernels can run on:%s",

@@ -95,20 +95,20 @@ static void add_first_difference(const comparison *both, bool was_put_in_order, 
     while (place < both->places && !differs(both, place))
         place++;
     if (place < both->places)
-        sb_append_text(
-            message->text, sizeof message->text, "\nplace %" PRIu64 "%s: expected %s, got %s",
-            place, was_put_in_order ? " once in order" : "",
-            entry_text(both, &both->expected[place]), entry_text(both, &both->actual[place]));
+        SB_ADD_TEXT(message->text, "\nplace %" PRIu64 "%s: expected %s, got %s", place,
+                    was_put_in_order ? " once in order" : "",
+                    entry_text(both, &both->expected[place]),
+                    entry_text(both, &both->actual[place]));
 }
 
 static void add_list(const comparison *both, const char *title, const entry *entries,
                      uint64_t count, bool with_indices, sb_message *message)
 {
-    sb_append_text(message->text, sizeof message->text, "\n%-9s", title);
+    SB_ADD_TEXT(message->text, "\n%-9s", title);
     for (uint64_t i = 0; i < count; i++) {
-        sb_append_text(message->text, sizeof message->text, " %s", key_text(both, &entries[i]));
+        SB_ADD_TEXT(message->text, " %s", key_text(both, &entries[i]));
         if (with_indices)
-            sb_append_text(message->text, sizeof message->text, "@%" PRId64, entries[i].index);
+            SB_ADD_TEXT(message->text, "@%" PRId64, entries[i].index);
     }
 }
 
@@ -136,10 +136,10 @@ static void find_unwritten(sb_launcher *launcher, const sb_array *output, uint64
     if (count == 0 || (bytes < 4 && (count * bytes < 2 || count < places >> (5 * bytes))))
         return;
     launcher->clues.is_unwritten = true;
-    sb_append_text(message->text, sizeof message->text,
-                   "\nnever written: %" PRIu64 " of this row's %" PRIu64
-                   " place%s in %s, from place %" PRIu64,
-                   count, places, sb_plural(places), output->name, first);
+    SB_ADD_TEXT(message->text,
+                "\nnever written: %" PRIu64 " of this row's %" PRIu64
+                " place%s in %s, from place %" PRIu64,
+                count, places, sb_plural(places), output->name, first);
 }
 
 void sb_gather_clues(sb_launcher *launcher, uint64_t noise_seed, sb_message *message)
@@ -147,9 +147,9 @@ void sb_gather_clues(sb_launcher *launcher, uint64_t noise_seed, sb_message *mes
     const sb_workload *workload = launcher->workload;
     const bool knows_row = launcher->verdict.fault <= SB_FAULT_KEYS;
     if (sb_has_windows(&workload->problem) && (knows_row || workload->problem.rows == 1))
-        sb_append_text(message->text, sizeof message->text, "\nwindow    %s",
-                       sb_describe_window(&workload->problem, workload->host_offsets.values,
-                                          knows_row ? launcher->verdict.segment : 0));
+        SB_ADD_TEXT(message->text, "\nwindow    %s",
+                    sb_describe_window(&workload->problem, workload->host_offsets.values,
+                                       knows_row ? launcher->verdict.segment : 0));
     if (!knows_row)
         return;
     const sb_answer answer = {&workload->problem, workload->host_offsets.values,

@@ -322,8 +322,8 @@ bool sb_capture(sb_launcher *launcher, sb_reply *reply)
     launcher->is_captured =
         sb_accept(reply, device->backend->capture(device->handle, &work, &reply->message));
     if (!launcher->is_captured)
-        sb_append_text(reply->message.text, sizeof reply->message.text,
-                       "\nit declares SB_CAPTURABLE, but cannot be captured: look for a wait, an "
-                       "allocation or another stream in `enqueue`");
+        SB_ADD_TEXT(reply->message.text,
+                    "\nit declares SB_CAPTURABLE, but cannot be captured: look for a wait, an "
+                    "allocation or another stream in `enqueue`");
     return launcher->is_captured;
 }

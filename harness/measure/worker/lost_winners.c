@@ -8,8 +8,6 @@
 
 enum { MOST_LISTED = 6, LEAST_TILE = 16 };
 
-#define ADD(...) sb_append_text(message->text, sizeof message->text, __VA_ARGS__)
-
 typedef struct places {
     uint64_t count;
     uint64_t first;
@@ -36,21 +34,24 @@ static void add_patterns(const places *set, const char *subject, uint64_t length
                          sb_message *message)
 {
     if (set->count >= 3 && set->stride > 1 && (set->count - 1) * sb_floor_log2(set->stride) >= 8)
-        ADD("\n%s at a stride of %" PRIu64 ", from index %" PRIu64, subject, set->stride,
-            set->first);
+        SB_ADD_TEXT(message->text, "\n%s at a stride of %" PRIu64 ", from index %" PRIu64, subject,
+                    set->stride, set->first);
 
     const uint64_t whole = (uint64_t)1 << sb_floor_log2(((set->first - 1) ^ length) | 1);
     const uint64_t tail = length & (whole - 1);
     if (set->first > 0 && whole >= 4 && set->first >= length - tail && tail <= length / 4) {
-        ADD("\n%s in the tail of %" PRIu64 " key%s after the last whole tile of up to %" PRIu64,
-            subject, tail, sb_plural(tail), whole);
+        SB_ADD_TEXT(message->text,
+                    "\n%s in the tail of %" PRIu64
+                    " key%s after the last whole tile of up to %" PRIu64,
+                    subject, tail, sb_plural(tail), whole);
         return;
     }
     const uint64_t tile =
         SB_MAX((uint64_t)2 << sb_floor_log2((set->first ^ set->last) | 1), LEAST_TILE);
     if (set->count >= 3 && tile <= length / 8)
-        ADD("\n%s in one tile of %" PRIu64 ", which starts at index %" PRIu64, subject, tile,
-            set->first & ~(tile - 1));
+        SB_ADD_TEXT(message->text,
+                    "\n%s in one tile of %" PRIu64 ", which starts at index %" PRIu64, subject,
+                    tile, set->first & ~(tile - 1));
 }
 
 void sb_describe_lost_winners(const sb_ranked_entry *expected, uint64_t length,
@@ -78,11 +79,12 @@ void sb_describe_lost_winners(const sb_ranked_entry *expected, uint64_t length,
     if (lost.count == 0)
         return;
 
-    ADD("\nit lost %" PRIu64 " of the %" PRIu64 " winner%s, at index", lost.count, k, sb_plural(k));
+    SB_ADD_TEXT(message->text, "\nit lost %" PRIu64 " of the %" PRIu64 " winner%s, at index",
+                lost.count, k, sb_plural(k));
     for (size_t i = 0; i < SB_MIN(lost.count, MOST_LISTED); i++)
-        ADD("%s %" PRIu64, i ? "," : "", lost.listed[i]);
+        SB_ADD_TEXT(message->text, "%s %" PRIu64, i ? "," : "", lost.listed[i]);
     if (lost.count > MOST_LISTED)
-        ADD(" and on to %" PRIu64, lost.last);
+        SB_ADD_TEXT(message->text, " and on to %" PRIu64, lost.last);
     add_patterns(&lost, lost.count > 1 ? "they lie" : "it lies", length, message);
     if (lost.count < winners.count)
         add_patterns(&winners, "all the winners lie", length, message);

@@ -32,9 +32,8 @@ static bool prove(sampler *state, double nanoseconds, sb_reply *reply)
     state->last_proof_seconds = sb_seconds_now() - start;
     state->fastest_proven_ns = SB_MIN(state->fastest_proven_ns, nanoseconds);
     if (!ok && reply->outcome == SB_OUTCOME_WRONG && state->variations.seen_count > 0)
-        sb_append_text(reply->message.text, sizeof reply->message.text,
-                       " (on launch %zu, with new keys; the first was right)",
-                       state->variations.seen_count);
+        SB_ADD_TEXT(reply->message.text, " (on launch %zu, with new keys; the first was right)",
+                    state->variations.seen_count);
     return ok;
 }
 
@@ -141,8 +140,7 @@ static bool prove_other_windows(sb_launcher *launcher, sb_reply *reply)
         sb_launch(launcher, &unused, reply) && sb_inspect(launcher, reply))
         return true;
     if (reply->outcome == SB_OUTCOME_WRONG)
-        sb_append_text(reply->message.text, sizeof reply->message.text,
-                       " (on a last launch, with windows cut by a quarter)");
+        SB_ADD_TEXT(reply->message.text, " (on a last launch, with windows cut by a quarter)");
     return false;
 }
 

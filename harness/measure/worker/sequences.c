@@ -96,10 +96,10 @@ void sb_describe_change(const sb_stress *stress, const sb_problem *problem, uint
                        : problem->ragged && change.rows ? "new offsets"
                                                         : NULL;
     if (stress->alternates_input)
-        sb_append_text(message->text, sizeof message->text, " (%s)",
-                       launch % 2 ? "input B: the keys backwards, top bits flipped"
-                                  : "the first input again");
+        SB_ADD_TEXT(message->text, " (%s)",
+                    launch % 2 ? "input B: the keys backwards, top bits flipped"
+                               : "the first input again");
     else if (stress->changes_input || stress->walk || stress->spikes)
-        sb_append_text(message->text, sizeof message->text, " (%s%s%s)", keys[change.keys],
-                       rows ? "; " : "", rows ? rows : "");
+        SB_ADD_TEXT(message->text, " (%s%s%s)", keys[change.keys], rows ? "; " : "",
+                    rows ? rows : "");
 }

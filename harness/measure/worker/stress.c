@@ -89,12 +89,12 @@ static void describe_failure(sb_launcher *launcher, const sb_stress *stress, uin
         sb_explain_output(launcher, message);
     if (launch == 0)
         return;
-    sb_append_text(message->text, sizeof message->text, "\non launch %u", launch + 1);
+    SB_ADD_TEXT(message->text, "\non launch %u", launch + 1);
     sb_describe_change(stress, &launcher->workload->problem, launch, message);
-    sb_append_text(message->text, sizeof message->text, ", with %s", fill->description);
+    SB_ADD_TEXT(message->text, ", with %s", fill->description);
     if (launcher->is_captured)
-        sb_append_text(message->text, sizeof message->text,
-                       "\nthat launch replayed a capture, which was made on the first input");
+        SB_ADD_TEXT(message->text,
+                    "\nthat launch replayed a capture, which was made on the first input");
 }
 
 static bool launch_all(sb_launcher *launcher, const sb_stress *stress, sb_reply *reply)

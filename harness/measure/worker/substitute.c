@@ -156,7 +156,7 @@ static variants list_variants(const sb_trial *trial, const sb_open_device *devic
     uint64_t state = sb_digest_text(trial->subject.n, sb_name_case(&trial->subject).text);
     for (size_t i = 1; i < SB_DTYPE_COUNT; i++) {
         steps[i] = i;
-        sb_swap(&steps[i], &steps[1 + sb_below(sb_random_next(&state), i)]);
+        sb_swap(&steps[i], &steps[1 + sb_draw_below(i, &state)]);
     }
     for (uint32_t number = 0;
          !list.takes_last && number < SB_COUNT(ever_fewer) * 2 * SB_DTYPE_COUNT * SB_OP_COUNT;

@@ -250,8 +250,7 @@ sb_short_text sb_size_text(int64_t size)
     const int length = snprintf(digits, sizeof digits, "%" PRId64, size);
     for (int i = 0; i < length; i++) {
         const bool starts_thousand = length > 4 && i > 0 && (length - i) % 3 == 0;
-        sb_append_text(result.text, sizeof result.text, "%s%c", starts_thousand ? "," : "",
-                       digits[i]);
+        SB_ADD_TEXT(result.text, "%s%c", starts_thousand ? "," : "", digits[i]);
     }
     return result;
 }
@@ -290,12 +289,12 @@ const char *sb_describe(const sb_point *point, sb_axes axes, sb_axes insisted)
             continue;
         const char *comma = text[0] ? ", " : "";
         if (!sb_is_size(axis))
-            sb_append_text(text, sizeof text, "%s%s", comma, point->at[axis].text);
+            SB_ADD_TEXT(text, "%s%s", comma, point->at[axis].text);
         else if (sb_axis_of(axis)->usual_label && is_usual(point, axis))
-            sb_append_text(text, sizeof text, "%s%s", comma, sb_axis_of(axis)->usual_label);
+            SB_ADD_TEXT(text, "%s%s", comma, sb_axis_of(axis)->usual_label);
         else
-            sb_append_text(text, sizeof text, "%s%s\u00a0=\u00a0%s", comma, sb_by_name(axis),
-                           sb_size_text(point->at[axis].size).text);
+            SB_ADD_TEXT(text, "%s%s\u00a0=\u00a0%s", comma, sb_by_name(axis),
+                        sb_size_text(point->at[axis].size).text);
     }
     return sb_intern(text);
 }

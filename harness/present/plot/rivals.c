@@ -86,10 +86,10 @@ const char *sb_finish_caveats(sb_caveats *caveats, const char *mark)
     for (size_t i = 0; i < caveats->contrast_count; i++) {
         const struct sb_contrast *contrast = &caveats->contrasts[i];
         if (i == 0)
-            sb_append_text(text, sizeof text, " Work differs%s:", mark);
-        sb_append_text(text, sizeof text, " %s against %s: %s%s", contrast->ours + strlen(", "),
-                       contrast->theirs + strlen(", "), contrast->difference,
-                       i + 1 < caveats->contrast_count ? ";" : ".");
+            SB_ADD_TEXT(text, " Work differs%s:", mark);
+        SB_ADD_TEXT(text, " %s against %s: %s%s", contrast->ours + strlen(", "),
+                    contrast->theirs + strlen(", "), contrast->difference,
+                    i + 1 < caveats->contrast_count ? ";" : ".");
     }
     free(caveats->contrasts);
     return sb_intern_format("%s%s", text, caveats->text);

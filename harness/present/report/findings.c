@@ -105,7 +105,7 @@ static const char *where_text(sb_points wins, sb_axes swept)
 {
     const sb_axes varying = sb_varying_axes(wins, swept);
     char text[1024] = "";
-    sb_append_text(text, sizeof text, "%s", sb_describe(wins.items[0], swept & ~varying, swept));
+    SB_ADD_TEXT(text, "%s", sb_describe(wins.items[0], swept & ~varying, swept));
     for (sb_by axis = 0; axis < SB_BY_COUNT; axis++) {
         if (varying & SB_AXIS(axis))
             (sb_is_size(axis) ? append_range : append_names)(text, sizeof text, wins, axis);

@@ -47,9 +47,9 @@ const char *sb_differences_text(const sb_ratios *list)
     char text[1024] = "";
     for (size_t i = 0; i < SB_LISTED_DIFFERENCES && list->differences[i].text; i++) {
         const size_t count = list->differences[i].count;
-        sb_append_text(text, sizeof text, "%s%s", i ? "; " : "", list->differences[i].text);
+        SB_ADD_TEXT(text, "%s%s", i ? "; " : "", list->differences[i].text);
         if (count < list->count)
-            sb_append_text(text, sizeof text, " in %zu case%s", count, sb_plural(count));
+            SB_ADD_TEXT(text, " in %zu case%s", count, sb_plural(count));
     }
     return text[0] ? sb_intern_format(" (%s)", text) : "";
 }

@@ -17,7 +17,7 @@ bool sb_require_selected(sb_store *store, sb_error *error)
     sb_set_error(error, SB_EXIT_BAD_INPUT, "no result matches. %s holds:", store->path);
     for (sb_query axes = sb_store_query(store, sb_sql_describe_store, NULL, error);
          sb_fetch(&axes);)
-        sb_append_text(error->text, sizeof error->text, "\n  --%-10s %s",
-                       sb_column_text(axes.row, 0), sb_printable(sb_column_text(axes.row, 1)));
+        SB_ADD_TEXT(error->text, "\n  --%-10s %s", sb_column_text(axes.row, 0),
+                    sb_printable(sb_column_text(axes.row, 1)));
     return false;
 }

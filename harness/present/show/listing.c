@@ -167,13 +167,12 @@ static const char *describe_refusals(const char *reason, json_t *entry)
     json_object_foreach (counts, kernel, count) {
         total += json_integer_value(count);
         if (named++ < MOST_NAMED)
-            sb_append_text(kernels, sizeof kernels, "%s%s", named > 1 ? ", " : "", kernel);
+            SB_ADD_TEXT(kernels, "%s%s", named > 1 ? ", " : "", kernel);
     }
     if (named > MOST_NAMED)
-        sb_append_text(kernels, sizeof kernels, " and %zu more", named - MOST_NAMED);
+        SB_ADD_TEXT(kernels, " and %zu more", named - MOST_NAMED);
     if (total == 1)
-        sb_append_text(kernels, sizeof kernels, " on %s",
-                       json_string_value(json_array_get(entry, 0)));
+        SB_ADD_TEXT(kernels, " on %s", json_string_value(json_array_get(entry, 0)));
     return sb_intern_format("%lld unsupported by %s: %s", total, kernels, reason);
 }
 

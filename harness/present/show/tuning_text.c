@@ -89,13 +89,13 @@ static void account_for_rest(const sb_tuning *tuning, sb_tuning_text *text)
     for (size_t i = 0; i < tuning->setting_count; i++) {
         const sb_ranked_setting *setting = &tuning->settings[i];
         if (setting->fault && faulty_count++ < MOST_NAMED)
-            sb_append_text(faulty, sizeof faulty, "%s%s (%s)", faulty[0] ? ", " : "",
-                           values_of(setting->name), setting->fault);
+            SB_ADD_TEXT(faulty, "%s%s (%s)", faulty[0] ? ", " : "", values_of(setting->name),
+                        setting->fault);
         untimed_count += !setting->fault && setting->timed_count == 0;
         unlisted_count += i >= MOST_RANKED && setting->timed_count > 0 && !setting->is_default;
     }
     if (faulty_count > MOST_NAMED)
-        sb_append_text(faulty, sizeof faulty, " and %zu more", faulty_count - MOST_NAMED);
+        SB_ADD_TEXT(faulty, " and %zu more", faulty_count - MOST_NAMED);
     if (faulty_count > 0)
         SAY(text, "Ruled out: %s.", faulty);
     if (untimed_count > 0)

@@ -176,7 +176,7 @@ static bool read_params(const sb_sheet *sheet, const char **params, sb_error *er
             break;
         sb_known_parameter *next = &parameters.items[parameters.count++];
         next->value = json_integer_value(value);
-        sb_append_text(next->name, sizeof next->name, "%s", name);
+        SB_ADD_TEXT(next->name, "%s", name);
     }
     json_decref(object);
     *params = sb_parameters_json(&parameters);
@@ -259,7 +259,7 @@ static bool stage_rows(sb_store *store, sb_sheet *sheet, const char *path, sb_er
         const bool is_listed = i < SB_COUNT(columns);
         const char *name = is_listed ? columns[i].name : also_required[i - SB_COUNT(columns)];
         if ((!is_listed || columns[i].is_required) && !sb_has_column(sheet, name))
-            sb_append_text(missing, sizeof missing, "%s%s", missing[0] ? ", " : "", name);
+            SB_ADD_TEXT(missing, "%s%s", missing[0] ? ", " : "", name);
     }
     if (missing[0])
         return sb_reject(error, "%s lacks columns that `sortbench export` writes: %s", path,

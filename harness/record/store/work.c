@@ -98,27 +98,23 @@ const char *sb_work_difference(sb_work_done ours, sb_work_done theirs)
     char text[200];
     text[0] = '\0';
     if (ours.threads && theirs.threads && ours.threads != theirs.threads)
-        sb_append_text(text, sizeof text, ", %s%u thread%s vs %s%u",
-                       ours.threads > 1 ? "up to " : "", ours.threads, sb_plural(ours.threads),
-                       theirs.threads > 1 ? "up to " : "", theirs.threads);
+        SB_ADD_TEXT(text, ", %s%u thread%s vs %s%u", ours.threads > 1 ? "up to " : "", ours.threads,
+                    sb_plural(ours.threads), theirs.threads > 1 ? "up to " : "", theirs.threads);
     else if (!ours.threads && theirs.threads && !ours.is_unverified)
-        sb_append_text(text, sizeof text, ", vs %u CPU thread%s", theirs.threads,
-                       sb_plural(theirs.threads));
+        SB_ADD_TEXT(text, ", vs %u CPU thread%s", theirs.threads, sb_plural(theirs.threads));
     if (ours.keys && theirs.keys && ours.keys != theirs.keys)
-        sb_append_text(text, sizeof text, ", %s keys, from another seed",
-                       ours.keys > theirs.keys ? "more" : "fewer");
+        SB_ADD_TEXT(text, ", %s keys, from another seed",
+                    ours.keys > theirs.keys ? "more" : "fewer");
     append_contrast(text, sizeof text, ours.is_unsorted, theirs.is_unsorted, "sorted");
     append_contrast(text, sizeof text, ours.is_unstable, theirs.is_unstable, "stable");
     if (ours.lacks_values != theirs.lacks_values)
-        sb_append_text(text, sizeof text,
-                       ours.lacks_values ? ", indices only vs with values"
-                                         : ", with values vs indices only");
+        SB_ADD_TEXT(text, ours.lacks_values ? ", indices only vs with values"
+                                            : ", with values vs indices only");
     if (ours.index_bytes != theirs.index_bytes)
-        sb_append_text(text, sizeof text, ", %u-byte indices vs %u", ours.index_bytes,
-                       theirs.index_bytes);
+        SB_ADD_TEXT(text, ", %u-byte indices vs %u", ours.index_bytes, theirs.index_bytes);
     append_contrast(text, sizeof text, ours.is_unverified, theirs.is_unverified, "verified");
     if (ours.is_unverified && theirs.is_unverified)
-        sb_append_text(text, sizeof text, ", both unverified");
+        SB_ADD_TEXT(text, ", both unverified");
     return text[0] ? sb_intern(text + strlen(", ")) : NULL;
 }
 
