@@ -92,8 +92,8 @@ static int64_t draw_edge(const sb_case *subject, uint64_t word)
                              anywhere,
                              fars[word % SB_COUNT(fars)],
                              fars[word / 16 % SB_COUNT(fars)]};
-    const int64_t edge =
-        edges[sb_draw_below(SB_COUNT(edges), &word)] - 1 + (int64_t)sb_draw_below(3, &word);
+    const int64_t below = edges[sb_draw_below(SB_COUNT(edges), &word)] - 1;
+    const int64_t edge = below + (int64_t)sb_draw_below(3, &word);
     return SB_MAX(SB_MIN(edge, INT32_MAX), INT32_MIN);
 }
 

@@ -40,8 +40,10 @@ static uint64_t draw_stride(uint64_t packed, uint64_t rows, uint8_t level, uint6
         return packed + 1;
     if (level == ROUNDED_UP)
         return (packed + 1 + unit) / unit * unit;
-    if (level == FAR_OVER)
-        return 2 * packed + FAR_GAP + 1 + sb_draw_below(room + 1, state) * sb_draw_below(2, state);
+    if (level == FAR_OVER) {
+        const uint64_t more = sb_draw_below(room + 1, state);
+        return 2 * packed + FAR_GAP + 1 + more * sb_draw_below(2, state);
+    }
     const uint64_t stride = packed + 1 + sb_draw_size(packed + 1, state);
     return stride + (stride % VECTOR == 0);
 }
