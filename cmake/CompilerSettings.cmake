@@ -19,7 +19,8 @@ set(host_code "$<COMPILE_LANGUAGE:C,CXX>")
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 add_compile_options(
   "$<${host_code}:-Wall;-Wextra;-Wshadow;-Wvla;-Wno-missing-field-initializers>"
-  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wno-format-truncation>"
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+  "$<$<COMPILE_LANG_AND_ID:C,GNU>:-Wno-format-truncation>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall>")
 
 if(SORTBENCH_WERROR)
