@@ -180,8 +180,11 @@ static void sort_by_range(pass work, bit_range bits, items to, items spare)
     sort_by_passes(work, (bit_range){rest.end, bits.end}, to, spare);
     for (share run = {0}; run.end < work.count;) {
         run = FOR_WIDTH(find_tie, self->order.bytes, top, to.keys, run.end, work.count);
-        const pass of_run = {self, work.cursors, items_from(self, to, run.begin),
-                             run.end - run.begin};
+        items tied = to;
+        tied.keys += run.begin * self->order.bytes;
+        if (self->value_bytes)
+            tied.values += run.begin * self->value_bytes;
+        const pass of_run = {self, work.cursors, tied, run.end - run.begin};
         if (of_run.count <= MOST_INSERTED)
             FOR_WIDTHS(insert_each, self, self->order, mask_of(rest), of_run.from, of_run.count);
         else if (mask_of(rest) & FOR_WIDTH(varying_in_share, self->order.bytes, of_run.from.keys,

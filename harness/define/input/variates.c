@@ -39,6 +39,7 @@ void sb_standard_normals(const uint64_t *words, size_t count, double *normals)
     }
     for (size_t left = count, outside = 0; left > 0; left = outside, outside = 0) {
         for (size_t i = 0; i < left; i++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): outside is at most i
             const size_t place = places[outside] = places[i];
             const double x = (double)(int64_t)sb_random_next(&states[place]) * 0x1p-63;
             const double y = (double)(int64_t)sb_random_next(&states[place]) * 0x1p-63;
