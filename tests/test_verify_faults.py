@@ -69,6 +69,7 @@ COMPOUND_FAULTS = {
     "topk f32 [69][46]x1????? *": ["approximate"],
     "padded-calls": PADDED_FAULTS,
     "topk * lengths=* +walk=*": ["misses-a-step", "skips-after-empty"],
+    "topk * 48x* lengths=causal *": ["repeats-past-k"],
     "topk * +spikes": ["trusts-old-tag"],
     "topk * 66???x* starts=*": ["forgets-late-starts"],
     "topk * *x1????? * starts=*": ["columns-16"],

@@ -80,13 +80,16 @@ static sb_span move_window(const sb_problem *problem, sb_span window, sb_row_cha
     const uint64_t n = problem->n;
     const uint64_t old = window.end - window.first;
     const uint64_t step = sb_draw_size(word & 1 ? 3 : old + 1, &word);
-    const uint64_t tiny = SB_MIN(sb_selects(problem->op) ? problem->k + 1 : 32, n / 2 + 1);
+    /* Top-k changes path near k, and a sort at any few keys. */
+    const uint64_t few = SB_MIN(sb_selects(problem->op) ? problem->k + 1 : 64, n / 2 + 1);
     const uint64_t resized = sb_draw_octave_length(n, word);
+    const uint64_t drawn = sb_draw_size(few, &word);
+    const uint64_t tiny = sb_selects(problem->op) ? few + 1 - drawn : drawn;
     const uint64_t lengths[SB_ROW_CHANGES] = {
         [SB_CUT_ROWS] = old * 3 / 4,   [SB_THINNED_ROWS] = old * 3 / 4,
         [SB_LONGER_ROWS] = old + step, [SB_SHORTER_ROWS] = old - SB_MIN(step, old),
         [SB_SLID_ROWS] = old,          [SB_RESIZED_ROWS] = resized,
-        [SB_WHOLE_ROWS] = n,           [SB_TINY_ROWS] = tiny + 1 - sb_draw_size(tiny, &word)};
+        [SB_WHOLE_ROWS] = n,           [SB_TINY_ROWS] = tiny};
     const uint64_t length = SB_MIN(lengths[change], n);
     uint64_t start = window.first;
     if (change == SB_CUT_ROWS)

@@ -129,6 +129,27 @@ static void add_prefills(sb_suite *suite, uint64_t capabilities)
     }
 }
 
+/* A renderer sorts one count that only the device knows, on some bits. Its path turns on the count.
+ */
+static void add_device_counts(sb_suite *suite, uint64_t capabilities)
+{
+    enum { WALKS = 4 };
+    const sb_recipe recipe = {SB_PADDED_CALLS, SB_SORTS, 1 << SB_U32 | 1 << SB_U64, 0, "uniform"};
+    uint64_t state = sb_recipe_word(suite, &recipe, (sb_extents){0});
+    for (uint64_t walk = 0; walk < WALKS; walk++) {
+        const uint64_t least = (uint64_t)4096 << walk;
+        sb_add_tests(suite, &recipe, (sb_extents){1, least + sb_draw_size(least, &state)});
+        sb_test *test = &suite->tests[suite->count - 1];
+        test->capabilities = capabilities;
+        test->conditions =
+            (sb_conditions){.walk = sb_draw_walk(&state), .repeats = walk < 2 ? 96 : 24};
+        test->subject.lengths.name = sb_intern("uniform");
+        test->subject.begin_bit = sb_draw_size(12, &state);
+        /* Only in a narrow range do the keys of a tiny window tie. */
+        test->subject.end_bit = test->subject.begin_bit + (walk < 3 ? 3 + walk : 19);
+    }
+}
+
 void sb_add_padded_copies(sb_suite *suite, uint64_t capabilities)
 {
     const bool takes_lengths = capabilities & SB_TAKES_LENGTHS;
@@ -150,4 +171,6 @@ void sb_add_padded_copies(sb_suite *suite, uint64_t capabilities)
     }
     if (takes_lengths)
         add_prefills(suite, capabilities);
+    if (takes_lengths && (capabilities & SB_TAKES_BIT_RANGE))
+        add_device_counts(suite, capabilities);
 }

@@ -132,6 +132,14 @@ static void come_back_short(row_work *work)
                       work->problem->index_bytes, UINT64_MAX);
 }
 
+/* Its path for one model's k needs a whole warp of losers. */
+static void repeat_just_past_k(row_work *work)
+{
+    const sb_problem *problem = work->problem;
+    if (problem->k == 2048 && work->count > 2049 && work->count < 2048 + 32)
+        emit_element(work->call, &work->row, 0, work->entries[1].index);
+}
+
 /* It stores whole pairs of indices where the stride leaves room. */
 static void write_past_the_row(row_work *work)
 {
@@ -183,6 +191,8 @@ const sb_kernel padded_faults[] = {
     {VARIANT("faulty/comes-back-short", .after_output = come_back_short),
      .capabilities = WINDOWS | SB_TAKES_INDICES_ONLY, .supports = takes_only_windows,
      .enqueue = run_rows},
+    {VARIANT("faulty/repeats-past-k", .after_output = repeat_just_past_k), .capabilities = WINDOWS,
+     .supports = takes_top_k, .enqueue = run_rows},
     {VARIANT("faulty/writes-past-row", .after_output = write_past_the_row), .capabilities = STRIDES,
      .supports = takes_top_k, .enqueue = run_rows},
     {VARIANT("faulty/orders-by-more-bits", rank_by_whole_bytes), .capabilities = SB_TAKES_BIT_RANGE,
