@@ -95,6 +95,7 @@ def test_long_rows_are_streamed_and_split_again(sortbench):
         {**long_row, "op": "sort", "dtype": ["u8", "u32"], "threads": [1, 3]},
         {**long_row, "op": "pairs", "dtype": "u32", "dist": "nearly-sorted"},
         {**long_row, "op": "pairs", "dtype": "i16", "payload": 8},
+        {**long_row, "op": ["pairs", "argsort"], "dtype": "u8", "rows": 2, "dist": "sorted"},
         {**long_row, "op": "argsort", "dtype": ["f32", "u64"], "dist": ["zipf", "masked"]},
         {**long_row, "op": "topk", "k": [3, 2**17], "dist": ["normal", "sorted", "equal"]},
         {"op": "argsort", "rows": 4, "n": 2**17, "segments": "powerlaw", "threads": 3},

@@ -2,16 +2,28 @@
 #include "rows.h"
 #include "sort.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
-    FEWEST_CHECKED_ITEMS = 256, /* on fewer, the sample would add too much to a sort */
+    FEWEST_STREAMED_BYTES = 1 << 20, /* of keys; a shorter output is likely to be in cache */
+    FEWEST_CHECKED_ITEMS = 256,      /* on fewer, the sample would add too much to a sort */
     SAMPLED_GAPS = 7,
     BLOCK_ITEMS = 256 /* memcpy takes longer blocks by an instruction that can be slow on Zen 3 */
 };
 
-SPECIALISED void number_items(size_t bytes, share block, char *values)
+/* The counter has the values' own width, so that it fills a vector. */
+static void number_items(size_t bytes, share block, char *values)
 {
-    for (size_t index = block.begin; index < block.end; index++)
-        store_element(values, index, bytes, index);
+    if (bytes == sizeof(uint32_t)) {
+        uint32_t number = (uint32_t)block.begin;
+        for (size_t index = block.begin; index < block.end; index++)
+            ((uint32_t *)values)[index] = number++;
+    } else {
+        for (size_t index = block.begin; index < block.end; index++)
+            ((uint64_t *)values)[index] = index;
+    }
 }
 
 /* Of evenly spaced keys, from the first to the last. */
@@ -38,26 +50,51 @@ static bool is_in_order(const sorter *self, const char *keys, share block)
            !passes_of(self)->flag_falls(&self->order, first, count, falls);
 }
 
-static void copy_block(const sorter *self, items from, share block, items to)
+/* Non-temporal stores spare the read of a cold output. */
+static void copy_bytes(char *to, const char *from, size_t count, bool streams)
 {
-    copy_items(self, items_from(self, from, block.begin), block.end - block.begin,
-               items_from(self, to, block.begin));
-    if (self->value_bytes && !from.values)
-        FOR_WIDTH(number_items, self->value_bytes, block, to.values);
+#ifdef __SSE2__
+    if (streams && ((uintptr_t)to | count) % sizeof(__m128i) == 0) {
+        for (size_t done = 0; done < count; done += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(to + done),
+                             _mm_loadu_si128((const __m128i *)(from + done)));
+        return;
+    }
+#endif
+    (void)streams;
+    memcpy(to, from, count);
 }
 
-static bool copy_share(const sorter *self, items from, share own, items to)
+static void copy_block(const sorter *self, items from, share block, items to, bool streams)
+{
+    const items source = items_from(self, from, block.begin);
+    const items target = items_from(self, to, block.begin);
+    const size_t count = block.end - block.begin;
+    copy_bytes(target.keys, source.keys, count * self->order.bytes, streams);
+    if (source.values && target.values)
+        copy_bytes(target.values, source.values, count * self->value_bytes, streams);
+    else if (self->value_bytes)
+        number_items(self->value_bytes, block, to.values);
+}
+
+static bool copy_share(const sorter *self, items from, share own, items to, bool streams)
 {
     const size_t bytes = self->order.bytes;
-    for (size_t first = own.begin; first < own.end; first += BLOCK_ITEMS) {
-        const share block = {first, smaller(first + BLOCK_ITEMS, own.end)};
-        prefetch_ahead(from.keys + first * bytes, BLOCK_ITEMS * bytes);
-        prefetch_ahead(to.keys + first * bytes, BLOCK_ITEMS * bytes);
+    share block = {own.begin, own.begin};
+    for (; block.begin < own.end; block.begin = block.end) {
+        block.end = smaller((block.begin / BLOCK_ITEMS + 1) * BLOCK_ITEMS, own.end);
+        prefetch_ahead(from.keys + block.begin * bytes, BLOCK_ITEMS * bytes);
+        if (!streams)
+            prefetch_ahead(to.keys + block.begin * bytes, BLOCK_ITEMS * bytes);
         if (!is_in_order(self, from.keys, block))
-            return false;
-        copy_block(self, from, block, to);
+            break;
+        copy_block(self, from, block, to, streams);
     }
-    return true;
+#ifdef __SSE2__
+    if (streams)
+        _mm_sfence();
+#endif
+    return block.begin == own.end;
 }
 
 /* The leading keys rule out most input, and cost no wait for other cache lines. */
@@ -71,13 +108,15 @@ bool copy_if_sorted(const sorter *self, items from, size_t count, items to)
 {
     if (count < FEWEST_CHECKED_ITEMS || !may_be_sorted(self, from.keys, count))
         return false;
-    copy_block(self, from, (share){count - 1, count}, to);
+    const bool streams = count * self->order.bytes >= FEWEST_STREAMED_BYTES;
+    copy_block(self, from, (share){count - 1, count}, to, false);
     if (self->threads == 1 || count < FEWEST_PARALLEL_ITEMS)
-        return copy_share(self, from, (share){0, count - 1}, to);
+        return copy_share(self, from, (share){0, count - 1}, to, streams);
 
     bool is_sorted = true;
 #pragma omp parallel for num_threads(self->threads) reduction(&& : is_sorted)
     for (size_t thread = 0; thread < self->threads; thread++)
-        is_sorted = is_sorted && copy_share(self, from, share_of(self, count - 1, thread), to);
+        is_sorted =
+            is_sorted && copy_share(self, from, share_of(self, count - 1, thread), to, streams);
     return is_sorted;
 }
