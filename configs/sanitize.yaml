@@ -16,6 +16,7 @@ sweeps:
   - {op: topk, dtype: f32, n: 60001, k: [1, 50, 600], dist: [normal, sorted]}
   - {op: [sort, argsort], dtype: [f16, f32], n: 40001}
   - {op: [sort, pairs], dtype: f64, n: 30001, dist: [masked, zipf], kernels: [cuda/team]}
+  - {op: pairs, dtype: [u32, u64], n: [170001, 300001], dist: "few:20000", kernels: [cuda/team]}
   - {op: [sort, pairs], dtype: f32, n: 300001, kernels: [cuda/auto, cuda/hybrid]}
   - {op: pairs, dtype: u64, n: 40000, dist: [morton, "entropy:0.337"], kernels: [cuda/sample, cuda/team]}
   - {op: argsort, dtype: [f32, u64], rows: 2, n: [100, 700, 20000], lengths: uniform, starts: uniform,

@@ -84,6 +84,12 @@ constexpr int kThreadBins = 9;
 // Even keys almost never put this many in a bin, so it shows that the bins need spreading.
 constexpr uint32_t kCrowdedBin = 13;
 
+// A block with a multiprocessor to itself is quicker with fewer words a thread, and so more warps.
+// They search their bins, and that takes as long as spreading them once a bin is this full.
+constexpr int kFewestThreadWords = 5;
+constexpr int kFewThreadWords = 9;
+constexpr uint32_t kCrowdedSearchedBin = 24;
+
 // A bin this full spans more stretches than merging their seams can put in order.
 constexpr uint32_t kHopelessBin = 40;
 
@@ -92,6 +98,14 @@ constexpr int kStretchesPerBadSeam = 4;
 
 constexpr int kLaneWords = 8;
 constexpr int kLongestWarpRow = kLaneWords * kLanes;
+
+// A small job leaves each multiprocessor a few thousand keys. Few words a thread then beat sorting
+// by digits, and with values three passes by bytes beat one into buckets and their sorts.
+constexpr ByMultiprocessors kMostSmallJobItems = {600'000};
+
+// Keys of up to 32 bits gain from few words a thread only in still smaller jobs.
+constexpr ByMultiprocessors kMostSmallNarrowItems = {270'000};
+constexpr uint32_t kLongestSmallNarrowRow = 2048;
 
 // Two blocks of this size share a multiprocessor, so one loads while the other sorts.
 constexpr int kBucketThreads = 512;
@@ -206,17 +220,8 @@ constexpr int kMostGridGroupTiles = kPartialSumTiles * kPartialSumTiles;
 // Smaller tiles reach more multiprocessors, but trading their counts takes what that saves.
 constexpr uint64_t kFewestGridGroupTileItems = 768;
 
-// A tile lists one or two buckets. Tiles up to this size leave a third of the multiprocessors out,
-// so that each bucket then gets one to itself.
-constexpr uint64_t kLongestSparseTileItems = 1536;
-constexpr uint64_t kShortRowBlocksPercent = 65;
-
 // One less than kThreadWords, so that a tile's worth of whole buckets still fits a block.
 constexpr int kGridGroupThreadItems = 16;
-
-// Up to here, three passes by bytes with values take less time than one into buckets and their
-// sorts.
-constexpr ByMultiprocessors kMostThreePassItems = {600'000};
 
 // Normal keys put 2.6 times the mean in their fullest bucket, and short rows can afford more.
 constexpr int kMostMeansInBucket = 4;

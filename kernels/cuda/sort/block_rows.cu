@@ -28,7 +28,7 @@ __device__ void each_own_span(uint64_t count, Action action)
 }
 
 // After one span whose keys are clumped, a block leaves the rest of its own too.
-template <class Order, bool MayDecline = false>
+template <class Order, int kWords = kThreadWords, bool MayDecline = false>
 __global__ void __launch_bounds__(kMostThreads, 1)
     sort_spans(const __grid_constant__ BlockRows rows, const __grid_constant__ Order order)
 {
@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
         if constexpr (Order::kStable)
             block_prefetch(source.arrays.values, span.from, span.length, rows.value_bytes);
 
-        BlockSorter<Order> sorter(order, span.length);
+        BlockSorter<Order, Order::kStable, kWords> sorter(order, span.length);
         if (!sorter.sort(source, rows.counts_first, MayDecline))
             break;
         if (number + gridDim.x < count) {
@@ -101,6 +101,40 @@ void plan_digit_sort(const Job &job, Plan &plan, const BlockRows &rows)
                 StableOrder<Key>(job.problem), layout);
 }
 
+template <int kWords, class Order>
+void launch_sort(Plan &plan, void (*kernel)(BlockRows, Order), const BlockRows &rows,
+                 const Order &order)
+{
+    const int threads = threads_to_hold(rows.spans.longest, kWords);
+    const size_t shared_bytes = BlockSorter<Order, Order::kStable, kWords>::shared_bytes(threads);
+    plan.launch(kernel, {rows.spans.most, threads, shared_bytes, kDependent | kPersistent}, rows,
+                order);
+}
+
+// Returns false, and launches nothing, if a block could not hold the longest span.
+template <int kWords, class Key>
+bool launch_with_few_words(const Job &job, Plan &plan, const BlockRows &rows)
+{
+    using Order = StableOrder<Key>;
+    if (threads_to_hold(rows.spans.longest, kWords) > block_sort_threads(job))
+        return false;
+    launch_sort<kWords>(plan, sort_spans<Order, kWords>, rows, Order(job.problem));
+    return true;
+}
+
+// For a small job with values. Longer rows of 64-bit keys are left to the digit sort, since they
+// would lose more on skew than they gain.
+bool launch_small_job(const Job &job, Plan &plan, const BlockRows &rows, BlockMethod method)
+{
+    if (job.problem.key_bytes < 8)
+        return rows.spans.longest <= kLongestSmallNarrowRow &&
+               key_count(job.problem) <= kMostSmallNarrowItems.on(job.device) &&
+               launch_with_few_words<kFewestThreadWords, uint32_t>(job, plan, rows);
+    return launch_with_few_words<kFewestThreadWords, uint64_t>(job, plan, rows) ||
+           (method == BlockMethod::kInterpolating &&
+            launch_with_few_words<kFewThreadWords, uint64_t>(job, plan, rows));
+}
+
 } // namespace
 
 // Sized for the widest words, so that all dtypes have the same limit. Every device holds 256
@@ -127,21 +161,22 @@ void sort_in_blocks(const Job &job, Plan &plan, const Spans &spans, BlockMethod 
     const int threads = threads_to_hold(spans.longest);
     if (!spans.list)
         plan.note_branch(log2_up(threads));
+    if (rows.counts_first && needs_stability(job) && is_small(job) &&
+        launch_small_job(job, plan, rows, method))
+        return;
     const bool may_use_digits = method == BlockMethod::kQuickest && needs_stability(job);
     if (may_use_digits && job.problem.key_bytes == 8)
         return plan_digit_sort<uint64_t>(job, plan, rows);
     const bool may_decline = may_use_digits && job.problem.key_bytes == 4 &&
                              threads >= kFewestDigitSortThreads && threads <= kBucketThreads &&
                              key_count(job.problem) >= kFewestTwoLaunchItems.on(job.device);
-    const auto launch = [&](auto kernel, auto order) {
-        const size_t shared_bytes = BlockSorter<decltype(order)>::shared_bytes(threads);
-        plan.launch(kernel, {spans.most, threads, shared_bytes, kDependent | kPersistent}, rows,
-                    order);
-    };
     if (!may_decline)
-        return with_order(job, [&](auto order) { launch(sort_spans<decltype(order)>, order); });
+        return with_order(job, [&](auto order) {
+            launch_sort<kThreadWords>(plan, sort_spans<decltype(order)>, rows, order);
+        });
     rows.is_clumped = plan.take<bool>(spans.most);
-    launch(sort_spans<StableOrder<uint32_t>, true>, StableOrder<uint32_t>(job.problem));
+    launch_sort<kThreadWords>(plan, sort_spans<StableOrder<uint32_t>, kThreadWords, true>, rows,
+                              StableOrder<uint32_t>(job.problem));
     plan_digit_sort<uint32_t>(job, plan, rows);
 }
 

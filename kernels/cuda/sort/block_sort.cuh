@@ -37,7 +37,8 @@ struct SampleSource {
         return int((uint64_t(item) << 16 | noise >> 16) * spacing >> 32);
     }
 
-    __device__ void locate(int (&items)[kThreadWords]) const
+    template <int kWords>
+    __device__ void locate(int (&items)[kWords]) const
     {
 #pragma unroll
         for (int &item : items)
@@ -45,7 +46,7 @@ struct SampleSource {
     }
 };
 
-template <class Order, bool Indexed = Order::kStable>
+template <class Order, bool Indexed = Order::kStable, int kWords = kThreadWords>
 class BlockSorter {
 public:
     using Rank = typename Order::Rank;
@@ -53,14 +54,15 @@ public:
 
     __host__ __device__ static size_t shared_bytes(int threads)
     {
-        return sizeof(Header) + threads * (kThreadWords * sizeof(Word) + kThreadBins * 4);
+        return sizeof(Header) +
+               threads * (kWords * sizeof(Word) + WordSorter<Word, kWords>::kBins * 4);
     }
 
     // Needs a barrier between it and the block's last use of dynamic shared memory.
     __device__ BlockSorter(const Order &order, int length)
         : order_(order), header_(dynamic_shared<Header>()),
           words_(reinterpret_cast<Word *>(&header_ + 1)),
-          bins_(reinterpret_cast<uint32_t *>(words_ + blockDim.x * kThreadWords)), length_(length),
+          bins_(reinterpret_cast<uint32_t *>(words_ + blockDim.x * kWords)), length_(length),
           stripes_(length)
     {
     }
@@ -69,8 +71,8 @@ public:
     template <class Source>
     __device__ bool sort(const Source &source, bool counts_first = true, bool may_decline = false)
     {
-        WordSorter<Word> sorter = sorter_of<Word>();
-        Rank ranks[kThreadWords] = {};
+        WordSorter<Word, kWords> sorter = sorter_of<Word>();
+        Rank ranks[kWords] = {};
         load_keys(source, ranks);
         sorter.clear_bins();
         Extremes<Rank> range;
@@ -138,7 +140,7 @@ private:
         BlockExtremes<Rank> extremes;
     };
 
-    __device__ static bool is_clumped(const Rank (&ranks)[kThreadWords], Rank spread)
+    __device__ static bool is_clumped(const Rank (&ranks)[kWords], Rank spread)
     {
         constexpr int kPairs = 4;
         bool has_close_pair = false;
@@ -168,26 +170,25 @@ private:
     }
 
     template <bool IsCommon, class T, class Loaded>
-    __device__ void load(const ContiguousSource &, const T *from,
-                         Loaded (&loaded)[kThreadWords]) const
+    __device__ void load(const ContiguousSource &, const T *from, Loaded (&loaded)[kWords]) const
     {
         stripes_.each_quickly<IsCommon>([&](int item, int place) { loaded[item] = from[place]; });
     }
 
     // All places are found before any load, so that the loads overlap.
     template <bool IsCommon, class Source, class T, class Loaded>
-    __device__ void load(const Source &source, const T *from, Loaded (&loaded)[kThreadWords]) const
+    __device__ void load(const Source &source, const T *from, Loaded (&loaded)[kWords]) const
     {
         if (!stripes_.warp_has_items())
             return;
-        int places[kThreadWords];
+        int places[kWords];
         stripes_.all([&](int item, int place) { places[item] = min(place, length_ - 1); });
         source.locate(places);
         stripes_.all([&](int item, int) { loaded[item] = from[places[item]]; });
     }
 
     template <class Source>
-    __device__ void load_keys(const Source &source, Rank (&bits)[kThreadWords]) const
+    __device__ void load_keys(const Source &source, Rank (&bits)[kWords]) const
     {
         order_.width.with_type([&](auto key) {
             using Key = decltype(key);
@@ -200,7 +201,7 @@ private:
     }
 
     template <class Joined>
-    __device__ WordSorter<Joined> sorter_of() const
+    __device__ WordSorter<Joined, kWords> sorter_of() const
     {
         return {reinterpret_cast<Joined *>(words_), bins_, header_.sum, length_};
     }
@@ -218,8 +219,7 @@ private:
 
     // Sorts words that end in a position, and keeps those positions.
     template <class Joined>
-    __device__ void sort_joined(const Joined (&words)[kThreadWords], Joined largest,
-                                bool counts_first)
+    __device__ void sort_joined(const Joined (&words)[kWords], Joined largest, bool counts_first)
     {
         sorter_of<Joined>().sort(words, largest, position_bits(), counts_first);
         const uint32_t mask = (1u << position_bits()) - 1;
@@ -229,12 +229,12 @@ private:
     }
 
     template <class Source>
-    __device__ void sort_narrow_ranks(const Source &source, const Rank (&ranks)[kThreadWords],
+    __device__ void sort_narrow_ranks(const Source &source, const Rank (&ranks)[kWords],
                                       Rank spread, bool counts_first)
     {
         const auto sort_as = [&](auto word) {
             using Joined = decltype(word);
-            Joined words[kThreadWords];
+            Joined words[kWords];
             stripes_.all(
                 [&](int item, int place) { words[item] = join<Joined>(ranks[item], place); });
             sort_joined(words, join<Joined>(spread, length_ - 1), counts_first);
@@ -250,11 +250,11 @@ private:
     // Where a 64-bit rank leaves no room for the position, its low bits are dropped. If that
     // misplaces a key, a second round sorts by the first one's groups and those bits.
     template <class Source>
-    __device__ void sort_wide_ranks(const Source &source, const Rank (&ranks)[kThreadWords],
-                                    Rank spread, bool counts_first)
+    __device__ void sort_wide_ranks(const Source &source, const Rank (&ranks)[kWords], Rank spread,
+                                    bool counts_first)
     {
         int dropped = max(0, bit_width(spread) + position_bits() - 64);
-        Word words[kThreadWords];
+        Word words[kWords];
         Word largest = join(spread >> dropped, length_ - 1);
         stripes_.all(
             [&](int item, int place) { words[item] = join(ranks[item] >> dropped, place); });
@@ -268,12 +268,12 @@ private:
                 // A rolled loop keeps this rare path small; each turn shifts the words along by
                 // one.
 #pragma unroll 1
-            for (int turn = 0; turn < kThreadWords; turn++) {
+            for (int turn = 0; turn < kWords; turn++) {
                 const int place = min(stripes_.first + turn * kLanes, length_ - 1);
 #pragma unroll
-                for (int item = 0; item + 1 < kThreadWords; item++)
+                for (int item = 0; item + 1 < kWords; item++)
                     words[item] = words[item + 1];
-                words[kThreadWords - 1] = join(regrouped_rank(place, dropped), position_at(place));
+                words[kWords - 1] = join(regrouped_rank(place, dropped), position_at(place));
             }
             largest = join(Word(length_) << dropped, 0);
             dropped = 0;
@@ -287,7 +287,7 @@ private:
     template <class Source>
     __device__ void stage_keys(const Source &source)
     {
-        Rank bits[kThreadWords] = {};
+        Rank bits[kWords] = {};
         load_keys(source, bits);
         __syncthreads();
         stripes_.each([&](int item, int place) { staged_keys()[place] = bits[item]; });
@@ -321,7 +321,7 @@ private:
         }
         const Value *from = in_global<Value>(source.arrays.values) + source.start;
         Value *staged = reinterpret_cast<Value *>(words_);
-        Value values[kThreadWords] = {};
+        Value values[kWords] = {};
         load<false>(source, from, values);
         __syncthreads();
         stripes_.each([&](int item, int place) { staged[place] = values[item]; });
@@ -334,13 +334,13 @@ private:
     Word *words_;
     uint32_t *bins_;
     int length_;
-    WarpStripes<kThreadWords> stripes_;
+    WarpStripes<kWords> stripes_;
     Rank smallest_;
 };
 
-inline int threads_to_hold(uint64_t length)
+inline int threads_to_hold(uint64_t length, int thread_words = kThreadWords)
 {
-    return int(divide_up<uint64_t>(length, kLanes * kThreadWords)) * kLanes;
+    return int(divide_up<uint64_t>(length, kLanes * thread_words)) * kLanes;
 }
 
 } // namespace sortbench::sorting

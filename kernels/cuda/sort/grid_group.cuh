@@ -46,12 +46,19 @@ public:
     // What the grid group wrote before this can be read after it.
     __device__ void sync()
     {
+        sync([] { return true; });
+    }
+
+    // A block that will read nothing more need not wait. `waits` sees what the block wrote.
+    template <class Waits>
+    __device__ void sync(Waits waits)
+    {
         syncs_++;
         __syncthreads();
         if (threadIdx.x == 0) {
             const auto arrivals = global_atomic(slots_->arrivals);
             arrivals.fetch_add(1, memory_order_release);
-            while (arrivals.load(memory_order_acquire) < syncs_ * size_) {
+            while (waits() && arrivals.load(memory_order_acquire) < syncs_ * size_) {
             }
         }
         __syncthreads();

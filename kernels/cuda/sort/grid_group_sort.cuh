@@ -27,6 +27,7 @@ struct GridGroupParams {
     Tiles tiles;
     TileLayout layout;
     Buffers buffers;
+    Arrays result; // the output, with no keys if only indices are wanted
     Spans buckets;
     GridGroupSlot *slots;
     unsigned long long *tile_counter;
@@ -54,6 +55,11 @@ struct Share {
     }
 };
 
+struct DigitRange {
+    uint8_t first;
+    uint8_t last;
+};
+
 template <class Rank>
 struct GridGroupMemory {
     Share share; // this and the row's first key would spill from registers
@@ -64,16 +70,25 @@ struct GridGroupMemory {
     union {
         Pivots<Rank> pivots;
         Splitters<Rank> splitters;
+        DigitRange own_buckets[kDigits];
     };
+    int own_bucket_count;
     bool is_one_key[kDigits]; // such a digit's bucket needs no sort
     BlockSum<uint32_t> tile_sum;
     BlockSum<uint32_t> row_sum;
     BlockExtremes<Rank> extremes;
     uint32_t varied_in_tile; // a bit for each byte of the ranks
     uint32_t varied_in_row;
+
+    __device__ uint32_t length_of(DigitRange digits) const
+    {
+        return starts[digits.last + 1] - starts[digits.first];
+    }
 };
 
-template <class Order>
+// With KeepsBuckets, the block's buckets are listed in its own memory, and are whole when sort()
+// returns.
+template <class Order, bool KeepsBuckets>
 class GridGroupSorter {
 public:
     using Rank = typename Order::Rank;
@@ -97,6 +112,7 @@ public:
         if (threadIdx.x == 0) {
             memory.share = Share::of(tile);
             memory.varied_in_tile = 0;
+            memory.own_bucket_count = 0;
         }
         memory.dense_steps.clear();
         memory.pivots.clear();
@@ -234,6 +250,8 @@ private:
         tile_.store(params_.buffers.output, out_start(), memory_.shifts);
         if (warp_index() == warp_count() - 1)
             list_buckets();
+        if constexpr (KeepsBuckets)
+            group_.sync([&] { return memory_.own_bucket_count > 0; });
         return true;
     }
 
@@ -245,6 +263,17 @@ private:
             const int digit = first + lane_index();
             if (const unsigned lanes = __ballot_sync(kAllLanes, digit >= kDigits || stops(digit)))
                 return first + __ffs(lanes) - 1;
+        }
+    }
+
+    __device__ void list_bucket(DigitRange digits) const
+    {
+        if constexpr (KeepsBuckets) {
+            memory_.own_buckets[memory_.own_bucket_count++] = digits;
+        } else {
+            const uint64_t start = out_start() + memory_.starts[digits.first];
+            const Spans &buckets = params_.buckets;
+            buckets.list[atomicAdd(buckets.listed, 1)] = {start, start, memory_.length_of(digits)};
         }
     }
 
@@ -262,10 +291,8 @@ private:
                 return digit == end || memory_.is_one_key[digit] ||
                        starts[digit + 1] - starts[first] > buckets.longest;
             });
-            const uint32_t length = starts[next] - starts[first];
-            const uint64_t start = out_start() + starts[first];
-            if (length > 0 && lane_index() == 0)
-                buckets.list[atomicAdd(buckets.listed, 1)] = {start, start, length};
+            if (starts[next] > starts[first] && lane_index() == 0)
+                list_bucket({uint8_t(first), uint8_t(next - 1)});
             first = max(next, first + 1);
         }
     }

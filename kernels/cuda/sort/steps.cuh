@@ -28,6 +28,11 @@ enum class BlockMethod {
     kMerging
 };
 
+inline bool is_small(const Job &job)
+{
+    return key_count(job.problem) <= kMostSmallJobItems.on(job.device);
+}
+
 // The most threads that a block sort can have on this device, and the items they hold.
 int block_sort_threads(const Job &job);
 uint32_t longest_block_row(const Job &job);

@@ -1,10 +1,13 @@
-// A block sorts up to kThreadWords words a thread into shared memory.
+// A block sorts up to kWords words a thread into shared memory.
 //
 // One counting step drops each word into a bin by interpolation, which leaves even data nearly in
 // order. If some bin is crowded, the counts serve as a map of the data's density and the step is
 // taken again. Each thread then sorts its own stretch with a network, and the seams between
 // stretches are merged. Whatever is still out of order goes through a merge sort, so the worst case
 // is O(n log n).
+//
+// With few words a thread there is a bin or more for each word. Each word then finds its place by
+// looking through its own bin, which takes fewer steps one after another than the networks do.
 #pragma once
 
 #include "kernels/cuda/primitives/network.cuh"
@@ -56,14 +59,17 @@ struct LinearMap {
     }
 };
 
-template <class Word>
+template <class Word, int kWords>
 class WordSorter {
 public:
-    using Registers = Word[kThreadWords];
+    using Registers = Word[kWords];
+
+    static constexpr bool kSearchesBins = kWords < kThreadWords;
+    static constexpr int kBins = kSearchesBins ? kWords + 2 : kThreadBins; // of a thread
 
     __device__ WordSorter(Word *sorted, uint32_t *bins, BlockSum<uint32_t> &sum, int length)
         : sorted_(sorted), bins_(bins), sum_(sum), length_(length),
-          padded_(divide_up(length, kThreadWords) * kThreadWords), stripes_(length)
+          padded_(divide_up(length, kWords) * kWords), stripes_(length)
     {
     }
 
@@ -71,8 +77,8 @@ public:
     __device__ void clear_bins()
     {
 #pragma unroll
-        for (int bin = 0; bin < kThreadBins; bin++)
-            bins_[threadIdx.x * kThreadBins + bin] = 0;
+        for (int bin = 0; bin < kBins; bin++)
+            bins_[threadIdx.x * kBins + bin] = 0;
     }
 
     // Takes words in warp stripes, none above `largest`, whose low `position_bits` bits only
@@ -81,15 +87,18 @@ public:
     {
         if (threadIdx.x < padded_ - length_)
             sorted_[length_ + threadIdx.x] = kAllBits<Word>;
-        bool tries_seams = false;
+        Binned binned = Binned::kOutOfOrder;
         if (counts_first)
-            tries_seams = drop_into_bins(words, largest, position_bits);
+            binned = drop_into_bins(words, largest, position_bits);
         else
             stripes_.each([&](int item, int place) { sorted_[place] = words[item]; });
         __syncthreads();
+        if (kSearchesBins && binned == Binned::kInOrder)
+            return;
 
         // Seams are merged again while few are left, and each round halves them.
-        int few_seams = divide_up(padded_, kThreadWords * kStretchesPerBadSeam);
+        bool tries_seams = binned == Binned::kNearlyInOrder;
+        int few_seams = divide_up(padded_, kWords * kStretchesPerBadSeam);
 #pragma unroll 1
         while (true) {
             sort_stretches();
@@ -101,54 +110,58 @@ public:
             tries_seams = seams <= few_seams;
             few_seams = seams / 2;
         }
-        for (int run_threads = 1; run_threads * kThreadWords < length_; run_threads *= 2)
+        for (int run_threads = 1; run_threads * kWords < length_; run_threads *= 2)
             merge_runs(run_threads);
     }
 
 private:
-    static constexpr int kBeforeSeam = kThreadWords / 2;
-    static constexpr int kAfterSeam = kThreadWords - kBeforeSeam;
+    enum class Binned { kOutOfOrder, kNearlyInOrder, kInOrder };
+
+    static constexpr uint32_t kCrowd = kSearchesBins ? kCrowdedSearchedBin : kCrowdedBin;
+    static constexpr uint32_t kWordsInBin = divide_up(kWords, kBins);
+    static constexpr int kBeforeSeam = kWords / 2;
+    static constexpr int kAfterSeam = kWords - kBeforeSeam;
 
     __device__ int stretch() const
     {
-        return threadIdx.x * kThreadWords;
+        return threadIdx.x * kWords;
     }
 
     __device__ void read(Registers &words, int first) const
     {
 #pragma unroll
-        for (int item = 0; item < kThreadWords; item++)
+        for (int item = 0; item < kWords; item++)
             words[item] = sorted_[first + item];
     }
 
     __device__ void write(const Registers &words, int first)
     {
 #pragma unroll
-        for (int item = 0; item < kThreadWords; item++)
+        for (int item = 0; item < kWords; item++)
             sorted_[first + item] = words[item];
     }
 
-    // Returns whether merging the seams is worth trying.
-    __device__ bool drop_into_bins(const Registers &words, Word largest, int position_bits)
+    __device__ Binned drop_into_bins(const Registers &words, Word largest, int position_bits)
     {
         // The last bin stays empty, so that every other has a next one.
-        auto map = LinearMap<Word>::of_words(largest, position_bits,
-                                             padded_ / kThreadWords * kThreadBins - 1);
-        uint32_t bins[kThreadWords] = {};
+        auto map = LinearMap<Word>::of_words(largest, position_bits, padded_ / kWords * kBins - 1);
+        uint32_t bins[kWords] = {};
         stripes_.each_quickly([&](int item, int) {
             bins[item] = map.whole(words[item]);
             atomicAdd(&bins_[bins[item]], 1);
         });
         bool crowded;
+        int spreads = position_bits ? 2 : 1;
 #pragma unroll 1
-        for (int spreads = position_bits ? 2 : 1;; spreads--) {
-            crowded = turn_counts_into_starts(spreads ? kCrowdedBin : kHopelessBin);
+        for (;; spreads--) {
+            crowded = turn_counts_into_starts(spreads ? kCrowd : kHopelessBin);
             if (!crowded || spreads == 0)
                 break;
             stripes_.each_quickly([&](int item, int) {
                 const uint32_t start = bins_[bins[item]];
                 const uint32_t fraction = map.fraction(words[item]);
-                bins[item] = (start + __umulhi(fraction, bins_[bins[item] + 1] - start)) / 2;
+                bins[item] =
+                    (start + __umulhi(fraction, bins_[bins[item] + 1] - start)) / kWordsInBin;
             });
             __syncthreads();
             clear_bins();
@@ -157,28 +170,68 @@ private:
             // A bin that is still crowded most likely holds equal keys: spread those by position.
             map = LinearMap<Word>::of_positions(position_bits, length_);
         }
+        if constexpr (kSearchesBins) {
+            if (!crowded) {
+                place_in_order(words, bins);
+                // Bins by position are in order only if the keys spread over them are equal.
+                return position_bits && !spreads ? Binned::kNearlyInOrder : Binned::kInOrder;
+            }
+        }
         stripes_.each_quickly(
             [&](int item, int) { bins[item] = atomicAdd(&bins_[bins[item]], 1); });
         stripes_.each_quickly([&](int item, int) { sorted_[bins[item]] = words[item]; });
-        return !crowded ||
-               !position_bits; // a crowd of equal keys without values is in order already
+        // A crowd of equal keys without values is in order already.
+        return crowded && position_bits ? Binned::kOutOfOrder : Binned::kNearlyInOrder;
+    }
+
+    // Drops the words into their bins, which leaves each counter at its bin's end. Each word then
+    // counts the earlier ones there; equal words go by where they were dropped. A thread's words
+    // take their steps together, so that their loads overlap. Places are held two to a register.
+    __device__ void place_in_order(const Registers &words, const uint32_t (&bins)[kWords])
+    {
+        uint32_t places[kWords] = {}; // where it was dropped, above where it belongs
+        stripes_.each([&](int item, int) { places[item] = atomicAdd(&bins_[bins[item]], 1); });
+        stripes_.each([&](int item, int) { sorted_[places[item]] = words[item]; });
+        __syncthreads();
+
+        uint32_t bounds[kWords] = {}; // its bin's end, above its start
+        uint32_t fullest = 0;
+        stripes_.each([&](int item, int) {
+            const uint32_t start = bins[item] ? bins_[bins[item] - 1] : 0;
+            const uint32_t end = bins_[bins[item]];
+            fullest = max(fullest, end - start);
+            bounds[item] = end << 16 | start;
+            places[item] = places[item] << 16 | start;
+        });
+#pragma unroll 1
+        for (uint32_t step = 0; step < fullest; step++) {
+#pragma unroll
+            for (int item = 0; item < kWords; item++) {
+                const uint32_t other = uint16_t(bounds[item]) + step;
+                const Word word = other < bounds[item] >> 16 ? sorted_[other] : kAllBits<Word>;
+                places[item] +=
+                    (word < words[item]) | ((word == words[item]) & (other < places[item] >> 16));
+            }
+        }
+        __syncthreads();
+        stripes_.each([&](int item, int) { sorted_[uint16_t(places[item])] = words[item]; });
     }
 
     // Returns whether some bin holds `crowd` or more.
     __device__ bool turn_counts_into_starts(uint32_t crowd)
     {
         __syncthreads();
-        uint32_t *mine = bins_ + threadIdx.x * kThreadBins;
+        uint32_t *mine = bins_ + threadIdx.x * kBins;
         uint32_t total = 0;
         uint32_t fullest = 0;
 #pragma unroll
-        for (int bin = 0; bin < kThreadBins; bin++) {
+        for (int bin = 0; bin < kBins; bin++) {
             total += mine[bin];
             fullest = max(fullest, mine[bin]);
         }
         uint32_t start = sum_.before(total);
 #pragma unroll
-        for (int bin = 0; bin < kThreadBins; bin++) {
+        for (int bin = 0; bin < kBins; bin++) {
             const uint32_t count = mine[bin];
             mine[bin] = start;
             start += count;
@@ -202,7 +255,7 @@ private:
     __device__ int merge_seams()
     {
         const int middle = stretch() + kAfterSeam;
-        if (middle + kThreadWords <= padded_) {
+        if (middle + kWords <= padded_) {
             Registers words;
             read(words, middle);
             merge_registers<kBeforeSeam>(words);
@@ -215,12 +268,12 @@ private:
     // Merges pairs of sorted runs. A thread whose stretch is already in its place does nothing.
     __device__ void merge_runs(int run_threads)
     {
-        const int left = (threadIdx.x & ~(2 * run_threads - 1)) * kThreadWords;
-        const int right = left + run_threads * kThreadWords;
-        const int end = min(right + run_threads * kThreadWords, padded_);
+        const int left = (threadIdx.x & ~(2 * run_threads - 1)) * kWords;
+        const int right = left + run_threads * kWords;
+        const int end = min(right + run_threads * kWords, padded_);
         bool moves = right < end && stretch() < end;
         if (moves)
-            moves = stretch() < right ? sorted_[right] < sorted_[stretch() + kThreadWords - 1]
+            moves = stretch() < right ? sorted_[right] < sorted_[stretch() + kWords - 1]
                                       : sorted_[stretch()] < sorted_[right - 1];
         Registers words = {};
         if (moves)
@@ -245,7 +298,7 @@ private:
         Word left_word = next_left < right ? sorted_[next_left] : kAllBits<Word>;
         Word right_word = next_right < end ? sorted_[next_right] : kAllBits<Word>;
 #pragma unroll
-        for (int item = 0; item < kThreadWords; item++) {
+        for (int item = 0; item < kWords; item++) {
             const bool takes_right = right_word < left_word;
             words[item] = takes_right ? right_word : left_word;
             next_right += takes_right;
@@ -262,7 +315,7 @@ private:
     BlockSum<uint32_t> &sum_;
     int length_;
     int padded_;
-    WarpStripes<kThreadWords> stripes_;
+    WarpStripes<kWords> stripes_;
 };
 
 } // namespace sortbench::sorting
