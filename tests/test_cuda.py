@@ -66,6 +66,7 @@ def test_every_planned_launch_fits_the_card(card):
         ("h100", "topk bf16 4096 640 128", "network"),
         ("h100", "topk f32 16384 256 8", "warp"),
         ("h100", "topk f32 64 256 8", "tournament"),
+        ("h100", "topk f32 16384 384 1", "tournament"),
         ("h100", "topk f32 11 200000 50", "resident"),
         ("h100", "topk f32 15 200000 50", "cluster"),
         ("h100", "topk f32 16 200000 50", "filter"),

@@ -450,7 +450,7 @@ constexpr uint64_t kFewestTournamentKeys = 128; // that a warp's fixed costs amo
 constexpr ByMultiprocessors kMostTournamentKeys = {4 << 20};
 constexpr uint64_t kLongestNetworkTournament = 48; // the network is quicker on such segments
 constexpr ByMultiprocessors kMostTinyTournaments = {6000}; // if there are more than this
-constexpr uint64_t kShortestBusyTournament = 140; // of 2-byte keys, where it wins for k up to 8
+constexpr uint64_t kShortestBusyTournament = 257; // it wins for k = 1, or up to 8 of 2-byte keys
 
 // The filter against the sieve, fitted to both on a thousand random shapes. This many of the
 // filter's threads read at a multiprocessor's share of the memory's speed. One with more blocks
@@ -460,8 +460,9 @@ constexpr uint64_t kFairShareThreads = 384;
 constexpr uint64_t kBusiestCostPercent = 60;
 constexpr uint64_t kFilterBlockCost = 15 << 10; // its sample, and choosing from its list
 constexpr uint64_t kSieveJobCost = 96 << 10;    // its extra launches
-constexpr uint64_t kSieveWinnerCost = 128;      // descending and sorting, with the device idle
-constexpr uint64_t kMostCostedWinners = 2048;   // since blocks share the descent for more
+// It descends and sorts with the device idle, even if unsorted, where the filter need not sort.
+constexpr uint64_t kSieveWinnerCost[] = {256, 128}; // unsorted, and sorted
+constexpr uint64_t kMostCostedWinners = 2048;       // since blocks share the descent for more
 constexpr uint64_t kSieveWaveWinnerCost = 64;
 constexpr uint64_t kUnevenFilterRatio = 4; // of longest to typical; its blocks suit the longest
 constexpr uint64_t kLeadOverSelect = 4; // times the sieve's cost, since select reads several times
@@ -470,11 +471,19 @@ constexpr uint64_t kLeadOverSelect = 4; // times the sieve's cost, since select 
 // takes short segments, small jobs and large k. `warp` is no slower on what it can hold.
 constexpr uint64_t kLongestBusyResident = 8192;
 constexpr uint64_t kShortestResident = 300;
+constexpr uint64_t kResidentKeysPerWinner = 10;
+constexpr uint64_t kBusyResidentKeysPerWinner = 7; // in clusters, or many waves of large blocks
+
+// Sorted.
 constexpr ByMultiprocessors kMostSharedResidentKeys = {2'200'000};
-constexpr uint64_t kLeastDoublingResidentK = 1024; // unsorted, from which that limit is doubled
 constexpr ByMultiprocessors kMostPairedResidentKeys = {8'500'000}; // twice that of 4-byte keys
-constexpr uint64_t kResidentKeysPerWinner[] = {10, 7};             // in one block, and in a cluster
 constexpr uint64_t kLargestSortedResidentK = 6500;
+
+// Unsorted. A cluster has slots for a power of two of keys.
+constexpr ByMultiprocessors kMostResidentSlots = {4'400'000};
+constexpr ByMultiprocessors kMostUnsortedSharedKeys = {3'000'000}; // unless k is large
+constexpr uint64_t kMostPairedResidentWaves = 10;                  // the same
+constexpr uint64_t kLargeResidentK = 1024;
 
 // Among this many segments, the sieve's smaller blocks win on short, sorted ones.
 constexpr ByMultiprocessors kManySegments = {1000};
@@ -553,6 +562,11 @@ constexpr int kWidestSubWarpShift = 2;        // more lanes for a candidate woul
 constexpr uint32_t kMostSplitters = 256;      // they are sorted by comparing all pairs
 
 // ---- The other strategies
+
+// Small blocks reach more multiprocessors, and large ones are started sooner.
+constexpr int kTournamentThreads = 128;
+constexpr int kBusyTournamentThreads = 256;
+constexpr ByMultiprocessors kFewestBusyTournaments = {1000};
 
 constexpr uint64_t kMostUnsplitRounds = 4;   // of argmax's loads; a second launch costs about that
 constexpr uint64_t kFewestArgmaxColumns = 8; // a thread for each then reads whole sectors

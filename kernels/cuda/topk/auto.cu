@@ -32,7 +32,7 @@ bool suits_tournament(const Job &job)
     const sb_problem &problem = job.problem;
     if (problem.n <= kLongestNetworkTournament)
         return segment_count(problem) <= kMostTinyTournaments.on(job.device);
-    if (problem.key_bytes == 2 && problem.k <= 8 &&
+    if (problem.k <= (problem.key_bytes == 2 ? 8 : 1) &&
         typical_length(problem) >= kShortestBusyTournament)
         return true;
     const uint64_t warp_keys = std::max(problem.n, kFewestTournamentKeys);
@@ -42,6 +42,39 @@ bool suits_tournament(const Job &job)
                             : problem.k <= 8       ? 4
                                                    : 8;
     return segment_count(problem) * warp_keys * weight <= kMostTournamentKeys.on(job.device);
+}
+
+// Whether two of resident's blocks share a multiprocessor.
+bool go_in_pairs(ResidentShape shape)
+{
+    return 1 << shape.threads_shift < kMostThreads;
+}
+
+// The filter is quicker once resident's clusters do not all run at once.
+bool suits_unsorted_clusters(const Job &job, ResidentShape shape)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t k = most_winners(problem);
+    const uint64_t segments = segment_count(problem);
+    const bool is_one_wave =
+        go_in_pairs(shape) ? segments << log2_up(problem.n) <= kMostResidentSlots.on(job.device)
+                           : segments << shape.shares_shift <= kMostClusteredBlocks.on(job.device);
+    return (is_one_wave && (k >= kLargeResidentK ||
+                            key_count(problem) <= kMostUnsortedSharedKeys.on(job.device))) ||
+           problem.n <= kBusyResidentKeysPerWinner * k || kFilter.refuses(job);
+}
+
+bool suits_unsorted_blocks(const Job &job, ResidentShape shape)
+{
+    const sb_problem &problem = job.problem;
+    const uint64_t k = most_winners(problem);
+    const uint64_t waves = divide_up<uint64_t>(segment_count(problem), job.device.multiprocessors);
+    if (go_in_pairs(shape))
+        return k >= kLargeResidentK || waves <= kMostPairedResidentWaves;
+    const uint64_t longest = waves <= 2 ? kLongestLoneResident + kBusyResidentKeysPerWinner * k
+                             : waves <= kFewResidentWaves ? kResidentKeysPerWinner * k
+                                                          : kBusyResidentKeysPerWinner * k;
+    return waves <= 1 || problem.n <= longest;
 }
 
 bool suits_resident(const Job &job)
@@ -60,16 +93,14 @@ bool suits_resident(const Job &job)
         return true;
 
     const ResidentShape shape = configure_resident(job).shape;
-    const bool keeps_many = problem.n <= kResidentKeysPerWinner[shape.shares_shift > 0] * k;
-    if (shape.shares_shift > 0) {
-        const uint64_t most_keys = kMostSharedResidentKeys.on(job.device)
-                                   << (!problem.sorted && k >= kLeastDoublingResidentK);
-        return key_count(problem) <= most_keys ||
-               (!problem.sorted && (keeps_many || kFilter.refuses(job)));
-    }
-    const bool go_in_pairs = 1 << shape.threads_shift < kMostThreads;
-    return keeps_many || segments <= uint64_t(job.device.multiprocessors) ||
-           (go_in_pairs &&
+    if (!problem.sorted)
+        return shape.shares_shift > 0 ? suits_unsorted_clusters(job, shape)
+                                      : suits_unsorted_blocks(job, shape);
+    if (shape.shares_shift > 0)
+        return key_count(problem) <= kMostSharedResidentKeys.on(job.device);
+    return problem.n <= kResidentKeysPerWinner * k ||
+           segments <= uint64_t(job.device.multiprocessors) ||
+           (go_in_pairs(shape) &&
             key_count(problem) <= kMostPairedResidentKeys.on(job.device) * problem.key_bytes / 2);
 }
 
@@ -117,9 +148,10 @@ bool suits_filter(const Job &job)
     const uint64_t filter_cost = std::max(block_bytes * kFairShareThreads / config.threads,
                                           waves * block_bytes * kBusiestCostPercent / 100) +
                                  waves * kFilterBlockCost;
-    const uint64_t sieve_cost = key_count(problem) * problem.key_bytes / multiprocessors +
-                                kSieveJobCost + kSieveWinnerCost * std::min(k, kMostCostedWinners) +
-                                kSieveWaveWinnerCost * k * waves;
+    const uint64_t sieve_cost =
+        key_count(problem) * problem.key_bytes / multiprocessors + kSieveJobCost +
+        kSieveWinnerCost[problem.sorted != 0] * std::min(k, kMostCostedWinners) +
+        kSieveWaveWinnerCost * k * waves;
     if (filter_cost <= sieve_cost && !is_better_sieved(job))
         return true;
     return filter_cost <= kLeadOverSelect * sieve_cost && kSieve.refuses(job);

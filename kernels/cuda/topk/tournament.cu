@@ -11,7 +11,6 @@
 namespace sortbench::topk {
 namespace {
 
-constexpr int kThreads = 128;
 constexpr int kMostLaneKeys = 16;
 constexpr int kMostRounds = 16;
 
@@ -59,12 +58,12 @@ __device__ void load_candidates(const Key *keys, uint32_t length, RankOrder<Key>
 // With the rounds as a constant, the compiler drops the work on keys that cannot come first in
 // time.
 template <class Key, int kLaneKeys, int kRounds>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kBusyTournamentThreads)
     tournament(const __grid_constant__ Segments<Key> given, bool are_words_whole)
 {
     using Word = typename Packing<Key>::Word;
     const Segments<Key> segments = given.contiguous();
-    const uint32_t number = blockIdx.x * (kThreads / kLanes) + warp_index();
+    const uint32_t number = blockIdx.x * warp_count() + warp_index();
     if (number >= uint32_t(segments.count))
         return;
     const Segment segment = segments[number];
@@ -114,11 +113,15 @@ void plan_tournament(const Job &job, Plan &plan)
             const bool are_words_whole =
                 segments.are_whole_rows &&
                 (uintptr_t(job.keys) | (segments.n | segments.stride) * sizeof(Key)) % 4 == 0;
-            plan.launch(segments.k <= 2   ? kernel_for<Key, 2>(segments.n)
+            const int threads = segments.count >= kFewestBusyTournaments.on(job.device)
+                                    ? kBusyTournamentThreads
+                                    : kTournamentThreads;
+            plan.launch(segments.k == 1   ? kernel_for<Key, 1>(segments.n)
+                        : segments.k == 2 ? kernel_for<Key, 2>(segments.n)
                         : segments.k <= 8 ? kernel_for<Key, 8>(segments.n)
                                           : kernel_for<Key, kMostRounds>(segments.n),
-                        {divide_up<uint64_t>(segments.count * kLanes, kThreads), kThreads},
-                        segments, are_words_whole);
+                        {divide_up<uint64_t>(segments.count * kLanes, threads), threads}, segments,
+                        are_words_whole);
         }
     });
 }
