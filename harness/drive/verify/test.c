@@ -123,13 +123,13 @@ sb_trial sb_trial_of(const sb_test *test)
         .placement = {conditions->misaligned,
                       needs_own_pages ? SB_GUARD_PAGE_APART : conditions->guard_page},
         .stress = {.launches = sb_launches_of(conditions),
-                   .alternates_input = conditions->reuses,
-                   .changes_input = conditions->changes,
+                   .reuses = conditions->reuses,
+                   .changes = conditions->changes,
                    .spikes = conditions->spikes,
                    .walk = conditions->walk,
-                   .protects_input = conditions->is_read_only,
-                   .replays = conditions->is_captured,
-                   .checks_time = conditions->is_timed},
+                   .is_read_only = conditions->is_read_only,
+                   .is_captured = conditions->is_captured,
+                   .is_timed = conditions->is_timed},
         .leeway = test->leeway,
     };
 }

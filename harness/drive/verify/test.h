@@ -6,17 +6,18 @@
 #include "verify/classes.h"
 #include "worker/protocol.h"
 
+/* Those that sb_stress has too are explained there. */
 typedef struct sb_conditions {
     bool misaligned;
-    bool reuses; /* inputs A, B, A at the same addresses */
+    bool reuses;
     bool is_timed;
     uint32_t repeats;       /* 0 for a single launch */
     uint32_t subgroup_size; /* 0 for the device's own */
-    bool changes;           /* the input, in many ways */
+    bool changes;
     bool is_read_only;
     sb_guard_page guard_page;
-    bool is_captured; /* after the first launch, and replayed from then on */
-    bool spikes;      /* these two as in sb_stress */
+    bool is_captured;
+    bool spikes;
     uint32_t walk;
 } sb_conditions;
 

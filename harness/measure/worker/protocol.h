@@ -28,13 +28,13 @@ typedef struct sb_output_files {
 /* What `verify` does in place of timing. */
 typedef struct sb_stress {
     uint32_t launches;     /* each one is checked; 0 for a trial that is not under stress */
-    bool alternates_input; /* inputs A, B, A at the same addresses */
-    bool changes_input;    /* in many ways, early and late */
+    bool reuses;           /* inputs A, B, A at the same addresses */
+    bool changes;          /* the input, in many ways, early and late */
     bool spikes;           /* rare launches have better keys and longer windows than the rest */
     uint32_t walk;         /* if not 0, the seed of a random change before each launch */
-    bool protects_input;   /* makes it read-only, which needs a guard page */
-    bool replays;          /* launches after the first replay a capture of it */
-    bool checks_time;      /* a cold launch must take about as long as reading the input */
+    bool is_read_only;     /* the input is, which needs a guard page */
+    bool is_captured;      /* launches after the first replay a capture of it */
+    bool is_timed;         /* a cold launch must take about as long as reading the input */
     bool against_contract; /* judge by sortbench's order, whatever the kernel declares */
     bool explains;         /* show expected beside actual, which takes a reference sort */
 } sb_stress;

@@ -57,11 +57,10 @@ sb_change sb_change_before(const sb_stress *stress, uint32_t launch)
 {
     if (launch == 0)
         return (sb_change){0};
-    sb_change change = stress->walk     ? walk_step(stress->walk, launch)
-                       : stress->spikes ? spike_step(launch)
-                       : stress->changes_input
-                           ? cycle_step(launch)
-                           : (sb_change){stress->alternates_input ? SB_KEYS_B : 0};
+    sb_change change = stress->walk      ? walk_step(stress->walk, launch)
+                       : stress->spikes  ? spike_step(launch)
+                       : stress->changes ? cycle_step(launch)
+                                         : (sb_change){stress->reuses ? SB_KEYS_B : 0};
     change.launch = launch;
     change.word = sb_random_at(stress->walk, launch);
     return change;
@@ -95,11 +94,11 @@ void sb_describe_change(const sb_stress *stress, const sb_problem *problem, uint
     const char *rows = sb_has_windows(problem)          ? windows[change.rows]
                        : problem->ragged && change.rows ? "new offsets"
                                                         : NULL;
-    if (stress->alternates_input)
+    if (stress->reuses)
         SB_ADD_TEXT(message->text, " (%s)",
                     launch % 2 ? "input B: the keys backwards, top bits flipped"
                                : "the first input again");
-    else if (stress->changes_input || stress->walk || stress->spikes)
+    else if (stress->changes || stress->walk || stress->spikes)
         SB_ADD_TEXT(message->text, " (%s%s%s)", keys[change.keys], rows ? "; " : "",
                     rows ? rows : "");
 }

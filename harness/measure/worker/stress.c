@@ -102,12 +102,12 @@ static bool launch_all(sb_launcher *launcher, const sb_stress *stress, sb_reply 
     for (uint32_t launch = 0; launch < stress->launches; launch++) {
         const sb_change change = sb_change_before(stress, launch);
         double unused = 0;
-        if ((launch == 1 && stress->replays && !sb_capture(launcher, reply)) ||
+        if ((launch == 1 && stress->is_captured && !sb_capture(launcher, reply)) ||
             ((change.keys || change.rows) &&
              !(protect_input(launcher, false, reply) &&
                sb_workload_change(launcher->device, launcher->workload, change,
                                   &launcher->judged_by, reply))) ||
-            !protect_input(launcher, stress->protects_input, reply) ||
+            !protect_input(launcher, stress->is_read_only, reply) ||
             !fill_buffers(launcher, &fillings[launch % SB_COUNT(fillings)], launch, reply) ||
             !sb_launch(launcher, &unused, reply) || !sb_inspect(launcher, reply)) {
             describe_failure(launcher, stress, launch, reply);
@@ -119,7 +119,7 @@ static bool launch_all(sb_launcher *launcher, const sb_stress *stress, sb_reply 
 
 bool sb_run_stress(sb_launcher *launcher, const sb_stress *stress, sb_reply *reply)
 {
-    if (stress->replays && !sb_can_capture(launcher, reply))
+    if (stress->is_captured && !sb_can_capture(launcher, reply))
         return false;
     sb_watch_for_stray_access(launcher);
     const bool ok = launch_all(launcher, stress, reply);
@@ -130,6 +130,6 @@ bool sb_run_stress(sb_launcher *launcher, const sb_stress *stress, sb_reply *rep
         return false;
     }
     return protect_input(launcher, false, reply) &&
-           (!stress->checks_time || launcher->workload->problem.output_items == 0 ||
+           (!stress->is_timed || launcher->workload->problem.output_items == 0 ||
             sb_check_time(launcher, reply));
 }
