@@ -90,7 +90,8 @@ constexpr int kFewestThreadWords = 5;
 constexpr int kFewThreadWords = 9;
 constexpr uint32_t kCrowdedSearchedBin = 24;
 
-// A bin this full spans more stretches than merging their seams can put in order.
+// A bin this full is too long to search, and spans more stretches than merging their seams can put
+// in order.
 constexpr uint32_t kHopelessBin = 40;
 
 // If a larger part of the seams is still out of order, more rounds of merging them rarely succeed.
@@ -460,7 +461,7 @@ constexpr uint64_t kFairShareThreads = 384;
 constexpr uint64_t kBusiestCostPercent = 60;
 constexpr uint64_t kFilterBlockCost = 15 << 10; // its sample, and choosing from its list
 constexpr uint64_t kSieveJobCost = 96 << 10;    // its extra launches
-// It descends and sorts with the device idle, even if unsorted, where the filter need not sort.
+// The sieve descends and sorts with the device idle. It sorts even where the filter need not.
 constexpr uint64_t kSieveWinnerCost[] = {256, 128}; // unsorted, and sorted
 constexpr uint64_t kMostCostedWinners = 2048;       // since blocks share the descent for more
 constexpr uint64_t kSieveWaveWinnerCost = 64;
@@ -471,19 +472,26 @@ constexpr uint64_t kLeadOverSelect = 4; // times the sieve's cost, since select 
 // takes short segments, small jobs and large k. `warp` is no slower on what it can hold.
 constexpr uint64_t kLongestBusyResident = 8192;
 constexpr uint64_t kShortestResident = 300;
-constexpr uint64_t kResidentKeysPerWinner = 10;
-constexpr uint64_t kBusyResidentKeysPerWinner = 7; // in clusters, or many waves of large blocks
 
 // Sorted.
 constexpr ByMultiprocessors kMostSharedResidentKeys = {2'200'000};
 constexpr ByMultiprocessors kMostPairedResidentKeys = {8'500'000}; // twice that of 4-byte keys
+constexpr uint64_t kResidentKeysPerWinner = 10;
 constexpr uint64_t kLargestSortedResidentK = 6500;
 
-// Unsorted. A cluster has slots for a power of two of keys.
-constexpr ByMultiprocessors kMostResidentSlots = {4'400'000};
-constexpr ByMultiprocessors kMostUnsortedSharedKeys = {3'000'000}; // unless k is large
-constexpr uint64_t kMostPairedResidentWaves = 10;                  // the same
+// Unsorted. With a large k, resident wins wherever its blocks go in pairs or its clusters all run
+// at once. A cluster has slots for a power of two of keys.
 constexpr uint64_t kLargeResidentK = 1024;
+constexpr uint64_t kMostPairedResidentWaves = 10;
+constexpr ByMultiprocessors kMostResidentSlots = {132 << 15};
+constexpr ByMultiprocessors kMostUnsortedSharedKeys = {3'000'000};
+constexpr uint64_t kClusterKeysPerWinner = 7; // up to which it wins with any number of clusters
+
+// The longest segments on which its largest blocks win, by the number of their waves.
+constexpr uint64_t longest_unsorted_resident(uint64_t waves, uint64_t k)
+{
+    return waves <= 1 ? UINT64_MAX : waves <= 2 ? 16384 + 7 * k : waves <= 4 ? 10 * k : 7 * k;
+}
 
 // Among this many segments, the sieve's smaller blocks win on short, sorted ones.
 constexpr ByMultiprocessors kManySegments = {1000};
@@ -563,7 +571,7 @@ constexpr uint32_t kMostSplitters = 256;      // they are sorted by comparing al
 
 // ---- The other strategies
 
-// Small blocks reach more multiprocessors, and large ones are started sooner.
+// Small blocks reach more multiprocessors. Many rows get large ones, as each takes time to start.
 constexpr int kTournamentThreads = 128;
 constexpr int kBusyTournamentThreads = 256;
 constexpr ByMultiprocessors kFewestBusyTournaments = {1000};

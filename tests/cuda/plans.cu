@@ -2,7 +2,8 @@
 //
 //   cuda-plans fit CARD                        every launch of seeded problems must fit the card
 //   cuda-plans thresholds CARD KERNEL          prints what `verify` would probe
-//   cuda-plans choice CARD OP DTYPE ROWS N K   prints the strategies whose plan is auto's
+//   cuda-plans choice CARD OP DTYPE ROWS N K   prints the strategies whose plan is auto's; a last
+//                                              word, `unsorted`, asks for that
 //
 // CARD is a name in devices.cuh, with :N for a partition of N multiprocessors.
 
@@ -211,9 +212,10 @@ int main(int count, char **words)
     if (command == "thresholds" && count == 4) {
         for (const uint64_t threshold : find_thresholds(words[3], parse_card(words[2])))
             std::printf("%" PRIu64 "\n", threshold);
-    } else if (command == "choice" && count == 8) {
-        print_choice({dense_problem(number(3), number(4), number(5), number(6), number(7)),
-                      parse_card(words[2])});
+    } else if (command == "choice" && count >= 8) {
+        sb_problem problem = dense_problem(number(3), number(4), number(5), number(6), number(7));
+        problem.sorted = std::strcmp(words[count - 1], "unsorted") != 0;
+        print_choice({problem, parse_card(words[2])});
     } else {
         return 2;
     }

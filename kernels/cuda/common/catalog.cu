@@ -24,6 +24,7 @@ struct Sweep {
     uint64_t rows;
     uint64_t n;
     uint64_t k;
+    bool is_unsorted;
 };
 
 constexpr Axis kRows = &sb_problem::rows;
@@ -53,6 +54,9 @@ constexpr Sweep kSweeps[] = {
     {kRows, SB_OP_TOPK, SB_F32, 4, 1, 1 << 14, 50},
     {kRows, SB_OP_TOPK, SB_I32, 4, 1, 1 << 14, 50},
     {kRows, SB_OP_TOPK, SB_F32, 4, 1, 200'000, 50},
+    {kN, SB_OP_TOPK, SB_F32, 4, 200, 512, 512, true},
+    {kRows, SB_OP_TOPK, SB_F32, 4, 1, 12'000, 512, true},
+    {kRows, SB_OP_TOPK, SB_F32, 4, 1, 100'000, 512, true},
 };
 
 // 0 where the strategy refuses.
@@ -86,7 +90,7 @@ void add_thresholds(const Strategy &strategy, const Sweep &sweep, const DeviceLi
     Job job = {{SB_PLUGIN_VERSION, sizeof job.problem, sweep.op, sweep.dtype}, device};
     sb_problem &problem = job.problem;
     (sweep.op == SB_OP_TOPK ? problem.index_bytes : problem.payload_bytes) = sweep.value_bytes;
-    problem.sorted = true;
+    problem.sorted = !sweep.is_unsorted;
     problem.rows = sweep.rows;
     problem.n = sweep.n;
     problem.inner = 1;

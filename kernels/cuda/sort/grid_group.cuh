@@ -49,7 +49,8 @@ public:
         sync([] { return true; });
     }
 
-    // A block that will read nothing more need not wait. `waits` sees what the block wrote.
+    // In the group's last sync, and no other, a block that will read nothing more need not wait.
+    // `waits` sees what the block wrote.
     template <class Waits>
     __device__ void sync(Waits waits)
     {

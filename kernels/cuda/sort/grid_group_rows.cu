@@ -1,9 +1,9 @@
 // cuda/team: a grid group holds each row in shared memory and sorts it (grid_group_sort.cuh).
 //
 // One cooperative launch makes either one pass over memory into buckets, or one pass for each byte
-// that varies. In a small job the same blocks then sort the buckets, and otherwise a second launch
-// does. A row's tiles must all run at once, so a row has no more of them than the context has
-// multiprocessors.
+// that varies. Where rows are short and few the same blocks then sort the buckets, and otherwise a
+// second launch does. A row's tiles must all run at once, so a row has no more of them than the
+// context has multiprocessors.
 
 #include "kernels/cuda/sort/grid_group_sort.cuh"
 #include "kernels/cuda/sort/steps.cuh"
@@ -170,7 +170,7 @@ Spans take_buckets(const Job &job, Plan &plan, const Tiles &tiles)
             uint32_t(std::min<uint64_t>(longest, longest_block_row(job)))};
 }
 
-// Returns false, and launches nothing, if a block could not hold a bucket of skewed keys.
+// Returns false, and launches nothing, if a block could not hold a tile or a skewed bucket.
 template <int kWords, class Order>
 bool launch_with_bucket_sort(const Job &job, Plan &plan, LaunchShape shape,
                              GridGroupParams<Order> params)
@@ -178,7 +178,9 @@ bool launch_with_bucket_sort(const Job &job, Plan &plan, LaunchShape shape,
     const uint32_t room = shape.threads * kWords;
     const size_t sort_bytes =
         BlockSorter<Order, Order::kStable, kWords>::shared_bytes(shape.threads);
-    if ((params.buckets.most > 0 && longest_skewed_bucket(params.tiles) > room) ||
+    const uint64_t needed =
+        std::max<uint64_t>(params.tiles.items, longest_skewed_bucket(params.tiles));
+    if ((params.buckets.most > 0 && needed > room) ||
         sort_bytes + kStaticBytes > size_t(job.device.shared_bytes_per_block))
         return false;
     params.buckets.longest = std::min(params.buckets.longest, room);

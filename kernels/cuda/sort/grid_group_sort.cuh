@@ -70,7 +70,7 @@ struct GridGroupMemory {
     union {
         Pivots<Rank> pivots;
         Splitters<Rank> splitters;
-        DigitRange own_buckets[kDigits];
+        DigitRange own_buckets[kDigits]; // listed once the digits are final
     };
     int own_bucket_count;
     bool is_one_key[kDigits]; // such a digit's bucket needs no sort
@@ -120,7 +120,7 @@ public:
             memory.is_one_key[threadIdx.x] = false;
     }
 
-    // Needs a barrier after it.
+    // Needs a barrier after it, unless it has kept buckets.
     __device__ void sort()
     {
         if (threadIdx.x == 0)

@@ -61,7 +61,7 @@ bool suits_unsorted_clusters(const Job &job, ResidentShape shape)
                            : segments << shape.shares_shift <= kMostClusteredBlocks.on(job.device);
     return (is_one_wave && (k >= kLargeResidentK ||
                             key_count(problem) <= kMostUnsortedSharedKeys.on(job.device))) ||
-           problem.n <= kBusyResidentKeysPerWinner * k || kFilter.refuses(job);
+           problem.n <= kClusterKeysPerWinner * k || kFilter.refuses(job);
 }
 
 bool suits_unsorted_blocks(const Job &job, ResidentShape shape)
@@ -71,10 +71,7 @@ bool suits_unsorted_blocks(const Job &job, ResidentShape shape)
     const uint64_t waves = divide_up<uint64_t>(segment_count(problem), job.device.multiprocessors);
     if (go_in_pairs(shape))
         return k >= kLargeResidentK || waves <= kMostPairedResidentWaves;
-    const uint64_t longest = waves <= 2 ? kLongestLoneResident + kBusyResidentKeysPerWinner * k
-                             : waves <= kFewResidentWaves ? kResidentKeysPerWinner * k
-                                                          : kBusyResidentKeysPerWinner * k;
-    return waves <= 1 || problem.n <= longest;
+    return problem.n <= longest_unsorted_resident(waves, k);
 }
 
 bool suits_resident(const Job &job)

@@ -1,4 +1,4 @@
-// cuda/tournament: top-k of a few short segments, in as few dependent instructions as possible. A
+// cuda/tournament: top-k of short segments, in as few dependent instructions as possible. A
 // warp holds a contiguous segment of up to 512 keys, of 2 or 4 bytes, and k is at most 16.
 //
 // Each lane sorts its own keys. In each of k rounds the lanes' first keys meet in a reduction, and
@@ -116,6 +116,7 @@ void plan_tournament(const Job &job, Plan &plan)
             const int threads = segments.count >= kFewestBusyTournaments.on(job.device)
                                     ? kBusyTournamentThreads
                                     : kTournamentThreads;
+            plan.note_branch(threads);
             plan.launch(segments.k == 1   ? kernel_for<Key, 1>(segments.n)
                         : segments.k == 2 ? kernel_for<Key, 2>(segments.n)
                         : segments.k <= 8 ? kernel_for<Key, 8>(segments.n)
@@ -138,7 +139,7 @@ const char *refusal(const Job &job)
 
 } // namespace
 
-const Strategy kTournament = {"tournament", "k rounds of a warp's reduction, for a few short rows",
+const Strategy kTournament = {"tournament", "k rounds of a warp's reduction, for short rows",
                               plan_tournament, refusal, kSegmentCapabilities};
 
 } // namespace sortbench::topk
