@@ -10,8 +10,9 @@
 
 enum {
     MOST_SAMPLED = 64,
-    MANY_REPEATED_SIXTEENTHS = 5,  /* dropping repeats then saves more than a network does */
+    MANY_COPIES = 56,              /* of a key: dropping them then saves more than a network does */
     MOST_BISECTED_BYTES = 5 << 18, /* bisecting touches the whole spare, and does not prefetch */
+    FEWEST_COUNTED_WIDE = 1 << 15, /* repeated integers that span over 32 bits */
     SIXTEENTHS = 16,
     CLOSE_PARTS = 16 /* neighbours in a leaf's sample are close within this part of an even gap */
 };
@@ -57,17 +58,22 @@ SPECIALISED survey survey_as(size_t bytes, key_order order, const pivot_passes *
                     repeats > 0};
 }
 
-static bool is_better_split(const key_order *order, const pivot_passes *pivots, size_t count,
-                            survey found)
+static bool is_better_split(const key_order *order, const pivot_passes *pivots,
+                            const item_range *whole, survey found)
 {
+    const size_t count = whole->count;
     /* A leaf's words hold too little of a wide key to tell repeats from near misses. */
     if (count <= LEAF_ITEMS)
         return found.crowded_sixteenths >= 3 || (found.has_repeats && found.span > UINT32_MAX);
     /* So short a span is counted and never moved, however its keys crowd. */
     if (found.span > 0 && found.span < MOST_BUCKETS / 2)
         return false;
-    /* A few bisections reach a leaf sooner than counting and scattering do. */
-    if (pivots->bisect && (found.has_repeats || count * order->bytes <= MOST_BISECTED_BYTES))
+    /* A few bisections reach a leaf sooner than counting and scattering do. So do splits that drop
+     * repeats, except that one count parts wide integers sooner if no split has begun. */
+    const bool counts_well = found.span > UINT32_MAX && !order->infinity && !whole->has_repeats &&
+                             count >= FEWEST_COUNTED_WIDE;
+    if (pivots->bisect &&
+        (found.has_repeats ? !counts_well : count * order->bytes <= MOST_BISECTED_BYTES))
         return true;
     /* Floats crowd into a few exponents, but are even within each. */
     return found.crowded_sixteenths >= (order->infinity ? 6 : 2);
@@ -89,7 +95,7 @@ static sorter for_side(const sorter *self, uint64_t pivot, bool is_after)
 
 static void sort_side(const sorter *self, const pivot_passes *pivots, const item_range *side);
 
-/* Whether over half of a few keys equal the pivot. */
+/* Whether most of a few keys equal the pivot. */
 static bool is_common(const sorter *self, const item_range *whole, uint64_t pivot)
 {
     enum { FEWEST_SIFTED = 512, LEADING = 4, SAMPLED = 8 };
@@ -101,7 +107,7 @@ static bool is_common(const sorter *self, const item_range *whole, uint64_t pivo
     size_t equal = 0;
     for (size_t step = 0; leads && step < SAMPLED; step++)
         equal += load_element(whole->at.keys, sample_place(step, whole->count), bytes) == pivot;
-    return equal > SAMPLED / 2;
+    return equal >= SAMPLED * 3 / 4;
 }
 
 static void split_at(const sorter *self, const pivot_passes *pivots, const item_range *whole,
@@ -128,6 +134,7 @@ static void split_at(const sorter *self, const pivot_passes *pivots, const item_
     item_range side = *whole;
     side.splits_left--;
     side.is_bucket = false;
+    side.pivot_copies = after_start - counts.before;
     side.at = whole->spare;
     side.home = items_from(self, whole->home, after_start);
     side.count = counts.after;
@@ -153,6 +160,7 @@ static void bisect_at(const sorter *self, const pivot_passes *pivots, const item
     item_range side = *whole;
     side.splits_left--;
     side.is_bucket = false;
+    side.pivot_copies = 0;
     side.at = target;
     side.count = before;
     const sorter of_before = for_side(self, pivot, false);
@@ -192,7 +200,9 @@ static void sort_short(const sorter *self, const pivot_passes *pivots, item_rang
     const size_t repeats =
         pivots->count_repeats ? pivots->count_repeats(side.at.keys, side.count) : 0;
     side.has_repeats |= repeats > 0;
-    if (side.count <= pivots->most_few && repeats < MANY_REPEATED_SIXTEENTHS)
+    /* So small a sample is believed only by half. */
+    const size_t sampled_copies = repeats * side.count / SIXTEENTHS / 2;
+    if (side.count <= pivots->most_few && larger(side.pivot_copies, sampled_copies) < MANY_COPIES)
         sort_by_network(self, pivots, &side);
     else
         partition(self, pivots, &side,
@@ -285,7 +295,7 @@ bool sort_by_pivots(const sorter *self, const item_range *whole)
                                 (self->order.infinity || self->order.bytes == WORD_BYTES) &&
                                 whole->count * self->order.bytes <= MOST_BISECTED_BYTES;
     const bool skips_leaf = surveyed.keeps_splitting && whole->count <= LEAF_ITEMS;
-    if (!skips_leaf && !is_better_split(&self->order, pivots, whole->count, found))
+    if (!skips_leaf && !is_better_split(&self->order, pivots, whole, found))
         return false;
     surveyed.has_repeats = found.has_repeats;
     partition(self, pivots, &surveyed, found.median);

@@ -21,9 +21,9 @@ static item_range part_of(const sorter *self, const item_range *whole, size_t be
                         items_from(self, whole->home, begin),
                         items_from(self, whole->spare, is_home(whole) ? 0 : begin),
                         count,
-                        whole->splits_left,
-                        fetches_next ? count * self->order.bytes : 0,
-                        true};
+                        .splits_left = whole->splits_left,
+                        .next_bucket = fetches_next ? count * self->order.bytes : 0,
+                        .is_bucket = true};
 }
 
 /* Joins neighbouring short buckets, so that a leaf is worth its set-up. */

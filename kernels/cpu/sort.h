@@ -59,6 +59,7 @@ typedef struct item_range {
     size_t count;
     unsigned splits_left; /* after so many pivots it is counted, which no input can slow down */
     size_t next_bucket;   /* bytes to keys that are worth fetching meanwhile, or 0 */
+    size_t pivot_copies;  /* of the last pivot that was counted, as a guess at its other keys' */
     bool is_bucket;       /* so narrow a slice of the keys is usually even */
     bool keeps_splitting; /* its short parts are partitioned too, and never made leaves */
     bool has_repeats;     /* as far as a sample has shown */
