@@ -150,6 +150,8 @@ def test_special_floats_keep_their_signs(sortbench):
         ("1.234;5\n", "", "1.234 could be for decimals or for thousands"),
         ("1,5;2.5\n", "", "one decimal mark"),
         ("1,000\n2,500\n", "", "ambiguous"),
+        ("1,234.50\r\n-2,345.75\r\n", "", "may mark thousands"),
+        ("1,234,567\n120,345,678\n", "", "may mark thousands"),
         ("price\n1,5\n2,25\n", "", "commas may be decimal"),
         ("0,1,2\n0.5,1.5,2.5\n", "", "pandas"),
         ("0\n1.5\n2.0\n", "", "pandas"),

@@ -58,6 +58,8 @@ typedef struct table_reader {
     bool starts_with_places; /* the first row is 0, 1, 2... */
     bool pads_first_column;  /* as 007 */
     uint64_t padded_line;    /* where a later column first does */
+    uint64_t grouped_rows;   /* that could be one number, as 12,345.6 */
+    bool has_short_group;    /* one of those starts with under three digits, or has a fraction */
 } table_reader;
 
 /* As 1,234 or 12.500. */
@@ -151,6 +153,23 @@ static bool read_cell(table_reader *reader, char *cell, uint64_t column, sb_erro
     return true;
 }
 
+static void note_groups(table_reader *reader)
+{
+    const char *line = reader->lines.line;
+    const char *rest = line + strspn(line, " +-");
+    const size_t leading = strspn(rest, DIGITS);
+    if (leading == 0 || leading > 3 || rest[0] == '0' || rest[leading] != ',')
+        return;
+    for (rest += leading; rest[0] == ',' && strspn(rest + 1, DIGITS) == 3;)
+        rest += 4;
+    const bool has_fraction = rest[0] == '.';
+    rest += has_fraction ? 1 + strspn(rest + 1, DIGITS) : 0;
+    if (rest[strspn(rest, " ")])
+        return;
+    reader->grouped_rows++;
+    reader->has_short_group |= leading < 3 || has_fraction;
+}
+
 /* A spreadsheet pads its rows with empty cells, on either side. */
 static bool read_row(table_reader *reader, sb_error *error)
 {
@@ -158,6 +177,7 @@ static bool read_row(table_reader *reader, sb_error *error)
     uint64_t indent = 0;
     uint64_t columns = 0;
     bool has_gap = false;
+    note_groups(reader);
     for (char *rest = reader->lines.line, *cell; (cell = sb_next_cell(&rest, reader->separator));) {
         if (!cell[0] && columns == 0)
             indent++;
@@ -282,6 +302,9 @@ static bool conclude(table_reader *reader, const char *path, sb_error *error)
         table->doubt = sb_intern_format("line %" PRIu64 " has a 0 just after a comma, which may "
                                         "be a mark for decimals or thousands",
                                         reader->padded_line);
+    if (table->rows > 1 && reader->grouped_rows == table->rows && reader->has_short_group &&
+        !reader->heading)
+        table->doubt = "each line is like 1,234, so its commas may mark thousands";
     if (reader->starts_with_places && reader->points.line && !reader->heading &&
         (table->columns > 1 || reader->integer_count == 1))
         table->doubt =
