@@ -60,10 +60,19 @@ def test_keys_are_ranked_stably_in_subgroups_of_64(sortbench):
     assert verify_on(sortbench, "intel-64", *case) == 1
 
 
+@pytest.mark.parametrize("script", ["build", "fuzz", "get-rivals", "lint", "verify-drivers"])
+def test_help_describes_a_script_and_starts_nothing(script):
+    path = SCRIPT.with_name(script)
+    text = subprocess.check_output([path, "--help"], text=True, timeout=10)
+    assert f"scripts/{script} " in text
+    assert all(f"# {line}" in path.read_text() for line in text.splitlines())
+
+
 def test_without_micromamba_the_script_says_so(tmp_path):
     script = tmp_path / "scripts" / SCRIPT.name
     script.parent.mkdir()
-    shutil.copy(SCRIPT, script)
+    for source in [SCRIPT, SCRIPT.with_name("help.sh")]:
+        shutil.copy(source, script.parent)
     for tool in ["bash", "cut", "dirname", "grep", "rm"]:
         (tmp_path / tool).symlink_to(shutil.which(tool))
     done = subprocess.run(
