@@ -113,7 +113,10 @@ def origin_of_shapes(*runs: Run) -> str:
             "they flatter it. The next recording draws new ones."
         )
     commands = listed(f"`scripts/draw-shapes {label.removeprefix('shapes-')}`" for label in labels)
-    return f"The shapes were drawn when they were recorded, so none was tuned for: {commands}."
+    return (
+        f"The shapes were drawn when they were recorded, so none was tuned for: {commands}, "
+        "at the run's commit."
+    )
 
 
 def random_shapes_table(strategies: Run, apis: Run) -> str:

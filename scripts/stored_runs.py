@@ -113,7 +113,9 @@ class Run:
         for (kernel, status), count in Counter((r["kernel"], r["status"]) for r in failed).items():
             text += f" **`{kernel}` has the status `{status}` in {count} of its cases.**"
         noted = sum(bool(re.search("noisy|throttled|suspect", row["message"])) for row in self.rows)
-        return text + f" Results noted as noisy, throttled or suspect: {noted}." * (noted > 0)
+        timed = sum(row["status"] == "ok" for row in self.rows)
+        note = f" Results noted as noisy, throttled or suspect: {noted} of {timed}."
+        return text + note * (noted > 0)
 
 
 class Ratios:
