@@ -106,13 +106,12 @@ def against_best_strategy(run: Run) -> Ratios:
 
 
 def origin_of_shapes(*runs: Run) -> str:
-    labels = sorted({run.rows[0]["label"] for run in runs})
     if not all(run.has_fresh_shapes() for run in runs):
         return (
             "These shapes are a fixed list, from which some of `auto`'s limits were chosen, so "
             "they flatter it. The next recording draws new ones."
         )
-    commands = listed(f"`scripts/draw-shapes {label.removeprefix('shapes-')}`" for label in labels)
+    commands = listed(f"`scripts/draw-shapes {run.shapes_seed()}`" for run in runs)
     return (
         f"The shapes were drawn when they were recorded, so none was tuned for: {commands}, "
         "at the run's commit."
@@ -215,7 +214,7 @@ def rival_wins_table(run: Run) -> str:
 def serving_section(heading: str, run: Run) -> str:
     parts = [f"#### {heading}", serving_table(run), rival_wins_table(run), run.source()]
     if run.has_fresh_shapes():
-        seed = run.rows[0]["label"].removeprefix("shapes-")
+        seed = run.shapes_seed()
         parts.insert(1, f"Drawn when they were recorded: `scripts/draw-shapes --serving {seed}`.")
     return "\n\n".join(parts)
 
@@ -283,7 +282,7 @@ def fresh_sort_groups(run: Run) -> list[tuple[str, Ratios]]:
 
 
 def fresh_sorts_section(run: Run) -> str:
-    seed = run.rows[0]["label"].removeprefix("shapes-")
+    seed = run.shapes_seed()
     return "\n\n".join(
         [
             f"Lengths and keys were drawn for the recording: `scripts/draw-shapes --sorts {seed}`.",

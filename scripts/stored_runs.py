@@ -31,6 +31,9 @@ class Case:
     def matches(self, **axes: object) -> bool:
         return all(self.facts[axis] == str(value) for axis, value in axes.items())
 
+    def has_bit_range(self) -> bool:
+        return "-bit=" in self.facts["case_name"]
+
     def time(self, kernel: str) -> float | None:
         return float(self.results[kernel]["median_ns"]) if kernel in self.results else None
 
@@ -98,6 +101,9 @@ class Run:
 
     def has_fresh_shapes(self) -> bool:
         return self.rows[0]["label"].startswith("shapes-")
+
+    def shapes_seed(self) -> str:
+        return self.rows[0]["label"].removeprefix("shapes-")
 
     def commit(self) -> str:
         commit = self.rows[0]["git_commit"][:7] or "unknown"

@@ -9,10 +9,10 @@ typedef struct bit_range {
     unsigned end;
 } bit_range;
 
-/* Enough for any row of up to `count` keys. */
 /* Whether the other bits are alike in all the keys, and the usual sort is then the faster. */
 bool orders_as_whole_keys(const sorter *self, bit_range bits, const char *keys, size_t count);
 
+/* Enough for any row of up to `count` keys. */
 size_t bit_range_scratch_bytes(const sorter *self, size_t count, bool selects);
 
 /* Writes the first `kept` of the stably sorted items. Needs 0 < kept <= count. */

@@ -45,6 +45,8 @@ static const char *search(const char *candidate, const char *old, double seconds
     assert_true(sb_run_hunt(&hunt, &error));
     assert_true(hunt.findings->total.passed > 0);
     assert_true(hunt.findings->cause_count <= 1);
+    /* The budget or the new fault ends it early. Shared failures count as not run. */
+    assert_true(hunt.findings->total.not_run > hunt.findings->shared);
     const char *report = hunt.findings->cause_count
                              ? sb_describe_cause(&hunt, hunt.findings, hunt.findings->causes)
                              : "";

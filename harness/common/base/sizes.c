@@ -202,14 +202,20 @@ bool sb_parse_range(const char *text, sb_range *range, sb_error *error)
     return ok && count_range(text, last, range, error);
 }
 
-bool sb_has_thousands_commas(const char *text)
+size_t sb_thousands_span(const char *text)
 {
     static const char digits[] = "0123456789";
     const size_t leading = strspn(text, digits);
     const char *group = text + leading;
     while (group[0] == ',' && strspn(group + 1, digits) == 3)
         group += 4;
-    return leading >= 1 && leading <= 3 && group > text + leading && *group == '\0';
+    return leading >= 1 && leading <= 3 && group > text + leading ? (size_t)(group - text) : 0;
+}
+
+bool sb_has_thousands_commas(const char *text)
+{
+    const size_t span = sb_thousands_span(text);
+    return span > 0 && text[span] == '\0';
 }
 
 void sb_note_thousands_commas(const char *place, const char *text)

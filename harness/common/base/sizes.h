@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 bool sb_parse_size(const char *text, uint64_t *size, sb_error *error);
@@ -18,6 +19,8 @@ typedef struct sb_range {
 
 bool sb_parse_range(const char *text, sb_range *range, sb_error *error);
 
+/* The length of a number such as "1,000" at the start of the text, or 0. */
+size_t sb_thousands_span(const char *text);
 /* Whether text such as "1,000" could be one number as well as a list. */
 bool sb_has_thousands_commas(const char *text);
 /* Says what to write in place of such text. Always false. */

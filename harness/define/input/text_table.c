@@ -1,6 +1,7 @@
 #include "input/text_table.h"
 
 #include "base/names.h"
+#include "base/sizes.h"
 #include "input/decimal.h"
 #include "input/text_lines.h"
 
@@ -156,18 +157,16 @@ static bool read_cell(table_reader *reader, char *cell, uint64_t column, sb_erro
 static void note_groups(table_reader *reader)
 {
     const char *line = reader->lines.line;
-    const char *rest = line + strspn(line, " +-");
-    const size_t leading = strspn(rest, DIGITS);
-    if (leading == 0 || leading > 3 || rest[0] == '0' || rest[leading] != ',')
+    const char *number = line + strspn(line, " +-");
+    const char *rest = number + sb_thousands_span(number);
+    if (rest == number || number[0] == '0')
         return;
-    for (rest += leading; rest[0] == ',' && strspn(rest + 1, DIGITS) == 3;)
-        rest += 4;
     const bool has_fraction = rest[0] == '.';
     rest += has_fraction ? 1 + strspn(rest + 1, DIGITS) : 0;
     if (rest[strspn(rest, " ")])
         return;
     reader->grouped_rows++;
-    reader->has_short_group |= leading < 3 || has_fraction;
+    reader->has_short_group |= strspn(number, DIGITS) < 3 || has_fraction;
 }
 
 /* A spreadsheet pads its rows with empty cells, on either side. */

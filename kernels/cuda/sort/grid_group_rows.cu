@@ -13,10 +13,13 @@
 namespace sortbench::sorting {
 namespace {
 
+// Clears the scratch once earlier kernels are done with it, and returns the number of tiles.
 template <class Order>
-__device__ void clear_scratch(const GridGroupParams<Order> &params, uint64_t count)
+__device__ uint64_t prepare_tiles(const GridGroupParams<Order> &params)
 {
     constexpr int kSlotVectors = sizeof(GridGroupSlot) / sizeof(uint4);
+    await_earlier_kernels();
+    const uint64_t count = params.tiles.count();
     const uint64_t thread = blockIdx.x * blockDim.x + threadIdx.x;
     for (uint64_t at = thread; at < count * kSlotVectors; at += gridDim.x * blockDim.x)
         in_global<uint4>(params.slots)[at] = {};
@@ -26,6 +29,7 @@ __device__ void clear_scratch(const GridGroupParams<Order> &params, uint64_t cou
         if (params.length_left)
             *params.length_left = count ? 0 : int32_t(params.tiles.rows[0].length);
     }
+    return count;
 }
 
 // Tiles are handed out in order, and only to blocks that will not wait for their grid group again.
@@ -38,9 +42,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
     __shared__ GridGroupMemory<typename Order::Rank> memory;
     __shared__ uint64_t tile_index;
     const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
-    await_earlier_kernels();
-    const uint64_t count = params.tiles.count();
-    clear_scratch(params, count);
+    const uint64_t count = prepare_tiles(params);
     if (count == 0)
         return;
     if (blockIdx.x >= count)
@@ -86,9 +88,7 @@ __global__ void __launch_bounds__(kBucketThreads, 1)
 {
     __shared__ GridGroupMemory<typename Order::Rank> memory;
     const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
-    await_earlier_kernels();
-    const uint64_t count = params.tiles.count();
-    clear_scratch(params, count);
+    const uint64_t count = prepare_tiles(params);
     if (count == 0)
         return;
     if (blockIdx.x >= count)
