@@ -49,8 +49,13 @@ def test_a_changed_file_is_another_case(sortbench):
     assert all(f"x.bin ({digest})" in figure for digest in digests)
 
 
-def test_verify_takes_a_stored_cases_name(sortbench):
-    sortbench.write("x.txt", "0 10")
-    sortbench.run(*SORT, "--segments", "x.txt")
+@pytest.mark.parametrize("path", ["x.txt", "./edges", "./None"])
+def test_verify_takes_a_stored_cases_name_until_its_file_changes(sortbench, path):
+    sortbench.write(path, "0 10")
+    sortbench.run(*SORT, "--segments", path)
     (result,) = sortbench.results()
-    sortbench("verify", "--kernel", "cpu/reference", "--case", result["case_name"])
+    assert f" segments={path} " in result["case_name"]
+    words = ("verify", "--kernel", "cpu/reference", "--case", result["case_name"])
+    sortbench(*words)
+    sortbench.write(path, "0 9")
+    assert "its files have changed" in sortbench(*words, expect=2).stderr

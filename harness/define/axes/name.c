@@ -21,6 +21,11 @@ static void add_if_unusual(sb_case_name *name, const sb_case *subject, const sb_
         SB_ADD_TEXT(name->text, " %s=%" PRIu64, sb_axis_name(axis), value.number);
 }
 
+const char *sb_short_digest(uint64_t digest)
+{
+    return sb_intern_format("%08" PRIx64, digest >> 32);
+}
+
 sb_case_name sb_name_case(const sb_case *subject)
 {
     sb_case_name name = {{0}};
@@ -38,7 +43,7 @@ sb_case_name sb_name_case(const sb_case *subject)
     if (subject->items != subject->rows * subject->n * subject->inner)
         SB_ADD_TEXT(name.text, " items=%" PRIu64, subject->items);
     if (subject->files_digest)
-        SB_ADD_TEXT(name.text, " digest=%08" PRIx64, subject->files_digest >> 32);
+        SB_ADD_TEXT(name.text, " digest=%s", sb_short_digest(subject->files_digest));
     for (size_t id = SB_AXIS_COUNT; id-- > 0;) {
         if (sb_axis_table[id].kind == SB_FIELD_FILE)
             add_if_unusual(&name, subject, &sb_axis_table[id]);
@@ -103,7 +108,7 @@ static void place_bare_word(const char *word, const char **texts)
     texts[SB_AXIS_DIST] = word;
 }
 
-static bool place_word(char *word, const char **texts, sb_error *error)
+static bool place_word(char *word, const char **texts, const char **digest, sb_error *error)
 {
     if (!strchr(word, '=')) {
         const char *earlier = texts[SB_AXIS_DIST];
@@ -118,11 +123,15 @@ static bool place_word(char *word, const char **texts, sb_error *error)
             return true;
         }
     }
+    if (sb_same_name(key, "digest"))
+        *digest = word;
     return sb_is_spelling(key, "items|digest") || sb_reject(error, "'%s' is not an axis", key);
 }
 
-bool sb_split_case_name(char *name, const char *texts[SB_AXIS_COUNT], sb_error *error)
+bool sb_split_case_name(char *name, const char *texts[SB_AXIS_COUNT], const char **digest,
+                        sb_error *error)
 {
+    *digest = NULL;
     memset((void *)texts, 0, SB_AXIS_COUNT * sizeof *texts);
     cut_files(name, texts);
     char *rest = NULL;
@@ -133,6 +142,6 @@ bool sb_split_case_name(char *name, const char *texts[SB_AXIS_COUNT], sb_error *
         return sb_reject(error, "a case's name is like 'topk f32 4x1025 k=9 desc uniform'");
     bool ok = split_shape(shape, texts, error);
     for (char *word; ok && (word = strtok_r(NULL, " ", &rest));)
-        ok = place_word(word, texts, error);
+        ok = place_word(word, texts, digest, error);
     return ok;
 }

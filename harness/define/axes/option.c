@@ -41,6 +41,10 @@ SB_PARSER(sb_parse_kind_or_path)
     /* Only a bare word that names no file is taken for a misspelt kind. */
     if (!sb_parse_path(option, text, folder, value, error))
         return false;
+    sb_error ignored;
+    if (sb_is_spelling(value->text, "none|dense") ||
+        sb_choose(value->text, option->kinds, option->what, &kind, &ignored))
+        value->text = sb_intern_format("./%s", value->text); /* or its case's name would mislead */
     if (strpbrk(text, "./") || access(value->path, F_OK) == 0)
         return true;
     if (!sb_ends_with(error->text, "?"))

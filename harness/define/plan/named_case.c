@@ -1,5 +1,6 @@
 #include "plan/named_case.h"
 
+#include "axes/identity.h"
 #include "axes/name.h"
 #include "base/names.h"
 #include "base/sizes.h"
@@ -15,10 +16,21 @@ static bool parse_value(sb_option_id id, const char *text, sb_value *value, sb_v
            sb_raise_at(error, "%s", values->place);
 }
 
+static bool check_digest(const sb_case *subject, const char *named, sb_error *error)
+{
+    const char *found = sb_short_digest(sb_digest_case_files(subject));
+    return sb_same_name(named, found) ||
+           sb_reject(error,
+                     "its files have changed: their digest is now %s. To use them as they are, "
+                     "leave out digest=%.16s",
+                     found, named);
+}
+
 bool sb_parse_case(char *name, sb_case *subject, sb_error *error)
 {
     const char *texts[SB_CROSSED_COUNT] = {0};
-    if (!sb_split_case_name(name, texts, error))
+    const char *digest = NULL;
+    if (!sb_split_case_name(name, texts, &digest, error))
         return false;
 
     /* A file has its own shape. The name's tells only whether it is ordered along the middle. */
@@ -33,5 +45,6 @@ bool sb_parse_case(char *name, sb_case *subject, sb_error *error)
             return false;
     }
     sb_composer composer;
-    return sb_compose_only_case(&options, &composer, subject, error);
+    return sb_compose_only_case(&options, &composer, subject, error) &&
+           (!digest || check_digest(subject, digest, error));
 }
