@@ -77,8 +77,9 @@ static bool reject_glob(const sb_catalog *catalog, const char *glob, sb_error *e
             sb_offer(&suggestion, sb_intern_format("%s/*", catalog->backends[i].name));
     }
     sb_reject_unknown(&suggestion, "kernel", error);
-    SB_ADD_TEXT(error->text, "\nA peer is known only where its library was found: docs/peers.md "
-                             "says how to build each. Python's peers need `python3 -m sortbench`.");
+    SB_ADD_TEXT(error->text,
+                "\nA kernel is known only where it is built, and its library and processor are."
+                "\nFor peers, see docs/peers.md. Python's need `python3 -m sortbench`.");
     return false;
 }
 
