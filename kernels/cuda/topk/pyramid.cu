@@ -27,7 +27,7 @@ struct Counters {
 // garbage, which like a neighbour's keys can reach only the two ends of a segment.
 struct PaddedRows {
     Windows windows;
-    uint64_t stride; // 0 if every key counts
+    uint64_t stride;
     uint64_t n;
     uint64_t first_key; // of the pass
 
@@ -43,24 +43,10 @@ struct PaddedRows {
     }
 };
 
-// Entry 0 lies `lead` places into its group.
 template <class Key>
-__global__ void __launch_bounds__(kThreads)
-    summarise_level(const Key *entries, uint64_t count, uint32_t lead, RankOrder<Key> order,
-                    int group_shift, Key *bests, Counters counters, PaddedRows rows)
+__device__ void summarise_tile(const View<Key> &tile, int group_shift, Key *bests)
 {
-    constexpr uint64_t kTileKeys = kTileVectors<Key> * KeyVector<Key>::kKeys;
     __shared__ Key warp_bests[kTileVectors<Key> / kLanes];
-    const uint32_t tile_lead = blockIdx.x == 0 ? lead : 0;
-    const uint64_t first = blockIdx.x * kTileKeys + tile_lead - lead;
-    const uint32_t length = uint32_t(min(count - first, kTileKeys - tile_lead));
-    const View<Key> tile = {entries + first, 1, length, tile_lead, order, false};
-    bests += uint64_t(blockIdx.x) * (kTileVectors<Key> >> group_shift);
-    await_earlier_kernels();
-    counters.zero();
-    if (!rows.needs(first, length))
-        return;
-
     const bool is_wide = group_shift >= kWarpGroupShift;
     write_group_bests(tile, min(group_shift, kWarpGroupShift), is_wide ? warp_bests : bests);
     if (!is_wide)
@@ -74,6 +60,24 @@ __global__ void __launch_bounds__(kThreads)
     const Rank<Key> best = warp_min(mine, 1u << join_shift);
     if (is_written && threadIdx.x >> join_shift << join_shift == threadIdx.x)
         bests[threadIdx.x >> join_shift] = Key(best);
+}
+
+// Entry 0 lies `lead` places into its group. Nothing needless comes before the first load, since
+// each jump or line of parameters there is a trip to memory.
+template <class Key, bool kHasWindows>
+__global__ void __launch_bounds__(kThreads)
+    summarise_level(const Key *entries, uint64_t count, uint32_t lead, RankOrder<Key> order,
+                    int group_shift, Key *bests, Counters counters, PaddedRows rows)
+{
+    constexpr uint64_t kTileKeys = kTileVectors<Key> * KeyVector<Key>::kKeys;
+    const uint32_t tile_lead = blockIdx.x == 0 ? lead : 0;
+    const uint64_t first = blockIdx.x * kTileKeys + tile_lead - lead;
+    const uint32_t length = uint32_t(min(count - first, kTileKeys - tile_lead));
+    await_earlier_kernels();
+    if (!kHasWindows || rows.needs(first, length))
+        summarise_tile<Key>({entries + first, 1, length, tile_lead, order, false}, group_shift,
+                            bests + uint64_t(blockIdx.x) * (kTileVectors<Key> >> group_shift));
+    counters.zero();
 }
 
 // Neighbouring threads read neighbouring columns. Each writes one vector of its segment's groups.
@@ -170,10 +174,9 @@ void summarise(const Job &job, Plan &plan, const Pyramid<Key> &pyramid, int leve
     const uint32_t lead = from_keys ? uint32_t(pyramid.lead + segments.whole_begin) : 0;
     count = divide_up<uint64_t>(lead + length, group_keys);
     const uint64_t blocks = divide_up<uint64_t>(lead + length, kTileVectors<Key> * Vector::kKeys);
-    const PaddedRows rows = {segments.windows,
-                             from_keys && has_windows(job.problem) ? segments.stride : 0,
-                             segments.n, segments.whole_begin};
-    plan.launch(summarise_level<Key>,
+    const PaddedRows rows = {segments.windows, segments.stride, segments.n, segments.whole_begin};
+    plan.launch(from_keys && has_windows(job.problem) ? summarise_level<Key, true>
+                                                      : summarise_level<Key, false>,
                 {std::max<uint64_t>(blocks, 1), kThreads, 0, from_keys ? 0u : kDependent}, entries,
                 length, lead, from_keys ? segments.order : RankOrder<Key>{}, group_shift, bests,
                 counters, rows);
