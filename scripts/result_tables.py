@@ -150,6 +150,53 @@ def sizes_table(run: Run) -> str:
     )
 
 
+def windows_table(run: Run) -> str:
+    def dense_twin(case: Case) -> Case:
+        axes = {axis: case.facts[axis] for axis in ["op", "dtype", "rows", "k"]}
+        twins = run.where(lengths="", **axes)
+        return min(twins, key=lambda twin: abs(twin.size("keys") - case.size("keys")))
+
+    def cells(cases: list[Case], kernel: str) -> list[str]:
+        costs = Ratios(
+            (windowed / dense, case)
+            for case in cases
+            if (windowed := case.time(kernel)) and (dense := dense_twin(case).time(kernel))
+        )
+        worst = costs.pairs[-1][1]
+        times = " against ".join(time_text(c.time(kernel)) for c in [worst, dense_twin(worst)])
+        keys = f", {size_text(worst.size('keys'))} keys" * (not worst.matches(lengths="full"))
+        return [*costs.cells(), f"{worst.work()}, {worst.shape()}{keys}: {times}"]
+
+    calls = {
+        "top-k, `full` lengths": run.where(lengths="full"),
+        "top-k, `short` lengths": run.where(lengths="short"),
+        "a sort of half its bound or more": [
+            case for case in run.cases if case.facts["lengths"] and not case.matches(op="topk")
+        ],
+    }
+    return table(
+        ["Call", "Kernel", "Cases", "Best", "Mean", "Worst", "The worst case"],
+        (
+            [call, f"`{kernel}`", *cells(cases, kernel)]
+            for call, cases in calls.items()
+            for kernel in [AUTO, *PORTABLE]
+            if any(kernel in case.results for case in cases)
+        ),
+    )
+
+
+def windows_section(run: Run) -> str:
+    return "\n\n".join(
+        [
+            "## Lengths on the device",
+            "The time of [a call with windows](padded-calls.md#windows) over that of a dense call "
+            "on as many keys, by the same kernel. Here a lower figure is better.",
+            windows_table(run),
+            run.source(),
+        ]
+    )
+
+
 def serving_use(case: Case) -> str:
     rows, n, k = (case.size(axis) for axis in ["rows", "n", "k"])
     is_sorted = case.matches(sorted=1)

@@ -77,6 +77,25 @@ def test_a_new_run_changes_the_figures_and_its_failures_are_shown(tmp_path):
     assert "**`cuda/auto` has the status `wrong` in 1 of its cases.**" in page
 
 
+def test_a_call_with_windows_is_set_against_the_dense_call_on_as_many_keys(tmp_path):
+    usual = copy_results(tmp_path) | {"op": "sort", "dtype": "u32", "rows": 1, "k": ""}
+    usual |= {"kernel": "cuda/auto", "started_at": "9999", "lengths": "", "keys": 0}
+    with (tmp_path / "results" / "new-windows.csv").open("w") as file:
+        writer = csv.DictWriter(file, usual)
+        writer.writeheader()
+        for n, keys, lengths, time in [
+            (1000, 1000, "", 4000),
+            (2000, 2000, "", 7000),
+            (2000, 1000, "count.txt", 6000),
+        ]:
+            result = {"n": n, "keys": keys, "lengths": lengths, "median_ns": time}
+            writer.writerow(usual | {"case_name": f"{n} {lengths}"} | result)
+
+    assert write_results("--root", tmp_path).returncode == 0
+    page = (tmp_path / "docs" / "results.md").read_text()
+    assert "| 1.50x | u32 keys, n = 2000, 1000 keys: 6.00 against 4.00 |" in page
+
+
 def test_every_link_in_the_manual_names_a_file():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("results/*.md")]
     links = [
