@@ -332,6 +332,7 @@ def fresh_sorts_section(run: Run) -> str:
     seed = run.shapes_seed()
     return "\n\n".join(
         [
+            "### Sizes that were not tuned for",
             f"Lengths and keys were drawn for the recording: `scripts/draw-shapes --sorts {seed}`.",
             spread_table("Speed-up of", fresh_sort_groups(run)),
             run.source(),

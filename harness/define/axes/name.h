@@ -21,8 +21,7 @@ sb_case_name sb_name_case(const sb_case *subject);
 /* What a name shows of the digest of a case's files. */
 const char *sb_short_digest(uint64_t digest);
 
-/* Gives the digest and the text for each axis, or NULL where the name has none. It cuts up `name`.
- */
+/* Cuts `name` up into its digest and each axis's text. What it lacks is NULL. */
 bool sb_split_case_name(char *name, const char *texts[SB_AXIS_COUNT], const char **digest,
                         sb_error *error);
 

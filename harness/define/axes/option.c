@@ -29,22 +29,27 @@ SB_PARSER(sb_parse_path)
     return sb_protect_file("the input", sb_split_path(value->path).path, error);
 }
 
-SB_PARSER(sb_parse_kind_or_path)
+static bool parse_kind(const sb_option *option, const char *text, sb_value *value, sb_error *error)
 {
     size_t kind = 0;
     if (sb_is_spelling(text, "none|dense"))
         return true;
-    if (sb_choose(text, option->kinds, option->what, &kind, error)) {
-        value->text = sb_main_spelling(option->kinds[kind]);
+    if (!sb_choose(text, option->kinds, option->what, &kind, error))
+        return false;
+    value->text = sb_main_spelling(option->kinds[kind]);
+    return true;
+}
+
+SB_PARSER(sb_parse_kind_or_path)
+{
+    if (parse_kind(option, text, value, error))
         return true;
-    }
-    /* Only a bare word that names no file is taken for a misspelt kind. */
     if (!sb_parse_path(option, text, folder, value, error))
         return false;
-    sb_error ignored;
-    if (sb_is_spelling(value->text, "none|dense") ||
-        sb_choose(value->text, option->kinds, option->what, &kind, &ignored))
-        value->text = sb_intern_format("./%s", value->text); /* or its case's name would mislead */
+    /* A file that is named like a kind keeps its "./", so that its case's name can be read back. */
+    if (parse_kind(option, value->text, &(sb_value){0}, &(sb_error){0}))
+        value->text = sb_intern_format("./%s", value->text);
+    /* Only a bare word that names no file is taken for a misspelt kind. */
     if (strpbrk(text, "./") || access(value->path, F_OK) == 0)
         return true;
     if (!sb_ends_with(error->text, "?"))
