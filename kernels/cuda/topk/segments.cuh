@@ -167,6 +167,11 @@ struct Segments {
         return known;
     }
 
+    __device__ Segment whole_row(uint64_t number) const
+    {
+        return {number * stride, n, number * out_stride};
+    }
+
     __device__ Segment operator[](uint64_t number) const
     {
         return at(number, 0, 0);
@@ -175,7 +180,7 @@ struct Segments {
     // For a block that will read one of 2^shares_shift even shares of the segment.
     __device__ Segment at(uint64_t number, uint32_t share, int shares_shift) const
     {
-        Segment segment = {number * stride, n, number * out_stride};
+        Segment segment = whole_row(number);
         if (are_whole_rows)
             return segment;
         if (offsets) {

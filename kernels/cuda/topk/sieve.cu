@@ -31,6 +31,14 @@ enum class Role {
     kMerge  // writes the output from the pool, or descends alone if that overflowed
 };
 
+// Leaving out the strided loads keeps a kernel within its registers. After a pyramid a few blocks
+// run alone on cold code, and each jump over what they do not need is a trip to memory.
+enum class Variant {
+    kContiguous,
+    kStrided,
+    kAfterPyramid // a block for each whole row, with no level in shared memory
+};
+
 template <class Key>
 struct SieveJob {
     Segments<Key> segments;
@@ -73,8 +81,7 @@ __device__ uint32_t list_loose_keys(const Segments<Key> &segments, const Segment
     return __popc(passing);
 }
 
-// Leaving the strided loads out of the usual kernel keeps it within its registers.
-template <class Key, bool kStrided>
+template <class Key, Variant kVariant>
 class Descent {
 public:
     // Reads no entries, so that it can overlap with the kernel ahead.
@@ -96,7 +103,7 @@ public:
     // One of several shares gives up on overflow, and counts more than fit.
     __device__ Listed<Key> run(uint32_t share, uint32_t shares)
     {
-        if (job_.config.shared_entries > 0)
+        if (kVariant != Variant::kAfterPyramid && job_.config.shared_entries > 0)
             move_top_into_shared_memory();
         Source<Key> source = Source<Key>::whole(top_);
         Bound<Key> bound = first_bound(source);
@@ -123,7 +130,7 @@ private:
     {
         View<Key> view =
             job_.pyramid.view(job_.segments, segment_, segment_number_, level_, in_groups);
-        view.is_key_by_key = kStrided && level_ == 0;
+        view.is_key_by_key = kVariant == Variant::kStrided && level_ == 0;
         return view;
     }
 
@@ -175,7 +182,7 @@ private:
         const uint32_t groups_with_ties =
             min(source.view.first_index(bound.last_vector + 1), source.view.count);
         level_--;
-        const bool from_shared = level_ == stored_top_;
+        const bool from_shared = kVariant != Variant::kAfterPyramid && level_ == stored_top_;
         const int shift = from_shared ? shared_shift_ : job_.pyramid.shape.group_shifts[level_];
         source = {stored_view(!from_shared), space_.list, shift, 0, count << shift};
         space_.swap_lists();
@@ -239,18 +246,22 @@ __device__ void add_to_pool(Candidate<Key> *pool, uint32_t &pool_count, uint32_t
         copy_list(pool + first, list, count);
 }
 
-template <class Key, bool kStrided>
+template <class Key, Variant kVariant>
 __global__ void __launch_bounds__(kMostThreads)
-    sieve(const __grid_constant__ SieveJob<Key> job, Role role)
+    sieve(const __grid_constant__ SieveJob<Key> job, Role given)
 {
+    const Role role = kVariant == Variant::kAfterPyramid ? Role::kAlone : given;
     const uint32_t shares = role == Role::kShare ? job.config.shares : 1;
     const uint32_t segment_number = shares == 1 ? blockIdx.x : blockIdx.x / shares;
     const uint32_t capacity = job.config.capacity;
-    const Segment segment = job.segments[segment_number];
-    const LooseKeys loose =
-        kStrided ? LooseKeys{} : LooseKeys::of(job.segments.keys + segment.start, segment.length);
+    const Segment segment = kVariant == Variant::kAfterPyramid
+                                ? job.segments.whole_row(segment_number)
+                                : job.segments[segment_number];
+    const LooseKeys loose = kVariant == Variant::kStrided
+                                ? LooseKeys{}
+                                : LooseKeys::of(job.segments.keys + segment.start, segment.length);
     Workspace<Key> space = lay_out<Key>(job.config);
-    Descent<Key, kStrided> descent(job, space, segment, loose, segment_number);
+    Descent<Key, kVariant> descent(job, space, segment, loose, segment_number);
     // The offsets and windows were safe to read: the pyramid's first launch is not a dependent one.
     await_earlier_kernels();
 
@@ -287,8 +298,12 @@ void plan_sieve(const Job &job, Plan &plan)
         }
         build_pyramid(job, plan, config.pyramid, work.pool_counts, work.pyramid);
 
+        const bool is_after_pyramid =
+            segments.are_whole_rows && config.pyramid.levels > 0 && config.shares == 1;
         const auto descend = [&](uint64_t blocks, Role role) {
-            plan.launch(segments.inner > 1 ? sieve<Key, true> : sieve<Key, false>,
+            plan.launch(is_after_pyramid     ? sieve<Key, Variant::kAfterPyramid>
+                        : segments.inner > 1 ? sieve<Key, Variant::kStrided>
+                                             : sieve<Key, Variant::kContiguous>,
                         {blocks, config.threads, config.shared_bytes(sizeof(Key)),
                          config.pyramid.levels > 0 ? kDependent : 0u},
                         work, role);
