@@ -26,6 +26,7 @@ sweeps:
   - {op: topk, dtype: [bf16, f32], rows: 3, n: [300, 40001], stride: 40010, k: [8, 200], lengths: uniform, starts: uniform}
   - {op: topk, dtype: [u8, f64], rows: 3, n: 20001, k: 700, lengths: edges, sorted: index, outputs: indices, dist: "few:3"}
   - {op: topk, dtype: f32, rows: 2, n: 4001, k: 2000, sorted: [true, index], dist: [normal, "few:16"], kernels: [cuda/resident]}
+  - {op: topk, dtype: f32, rows: 4, n: 2^20, k: [8, 600], lengths: [uniform, short], dist: normal, kernels: [cuda/sieve]}
   - {op: topk, dtype: u32, rows: 2, n: 140001, k: 2000, out-stride: 2001, end-bit: 20, sorted: false, dist: uniform}
   - {op: sort, dtype: u64, n: 300001, lengths: full, begin-bit: 3, end-bit: 45, dist: uniform, kernels: [cuda/auto]}
   - {op: pairs, dtype: u32, n: 2^20, dist: uniform, kernels: [cuda/sample]}

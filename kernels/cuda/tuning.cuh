@@ -389,11 +389,12 @@ constexpr uint64_t kSortedKeysPerWinner = 3;
 
 // ---- Sieve: fitted to timings of every plausible configuration of several hundred random shapes
 
-constexpr uint64_t kLargestSieveK = 8192;     // its two lists then fill an H100's shared memory
-constexpr uint64_t kListSlack = 48;           // for chance, which counts most when k is small
-constexpr uint32_t kLeastGroupsPerWinner = 3; // with fewer, too many keys pass the bound
-constexpr uint32_t kThreadsPerWinner = 4;     // with as many, the threads' bests give a tight bound
-constexpr double kGroupsPerRootOfWork = 3;    // balances searching groups and reading them again
+constexpr uint64_t kLargestSieveK = 8192;       // its two lists then fill an H100's shared memory
+constexpr uint64_t kListSlack = 48;             // for chance, which counts most when k is small
+constexpr uint32_t kLeastGroupsPerWinner = 3;   // with fewer, too many keys pass the bound
+constexpr uint32_t kFittingGroupsPerWinner = 2; // and with fewer, more than the list holds
+constexpr uint32_t kThreadsPerWinner = 4;  // with as many, the threads' bests give a tight bound
+constexpr double kGroupsPerRootOfWork = 3; // balances searching groups and reading them again
 
 // A level costs a few barriers, which short segments repay only when they keep the device busy.
 constexpr uint64_t kLongestPlainSegment = 4000;
@@ -419,6 +420,9 @@ constexpr uint64_t kVectorsPerLaunch = 4096;
 constexpr uint64_t kFewestShares = 8;
 constexpr uint64_t kLaunchesOfFewShares = 3;
 constexpr uint64_t kMostShares = 64;
+
+// One wave of blocks reads padded rows, since each further wave would wait for the windows again.
+constexpr ByMultiprocessors kWindowBlocks = {792};
 
 // Strided keys are gathered one sector each, and summarised by one thread for a few groups.
 constexpr int kWidestColumnShift = 1;
@@ -461,6 +465,8 @@ constexpr uint64_t kFairShareThreads = 384;
 constexpr uint64_t kBusiestCostPercent = 60;
 constexpr uint64_t kFilterBlockCost = 15 << 10; // its sample, and choosing from its list
 constexpr uint64_t kSieveJobCost = 96 << 10;    // its extra launches
+// Each of them waits for the windows, and takes nearly as long if those are short.
+constexpr uint64_t kSieveWindowCost = 96 << 10;
 // The sieve descends and sorts with the device idle. It sorts even where the filter need not.
 constexpr uint64_t kSieveWinnerCost[] = {256, 128}; // unsorted, and sorted
 constexpr uint64_t kMostCostedWinners = 2048;       // since blocks share the descent for more

@@ -147,6 +147,7 @@ bool suits_filter(const Job &job)
                                  waves * kFilterBlockCost;
     const uint64_t sieve_cost =
         key_count(problem) * problem.key_bytes / multiprocessors + kSieveJobCost +
+        (has_windows(problem) ? kSieveWindowCost : 0) +
         kSieveWinnerCost[problem.sorted != 0] * std::min(k, kMostCostedWinners) +
         kSieveWaveWinnerCost * k * waves;
     if (filter_cost <= sieve_cost && !is_better_sieved(job))

@@ -62,21 +62,65 @@ __device__ void summarise_tile(const View<Key> &tile, int group_shift, Key *best
         bests[threadIdx.x >> join_shift] = Key(best);
 }
 
-// Entry 0 lies `lead` places into its group. Nothing needless comes before the first load, since
-// each jump or line of parameters there is a trip to memory.
-template <class Key, bool kHasWindows>
-__global__ void __launch_bounds__(kThreads)
-    summarise_level(const Key *entries, uint64_t count, uint32_t lead, RankOrder<Key> order,
-                    int group_shift, Key *bests, Counters counters, PaddedRows rows)
+template <class Key>
+struct Level {
+    static constexpr uint64_t kTileKeys = kTileVectors<Key> * KeyVector<Key>::kKeys;
+
+    const Key *entries;
+    uint64_t count;
+    uint32_t lead; // the place of entry 0 in its group
+    RankOrder<Key> order;
+    int group_shift;
+    Key *bests;
+
+    __host__ __device__ uint64_t tiles() const
+    {
+        return divide_up(lead + count, kTileKeys);
+    }
+
+    __device__ View<Key> tile(uint32_t number) const
+    {
+        const uint32_t tile_lead = number == 0 ? lead : 0;
+        const uint64_t first = number * kTileKeys + tile_lead - lead;
+        const uint32_t length = uint32_t(min(count - first, kTileKeys - tile_lead));
+        return {entries + first, 1, length, tile_lead, order, false};
+    }
+
+    __device__ Key *bests_of(uint32_t tile) const
+    {
+        return bests + uint64_t(tile) * (kTileVectors<Key> >> group_shift);
+    }
+};
+
+// Nothing needless comes before the first load, since each jump or line of parameters there is a
+// trip to memory.
+template <class Key>
+__global__ void __launch_bounds__(kThreads) summarise_level(Level<Key> level, Counters counters)
 {
-    constexpr uint64_t kTileKeys = kTileVectors<Key> * KeyVector<Key>::kKeys;
-    const uint32_t tile_lead = blockIdx.x == 0 ? lead : 0;
-    const uint64_t first = blockIdx.x * kTileKeys + tile_lead - lead;
-    const uint32_t length = uint32_t(min(count - first, kTileKeys - tile_lead));
+    const View<Key> tile = level.tile(blockIdx.x);
     await_earlier_kernels();
-    if (!kHasWindows || rows.needs(first, length))
-        summarise_tile<Key>({entries + first, 1, length, tile_lead, order, false}, group_shift,
-                            bests + uint64_t(blockIdx.x) * (kTileVectors<Key> >> group_shift));
+    summarise_tile(tile, level.group_shift, level.bests_of(blockIdx.x));
+    counters.zero();
+}
+
+// A block has up to a tile for each lane, so that it waits for their windows only once. The tiles
+// are dealt in a hashed order, or the same few blocks would get the start of every row.
+template <class Key>
+__global__ void __launch_bounds__(kThreads)
+    summarise_windows(Level<Key> level, PaddedRows rows, Counters counters)
+{
+    await_earlier_kernels();
+    const uint32_t turned = blockIdx.x + __umulhi(scrambled(lane_index()), gridDim.x);
+    const uint32_t own = lane_index() * gridDim.x + min(turned, turned - gridDim.x);
+    const View<Key> tile = level.tile(own);
+    const bool is_needed = own < level.tiles() && rows.needs(tile.keys - level.entries, tile.count);
+#pragma unroll 1
+    for (uint32_t lanes = __ballot_sync(kAllLanes, is_needed); lanes != 0; lanes &= lanes - 1) {
+        const uint32_t number = __shfl_sync(kAllLanes, own, __ffs(lanes) - 1);
+        summarise_tile(level.tile(number), level.group_shift, level.bests_of(number));
+        if (level.group_shift >= kWarpGroupShift)
+            __syncthreads();
+    }
     counters.zero();
 }
 
@@ -173,13 +217,18 @@ void summarise(const Job &job, Plan &plan, const Pyramid<Key> &pyramid, int leve
     const uint64_t length = from_keys ? segments.whole_end - segments.whole_begin : count;
     const uint32_t lead = from_keys ? uint32_t(pyramid.lead + segments.whole_begin) : 0;
     count = divide_up<uint64_t>(lead + length, group_keys);
-    const uint64_t blocks = divide_up<uint64_t>(lead + length, kTileVectors<Key> * Vector::kKeys);
-    const PaddedRows rows = {segments.windows, segments.stride, segments.n, segments.whole_begin};
-    plan.launch(from_keys && has_windows(job.problem) ? summarise_level<Key, true>
-                                                      : summarise_level<Key, false>,
-                {std::max<uint64_t>(blocks, 1), kThreads, 0, from_keys ? 0u : kDependent}, entries,
-                length, lead, from_keys ? segments.order : RankOrder<Key>{}, group_shift, bests,
-                counters, rows);
+    const Level<Key> read = {
+        entries, length, lead, from_keys ? segments.order : RankOrder<Key>{}, group_shift, bests};
+    const uint64_t tiles = std::max<uint64_t>(read.tiles(), 1);
+    if (!from_keys || !has_windows(job.problem))
+        return plan.launch(summarise_level<Key>, {tiles, kThreads, 0, from_keys ? 0u : kDependent},
+                           read, counters);
+    const uint64_t block_tiles =
+        std::min<uint64_t>(divide_up(tiles, kWindowBlocks.on(job.device)), kLanes);
+    plan.note_branch(block_tiles > 1);
+    plan.launch(summarise_windows<Key>, {divide_up(tiles, block_tiles), kThreads}, read,
+                PaddedRows{segments.windows, segments.stride, segments.n, segments.whole_begin},
+                counters);
 }
 
 } // namespace

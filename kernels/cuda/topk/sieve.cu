@@ -90,8 +90,9 @@ public:
         : job_(job), space_(space), segment_(segment.without(loose)), first_index_(loose.head),
           segment_number_(segment_number)
     {
-        while (level_ < job.pyramid.shape.levels &&
-               job.pyramid.span(segment_, segment_number, level_).count > job.config.longest_top)
+        while (level_ < job.pyramid.shape.levels && entries_on(level_) > job.config.longest_top &&
+               (kVariant == Variant::kAfterPyramid ||
+                entries_on(level_ + 1) >= job.config.fewest_groups))
             level_++;
         stored_top_ = level_;
         quota_.least = job.winners + (level_ > 0 ? kUntrustedGroups : 0);
@@ -103,7 +104,8 @@ public:
     // One of several shares gives up on overflow, and counts more than fit.
     __device__ Listed<Key> run(uint32_t share, uint32_t shares)
     {
-        if (kVariant != Variant::kAfterPyramid && job_.config.shared_entries > 0)
+        if (kVariant != Variant::kAfterPyramid && job_.config.shared_entries > 0 &&
+            (job_.config.fewest_groups == 0 || top_.count > job_.config.longest_top))
             move_top_into_shared_memory();
         Source<Key> source = Source<Key>::whole(top_);
         Bound<Key> bound = first_bound(source);
@@ -126,6 +128,11 @@ public:
     }
 
 private:
+    __device__ uint64_t entries_on(int level) const
+    {
+        return job_.pyramid.span(segment_, segment_number_, level).count;
+    }
+
     __device__ View<Key> stored_view(bool in_groups) const
     {
         View<Key> view =

@@ -11,6 +11,7 @@ struct SieveConfig {
     PyramidShape pyramid;    // with no levels, each segment's block reads all its keys
     uint32_t longest_top;    // a segment starts from the lowest level where it has no more entries
     uint32_t shared_entries; // room for one more level, built in shared memory
+    uint32_t fewest_groups;  // a window does not start from a level with fewer; 0 for other jobs
     uint32_t capacity;       // of each of the two lists of candidates; a multiple of 4
     uint32_t shares;         // blocks that divide a segment's descent of the pyramid between them
 

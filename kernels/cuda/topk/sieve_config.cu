@@ -14,7 +14,8 @@ public:
         : problem_(job.problem), segments_(std::max<uint64_t>(segment_count(problem_), 1)),
           k_(most_winners(problem_)), vector_keys_(16 / problem_.key_bytes),
           multiprocessors_(job.device.multiprocessors),
-          most_plain_keys_(kMostPlainKeys.on(job.device)), top_(problem_.n)
+          most_plain_keys_(kMostPlainKeys.on(job.device)),
+          room_(job.device.shared_bytes_per_block - kStaticSharedBytes), top_(problem_.n)
     {
     }
 
@@ -33,6 +34,8 @@ public:
         else
             configure_shared_level(problem_.n, most_groups(problem_.n));
         config_.threads = threads();
+        if (has_windows(problem_) && config_.pyramid.levels > 0)
+            provide_for_short_windows();
         return config_;
     }
 
@@ -128,6 +131,16 @@ private:
         gathered_vectors_ /= config_.shares;
     }
 
+    // The pyramid's groups are too large for a short window, which builds its own if there is room.
+    void provide_for_short_windows()
+    {
+        SieveConfig roomy = config_;
+        roomy.fewest_groups = uint32_t(kFittingGroupsPerWinner * (k_ + kUntrustedGroups));
+        roomy.shared_entries = uint32_t(most_groups(problem_.n));
+        if (roomy.shared_bytes(problem_.key_bytes) <= room_)
+            config_ = roomy;
+    }
+
     // Every segment gets a shared level, and those too long for one start from a level of the
     // pyramid.
     void configure_ragged()
@@ -197,6 +210,7 @@ private:
     const uint64_t vector_keys_;
     const uint64_t multiprocessors_;
     const uint64_t most_plain_keys_;
+    const uint64_t room_; // in shared memory
     SieveConfig config_ = {};
     uint64_t top_; // a segment's entries on its highest level
     uint64_t streamed_vectors_ = 0;
