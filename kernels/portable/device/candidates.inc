@@ -39,14 +39,15 @@ DECLARE_ON_CHIP
 #include "bins.inc"
 #include "network.inc"
 
+// With any padding, NVIDIA's OpenCL keeps this in memory, and waits there to copy the padding.
 STRUCT(Kept)
 {
-    u32 count;
     Entry bound; // no later entry is among the best k
     Bins bins;
-    bool in_bins;     // they are in order only from bin to bin
-    u32 first_ranked; // the slots before it win, and need no order
+    u32 count;
+    u32 first_ranked; // the slots before it are their entries' places; later ones are only binned
 };
+#define NONE_TO_RANK (~0u)
 
 FUNCTION Kept all_kept(u32 count)
 {
@@ -54,8 +55,7 @@ FUNCTION Kept all_kept(u32 count)
     kept.count = count;
     kept.bound = last_entry();
     kept.bins = plain_bins(0u, 0u);
-    kept.in_bins = false;
-    kept.first_ranked = 0u;
+    kept.first_ranked = NONE_TO_RANK;
     return kept;
 }
 
@@ -132,7 +132,6 @@ FUNCTION Kept keep_best_bins(Group group, u32 count, u32 k, Entry bound, bool so
 
     kept.bound = last_entry_in(kept.bins, last_bin);
     kept.count = BIN_WORD(last_bin);
-    kept.in_bins = true;
     kept.first_ranked = sorts ? 0u : on_chip.bin_starts[last_bin];
     return kept;
 }
@@ -142,12 +141,14 @@ FUNCTION Kept keep_best_bins(Group group, u32 count, u32 k, Entry bound, bool so
 FUNCTION Kept keep_best(Group group, u32 count, u32 k, Entry bound, bool last, bool sorts)
 {
     Kept kept = all_kept(count);
+    bool bins_will_do = false;
     if (uses(METHOD_BINS)) {
         kept = keep_best_bins(group, count, k, bound, sorts);
-        kept.in_bins = last ? on_chip.fullest_bin == 0u : kept.count <= k + (CAPACITY - k) / 4u;
+        bins_will_do = last ? on_chip.fullest_bin == 0u : kept.count <= k + (CAPACITY - k) / 4u;
     }
-    run_network(group, kept.count, 1u, 1u, kept.in_bins ? 0u : kept.count);
-    if (!kept.in_bins) {
+    run_network(group, kept.count, 1u, 1u, bins_will_do ? 0u : kept.count);
+    if (!bins_will_do) {
+        kept.first_ranked = NONE_TO_RANK;
         kept.count = k;
         kept.bound = on_chip.entries[k - 1u];
     }
@@ -156,7 +157,7 @@ FUNCTION Kept keep_best(Group group, u32 count, u32 k, Entry bound, bool last, b
 
 FUNCTION u32 place_of_kept(Group group, Kept kept, u32 slot)
 {
-    if (!kept.in_bins || slot < kept.first_ranked)
+    if (slot < kept.first_ranked)
         return slot;
     const Entry entry = on_chip.entries[slot];
     const u32 bin = bin_of(kept.bins, entry);
