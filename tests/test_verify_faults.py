@@ -257,7 +257,8 @@ def test_cuda_graphs_expose_the_host_s_part_in_a_launch(sortbench, kernel, outco
 
 def test_a_kernel_that_refuses_all_windows_passes_no_padded_call(sortbench):
     words = ("--kernel", "refuses-windows", "--case", "padded-calls", "--shard", "0/200")
-    output = sortbench("verify", *FAULTY, *words).stdout
+    assert "nothing was verified" in sortbench("verify", *FAULTY, *words, expect=4).stderr
+    output = sortbench("verify", *FAULTY, *words, "--case", "composed").stdout
     assert not re.search(r"^padded-calls +ok", output, re.MULTILINE)
     assert re.search(r"^composed +ok", output, re.MULTILINE)
 

@@ -56,10 +56,6 @@ static void count_too_slow(sb_findings *findings, const sb_test *test, double se
 static bool count_result(device_hunt *state, sb_findings *findings, sb_test *test,
                          const sb_result *result, double started, sb_error *error)
 {
-    /* A substitute with no padded axis left says nothing of padded calls. */
-    if (test->class == SB_PADDED_CALLS && result->outcome != SB_OUTCOME_UNSUPPORTED &&
-        !sb_lacking_capability(&test->subject, ~(uint64_t)SB_PADDING_CAPABILITIES))
-        test->class = SB_COMPOSED;
     const double seconds = sb_seconds_now() - started;
     bool is_slow = false;
     if (result->outcome == SB_OUTCOME_HANG &&
@@ -127,11 +123,17 @@ static bool try_substitute(device_hunt *state, sb_findings *findings, sb_test te
                            sb_result *result, sb_error *error)
 {
     const double started = sb_seconds_now();
+    sb_test fitted = test;
     bool found = false;
-    if (!sb_fit_test(&state->bench, findings, &test, &found, error) ||
-        (found && !sb_try_test(&state->bench, findings, &test, result, error)))
+    if (!sb_fit_test(&state->bench, findings, &fitted, &found, error))
         return false;
-    return count_result(state, findings, &test, result, started, error);
+    if (found && sb_reclass_if_unpadded(&fitted) && !sb_passes_filters(state->hunt, &fitted))
+        return count_result(state, findings, &test, result, started, error);
+    if (found && !sb_try_test(&state->bench, findings, &fitted, result, error))
+        return false;
+    if (result->outcome == SB_OUTCOME_UNSUPPORTED)
+        fitted.class = test.class;
+    return count_result(state, findings, &fitted, result, started, error);
 }
 
 /* Substitutes come last, so that the kernels before them share one input and one proof. */

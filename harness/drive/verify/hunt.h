@@ -34,7 +34,10 @@ typedef struct sb_hunt {
     size_t lost_devices;
 } sb_hunt;
 
+bool sb_passes_filters(const sb_hunt *hunt, const sb_test *test);
 bool sb_filter_matches(const char *glob, const sb_test *test);
+/* A test with no padded axis left says nothing of padded calls. True if its class changed. */
+bool sb_reclass_if_unpadded(sb_test *test);
 bool sb_applies_to(const sb_test *test, const sb_findings *findings);
 /* The kernel's capabilities for padded calls. */
 uint64_t sb_padding_of(const sb_findings *findings);

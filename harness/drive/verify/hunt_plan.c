@@ -1,6 +1,7 @@
 /* Which tests a hunt wants, and which of its kernels each is for. */
 #include "verify/hunt.h"
 
+#include "axes/axes.h"
 #include "base/memory.h"
 #include "base/names.h"
 
@@ -13,14 +14,29 @@ bool sb_filter_matches(const char *glob, const sb_test *test)
            (strpbrk(glob, "*?") && fnmatch(glob, sb_name_test(test).text, FNM_CASEFOLD) == 0);
 }
 
-static bool is_wanted(const sb_hunt *hunt, const sb_test *test)
+bool sb_passes_filters(const sb_hunt *hunt, const sb_test *test)
 {
     bool matches = hunt->filters.count == 0;
     for (size_t i = 0; !matches && i < hunt->filters.count; i++)
         matches = sb_filter_matches(hunt->filters.items[i], test);
-    return matches && (hunt->shard.count == 1 ||
-                       sb_digest_text(test->seed, sb_name_test(test).text) % hunt->shard.count ==
-                           hunt->shard.index);
+    return matches;
+}
+
+bool sb_reclass_if_unpadded(sb_test *test)
+{
+    if (test->class != SB_PADDED_CALLS ||
+        sb_lacking_capability(&test->subject, ~(uint64_t)SB_PADDING_CAPABILITIES))
+        return false;
+    test->class = SB_COMPOSED;
+    return true;
+}
+
+static bool is_wanted(const sb_hunt *hunt, const sb_test *test)
+{
+    return sb_passes_filters(hunt, test) &&
+           (hunt->shard.count == 1 ||
+            sb_digest_text(test->seed, sb_name_test(test).text) % hunt->shard.count ==
+                hunt->shard.index);
 }
 
 uint64_t sb_padding_of(const sb_findings *findings)
@@ -112,6 +128,7 @@ sb_suite sb_plan_hunt(const sb_hunt *hunt, size_t backend, uint64_t seed)
 
     size_t kept = 0;
     for (size_t i = 0; i < suite.count; i++) {
+        sb_reclass_if_unpadded(&suite.tests[i]);
         if (applies_to_any(hunt, backend, &suite.tests[i]) && is_wanted(hunt, &suite.tests[i]))
             suite.tests[kept++] = suite.tests[i];
     }
