@@ -85,15 +85,22 @@ static sb_span move_window(const sb_problem *problem, sb_span window, sb_row_cha
     const uint64_t resized = sb_draw_octave_length(n, word);
     const uint64_t drawn = sb_draw_size(few, &word);
     const uint64_t tiny = sb_selects(problem->op) ? few + 1 - drawn : drawn;
-    const uint64_t lengths[SB_ROW_CHANGES] = {
-        [SB_CUT_ROWS] = old * 3 / 4,   [SB_THINNED_ROWS] = old * 3 / 4,
-        [SB_LONGER_ROWS] = old + step, [SB_SHORTER_ROWS] = old - SB_MIN(step, old),
-        [SB_SLID_ROWS] = old,          [SB_RESIZED_ROWS] = resized,
-        [SB_WHOLE_ROWS] = n,           [SB_TINY_ROWS] = tiny};
+    /* So few keys would often give the right answer from the old window too. */
+    enum { FEWEST_TO_CUT = 16 };
+    const bool grows = old < FEWEST_TO_CUT && old + FEWEST_TO_CUT < n;
+    const uint64_t lengths[SB_ROW_CHANGES] = {[SB_CUT_ROWS] =
+                                                  grows ? old + FEWEST_TO_CUT : old * 3 / 4,
+                                              [SB_THINNED_ROWS] = old * 3 / 4,
+                                              [SB_LONGER_ROWS] = old + step,
+                                              [SB_SHORTER_ROWS] = old - SB_MIN(step, old),
+                                              [SB_SLID_ROWS] = old,
+                                              [SB_RESIZED_ROWS] = resized,
+                                              [SB_WHOLE_ROWS] = n,
+                                              [SB_TINY_ROWS] = tiny};
     const uint64_t length = SB_MIN(lengths[change], n);
     uint64_t start = window.first;
     if (change == SB_CUT_ROWS)
-        start += (old + 7) / 8;
+        start += (old + 7) / 8 + grows;
     if (change == SB_SLID_ROWS)
         start = start + old + step <= n ? start + step : start - SB_MIN(step, start);
     start = problem->has_lengths ? SB_MIN(start, n - length) : n - length;

@@ -22,7 +22,7 @@ typedef enum sb_row_change {
     SB_SAME_ROWS,
     SB_NEW_ROWS,
     SB_FIRST_ROWS,
-    SB_CUT_ROWS,     /* by a quarter, at both ends */
+    SB_CUT_ROWS,     /* by a quarter, at both ends; a tiny one moves and grows */
     SB_THINNED_ROWS, /* by as much at the end, and every second one is empty */
     SB_LONGER_ROWS,  /* this and those after it may leave some windows as they are */
     SB_SHORTER_ROWS,
