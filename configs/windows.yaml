@@ -24,8 +24,8 @@ sweeps:
 
   # A sort of a count that only the device knows, under bounds of up to twice that.
   - {op: [sort, pairs], dtype: u32, dist: uniform, n: [1e5, 1e6, 2e6, 4e6, 1e7]}
-  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: counts/100000.txt, n: [1e5, 1.5e5, 2e5]}
-  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: counts/1000000.txt, n: [1e6, 1.5e6, 2e6]}
-  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: counts/2000000.txt, n: [2e6, 3e6, 4e6]}
-  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: counts/4000000.txt, n: [4e6, 6e6, 8e6]}
-  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: counts/10000000.txt, n: [1e7, 1.5e7, 2e7]}
+  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: 1e5, n: [1e5, 1.5e5, 2e5]}
+  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: 1e6, n: [1e6, 1.5e6, 2e6]}
+  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: 2e6, n: [2e6, 3e6, 4e6]}
+  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: 4e6, n: [4e6, 6e6, 8e6]}
+  - {op: [sort, pairs], dtype: u32, dist: uniform, lengths: 1e7, n: [1e7, 1.5e7, 2e7]}

@@ -1,10 +1,12 @@
 """Windows, strides, indices alone, index order and bit ranges, against NumPy and known answers."""
 
 import json
+import re
+import subprocess
 
 import numpy as np
 import pytest
-from program import ONE_SAMPLE, plugin, require_kernel
+from program import ONE_SAMPLE, ROOT, plugin, require_kernel
 
 KERNELS = ["cpu/auto", "cpu/reference"]
 PORTABLE = ["vulkan/auto", "opencl/auto"]
@@ -190,7 +192,9 @@ def test_fixed_kinds_of_lengths_count_their_keys(sortbench):
         ("--stride 99", "99 is below n, which is 100"),
         ("--stride 0", "too small; the default is 100"),
         ("--lengths pairs.csv", "has 2 columns"),
-        ("--lengths anything", "octaves, none, or a file"),
+        ("--lengths five.txt", "is the first a heading, or are they offsets?"),
+        ("--lengths 1,000", "write 1000 for one number"),
+        ("--lengths anything", "octaves, a size, none, or a file"),
         ("--out-stride 4", "4 is below k, which is 5"),
         ("--stride 128 --segments gaps", "have no stride"),
         ("--stride 2^55", "over 2^56"),
@@ -204,6 +208,7 @@ def test_fixed_kinds_of_lengths_count_their_keys(sortbench):
 def test_bad_input_is_refused_with_its_cause(sortbench, words, cause):
     np.save(sortbench.folder / "three.npy", np.arange(3))
     np.save(sortbench.folder / "floats.npy", np.ones(4))
+    sortbench.write("five.txt", "0\n3\n5\n9\n20\n")
     sortbench.write("halves.txt", "1 2.5 3 4")
     sortbench.write("pairs.csv", "start,length\n1,3\n2,5\n")
     assert cause in sortbench.run(*TOP_K, *words.split(), expect=2).stderr
@@ -280,3 +285,85 @@ def test_an_imported_time_is_judged_and_rated_by_the_keys_in_windows(sortbench):
         path = sortbench.write("timings.json", json.dumps(timings))
         sortbench("import", path, "--db", sortbench.db, expect=code)
     assert sortbench.results()[1]["keys_per_second"] == pytest.approx(250e6)
+
+
+def test_sizes_are_lengths_and_starts_of_every_row(sortbench):
+    sortbench.write("7", "1 2 3 4")
+    words = ("--lengths", "7,./7,16..256:x4", "--starts", "1e1", "--kernel", "cpu/auto")
+    sortbench.run(*TOP_K, *words, "--max-samples", 3)
+    rows = sortbench.results()
+    keys = {row["lengths"]: row["keys"] for row in rows}
+    assert keys == {"7": 28, "./7": 10, "16": 64, "64": 256, "256": 360}
+    assert {row["starts"] for row in rows} == {"10"}
+    sortbench("verify", "--kernel", "cpu/auto", "--case", rows[0]["case_name"])
+
+    sortbench.write("all.csv", sortbench("export", "--db", sortbench.db, "--format", "csv").stdout)
+    sortbench("import", "all.csv", "--db", "again.db")
+    again = sortbench("export", "--db", "again.db", "--format", "csv").stdout
+    assert all(row["case_name"] in again for row in rows)
+
+
+@pytest.mark.parametrize("lengths", [0, 2])
+def test_stale_windows_get_no_time_however_short(sortbench, lengths):
+    kernels = ("--plugin", plugin("faulty"), "--kernel", "keeps-lengths,keeps-starts,padded/right")
+    words = ("--op", "sort", "--n", 200, "--lengths", lengths, "--starts", 5)
+    sortbench.run(*words, *kernels, "--max-samples", 3, expect=3)
+    assert sorted(row["status"] for row in sortbench.results()) == ["ok", "wrong", "wrong"]
+
+
+def test_a_file_of_lengths_above_n_gets_one_note(sortbench):
+    sortbench.write("counts.txt", "30 60 90 120")
+    words = ("--lengths", "counts.txt", "--dtype", "f32,u8", "--dry-run", "--kernel", "cpu/auto")
+    assert (
+        sortbench.run(*TOP_K, *words).stderr.count("up to 120, which are clamped to n = 100") == 1
+    )
+
+
+@pytest.mark.parametrize(("shape", "code"), [((3, 2), 2), ((2, 3), 0), ((2, 3, 1), 0), (6, 0)])
+def test_lengths_must_not_be_shaped_unlike_the_rows(sortbench, shape, code):
+    np.save(sortbench.folder / "in.npy", np.zeros((2, 3, 10)))
+    np.save(sortbench.folder / "lengths.npy", np.ones(shape, np.int32))
+    words = ("--op", "topk", "--k", 2, "--input", "in.npy", "--lengths", "lengths.npy")
+    done = sortbench("apply", "--kernel", "cpu/auto", *words, "--values", "out.npy", expect=code)
+    assert ("not shaped like the rows" if code else "only --indices shows") in done.stderr
+
+
+def build_the_manuals_plugin(sortbench, old="", new=""):
+    source = re.search(r"```c\n(.*?)```", (ROOT / "docs/padded-calls.md").read_text(), re.DOTALL)
+    assert old in source[1]
+    sortbench.write("mine.c", source[1].replace(old, new))
+    words = ["cc", "-shared", "-fPIC", f"-I{ROOT}/harness/include", "mine.c", "-o", "mine.so"]
+    subprocess.run(words, cwd=sortbench.folder, check=True)
+    return "--plugin", "./mine.so"
+
+
+def test_the_manuals_plugin_passes_padded_calls_and_lists_them(sortbench):
+    mine = build_the_manuals_plugin(sortbench)
+    done = sortbench("verify", *mine, "--case", "padded-calls", "--shard", "0/20")
+    assert re.search(r"^padded-calls +ok", done.stdout, re.MULTILINE)
+    listed = json.loads(sortbench("list", "kernels", *mine, "--format", "json").stdout)
+    takes = {kernel["name"]: kernel["takes"] for kernel in listed}
+    assert takes["cpu/mine"] == ["lengths", "starts", "outputs", "stride", "out-stride"]
+    assert "sorted=index" in takes["cpu/auto"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "advice"),
+    [
+        ("= SB_WRITES_ONLY_INDICES", "= SB_TAKES_INDICES_ONLY", 2, "goes in .capabilities"),
+        (".capabilities =", ".flags =", 2, "goes in .capabilities"),
+        ("SB_TAKES_INDICES_ONLY", "SB_WRITES_ONLY_INDICES", 2, "takes only SB_TAKES_ bits"),
+        ("SB_TAKES_STARTS | SB_TAKES_STRIDE |", "", 4, "lack SB_TAKES_STARTS | SB_TAKES_STRIDE"),
+    ],
+)
+def test_a_missing_or_misplaced_bit_is_named(sortbench, old, new, code, advice):
+    mine = build_the_manuals_plugin(sortbench, old, new)
+    words = ("--op", "topk", "--dtype", "i32", "--n", 9, "--k", 1, "--starts", 2, "--stride", 12)
+    done = sortbench.run(*mine, "--kernel", "cpu/mine", *words, *ONE_SAMPLE, expect=code)
+    assert advice in done.stdout + done.stderr
+
+
+def test_verify_names_the_trait_of_a_kernel_that_writes_no_keys(sortbench):
+    mine = build_the_manuals_plugin(sortbench, "= SB_WRITES_ONLY_INDICES", "= 0")
+    done = sortbench("verify", *mine, "--shard", "0/50", expect=3)
+    assert "declares the flag SB_WRITES_ONLY_INDICES" in done.stdout

@@ -56,6 +56,8 @@ static bool reserve_outputs(const sb_arguments *arguments, const sb_case *subjec
         return sb_reject(error, "--indices: sort gives none; use --op argsort");
     if (values && subject->indices_only)
         return sb_reject(error, "--values: with --outputs indices there are none");
+    if (!indices && sb_selects(subject->op) && sb_case_has_windows(subject))
+        sb_note("a window shorter than k is padded, and only --indices shows where: they are -1");
     if ((values && sb_has_ending(values, "csv|tsv|txt")) ||
         (indices && sb_has_ending(indices, "csv|tsv|txt")))
         sb_note("the outputs are in NumPy's .npy format, whatever their names");

@@ -1,6 +1,7 @@
 /* sortbench list: devices, kernels and distributions, as a table or as JSON. */
 #include "commands/commands.h"
 
+#include "axes/axes.h"
 #include "base/json.h"
 #include "base/names.h"
 #include "base/table.h"
@@ -62,6 +63,22 @@ static json_t *describe_traits(const sb_traits *traits)
         "alignment", traits->alignment);
 }
 
+static json_t *describe_capabilities(uint64_t capabilities)
+{
+    json_t *names = json_array();
+    SB_FOR_EACH_AXIS (axis) {
+        if (axis->capability & capabilities)
+            json_array_append_new(names, json_string(sb_axis_name(axis)));
+        for (const sb_choice *choice = axis->option.choices; choice && choice->spellings;
+             choice++) {
+            if (choice->capability & capabilities)
+                json_array_append_new(names, json_sprintf("%s=%s", sb_axis_name(axis),
+                                                          sb_main_spelling(choice->spellings)));
+        }
+    }
+    return names;
+}
+
 static json_t *describe_parameters(const sb_parameters *parameters)
 {
     json_t *entries = json_array();
@@ -106,12 +123,13 @@ static void list_kernels(const sb_catalog *catalog, json_t *entries, sb_table *t
         const char *reason = catalog->backends[kernel->backend].why_unavailable;
         json_array_append_new(
             entries,
-            json_pack("{s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
+            json_pack("{s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
                       sb_json_text(kernel->name), "available", !reason, "peer", offered->is_peer,
                       "backend", sb_json_text(offered->backend), "reason", sb_json_text(reason),
                       "description", sb_json_text(offered->description), "library",
                       sb_json_text(offered->library), "plugin", sb_json_text(kernel->plugin),
-                      "traits", describe_traits(&offered->traits), "params",
+                      "traits", describe_traits(&offered->traits), "takes",
+                      describe_capabilities(offered->capabilities), "params",
                       describe_parameters(&offered->parameters)));
         sb_table_cell(table, "%s", kernel->name);
         sb_table_cell(table, "%s", reason ? "no" : "yes");

@@ -69,15 +69,39 @@ void sb_settle_axes(sb_case *subject)
         subject->index_bytes = sb_default_index_bytes(subject);
 }
 
+typedef struct need {
+    uint64_t capability;
+    const char *name;
+} need;
+
+static need need_of(const sb_case *subject, const sb_axis *axis)
+{
+    const sb_choice *choice = sb_find_choice(&axis->option, sb_get_axis(subject, axis).number);
+    if (sb_is_usual(subject, axis))
+        return (need){0};
+    return choice && choice->capability ? (need){choice->capability, choice->capability_name}
+                                        : (need){axis->capability, axis->capability_name};
+}
+
 const char *sb_lacking_capability(const sb_case *subject, uint64_t capabilities)
 {
     if (sb_ops[subject->op].capability & ~capabilities)
         return sb_op_name(subject->op);
     SB_FOR_EACH_AXIS (axis) {
-        const sb_choice *choice = sb_find_choice(&axis->option, sb_get_axis(subject, axis).number);
-        const uint64_t needed = axis->capability | (choice ? choice->capability : 0);
-        if ((needed & ~capabilities) && !sb_is_usual(subject, axis))
+        if (need_of(subject, axis).capability & ~capabilities)
             return sb_axis_name(axis);
     }
     return NULL;
+}
+
+const char *sb_name_lacking_capabilities(const sb_case *subject, uint64_t capabilities)
+{
+    const char *names = "";
+    SB_FOR_EACH_AXIS (axis) {
+        const need needed = need_of(subject, axis);
+        if (needed.capability & ~capabilities)
+            names = sb_intern_format("%s%s%s", names, *names ? " | " : "", needed.name);
+        capabilities |= needed.capability;
+    }
+    return names;
 }

@@ -65,6 +65,7 @@ typedef struct sb_axis {
     /* What its default of 0 stands for. That value becomes 0, and the store holds NULL. */
     uint64_t (*implied)(const sb_case *subject);
     uint64_t capability; /* what a kernel must ask for to be offered any other value */
+    const char *capability_name;
 
     const char *label;       /* in plots: along a size's scale, or after a file's name */
     const char *usual_label; /* in plots, for its default */
@@ -98,5 +99,7 @@ void sb_settle_axes(sb_case *subject);
 
 /* The operation or axis that keeps the case from a kernel with these capabilities, or NULL. */
 const char *sb_lacking_capability(const sb_case *subject, uint64_t capabilities);
+/* All that its axes lack, such as "SB_TAKES_STARTS | SB_TAKES_STRIDE". Interned. */
+const char *sb_name_lacking_capabilities(const sb_case *subject, uint64_t capabilities);
 
 #endif

@@ -49,7 +49,10 @@ static bool check_bit_range(const sb_case *subject, size_t *blamed_axis, sb_erro
     if (!subject->begin_bit && !subject->end_bit)
         return true;
     if (type->kind != SB_KEY_UNSIGNED)
-        return sb_reject(error, "a bit range needs unsigned keys, and these are %s", type->name);
+        return sb_reject(error,
+                         "a bit range needs unsigned keys, and these are %s; give dtype u%u if "
+                         "they can be read so",
+                         type->name, width);
     if (end > width)
         return sb_reject(error, "%u is past the %u bits of %s", end, width, type->name);
     return subject->begin_bit < end ||

@@ -34,10 +34,19 @@ static bool parse_kind(const sb_option *option, const char *text, sb_value *valu
     size_t kind = 0;
     if (sb_is_spelling(text, "none|dense"))
         return true;
+    if (option->takes_sizes && text[0] && !text[strspn(text, "0123456789")]) {
+        value->text = sb_intern(text);
+        return true;
+    }
     if (!sb_choose(text, option->kinds, option->what, &kind, error))
         return false;
     value->text = sb_main_spelling(option->kinds[kind]);
     return true;
+}
+
+bool sb_is_kind(const sb_option *option, const char *text)
+{
+    return option->kinds && parse_kind(option, text, &(sb_value){0}, &(sb_error){0});
 }
 
 SB_PARSER(sb_parse_kind_or_path)
@@ -47,13 +56,13 @@ SB_PARSER(sb_parse_kind_or_path)
     if (!sb_parse_path(option, text, folder, value, error))
         return false;
     /* A file that is named like a kind keeps its "./", so that its case's name can be read back. */
-    if (parse_kind(option, value->text, &(sb_value){0}, &(sb_error){0}))
+    if (sb_is_kind(option, value->text))
         value->text = sb_intern_format("./%s", value->text);
     /* Only a bare word that names no file is taken for a misspelt kind. */
     if (strpbrk(text, "./") || access(value->path, F_OK) == 0)
         return true;
     if (!sb_ends_with(error->text, "?"))
-        SB_ADD_TEXT(error->text, ", none, or a file");
+        SB_ADD_TEXT(error->text, "%s, none, or a file", option->takes_sizes ? ", a size" : "");
     return false;
 }
 

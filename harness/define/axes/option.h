@@ -17,9 +17,10 @@ typedef struct sb_value {
 typedef struct sb_choice {
     const char *spellings;
     uint64_t number;
-    const char *label;      /* in plots */
-    const char *word;       /* in a case's name, in place of AXIS=VALUE; or NULL */
-    uint64_t capability;    /* in addition to the axis's own */
+    const char *label;   /* in plots */
+    const char *word;    /* in a case's name, in place of AXIS=VALUE; or NULL */
+    uint64_t capability; /* in place of the axis's own */
+    const char *capability_name;
     bool is_stored_by_name; /* though the others are stored as numbers */
 } sb_choice;
 
@@ -38,6 +39,7 @@ struct sb_option {
     const sb_choice *choices;  /* for sb_parse_choice; they end in one with no spellings */
     const char *const *kinds;  /* for sb_parse_kind_or_path, as sb_choose takes them */
     const char *word_for_zero; /* for a size whose 0 means more than that; or NULL */
+    bool takes_sizes;          /* as further kinds, whose names are their digits */
 };
 
 /* The head of a parser, few of which need every argument. */
@@ -50,6 +52,8 @@ sb_parser sb_parse_choice;
 sb_parser sb_parse_path;
 /* `none` leaves the value empty. */
 sb_parser sb_parse_kind_or_path;
+/* Whether that takes the text for a kind, and not for a file. */
+bool sb_is_kind(const sb_option *option, const char *text);
 
 /* NULL if the option has no such choice. */
 const sb_choice *sb_find_choice(const sb_option *option, uint64_t number);

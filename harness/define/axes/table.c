@@ -62,6 +62,7 @@ static uint64_t implied_out_stride(const sb_case *subject)
 }
 
 #define FIELD(name) offsetof(sb_case, name), sizeof((sb_case){0}.name)
+#define NEEDS(bit) .capability = (bit), .capability_name = #bit
 // clang-format off
 #define CHOICES(noun, ...) sb_parse_choice, noun, (const sb_choice[]){__VA_ARGS__, {0}}
 
@@ -86,14 +87,14 @@ const sb_axis sb_axis_table[SB_AXIS_COUNT] = {
          sb_parse_kind_or_path, "kind of segments", .kinds = sb_segment_kinds},
         FIELD(segments), SB_FIELD_FILE, "segments", .label = "segments", .usual_label = "dense"},
     [SB_AXIS_LENGTHS] = {
-        {"lengths", "KIND", "of each row's window: full, most, uniform, octaves, short, causal, edges, a file, or none",
-         sb_parse_kind_or_path, "kind of lengths", .kinds = sb_length_kinds},
-        FIELD(lengths), SB_FIELD_FILE, "lengths", .capability = SB_TAKES_LENGTHS, .label = "lengths",
+        {"lengths", "KIND", "of each row's window: full, most, uniform, octaves, short, causal, edges, a size, a file, or none",
+         sb_parse_kind_or_path, "kind of lengths", .kinds = sb_length_kinds, .takes_sizes = true},
+        FIELD(lengths), SB_FIELD_FILE, "lengths", NEEDS(SB_TAKES_LENGTHS), .label = "lengths",
         .usual_label = "no lengths"},
     [SB_AXIS_STARTS] = {
-        {"starts", "KIND", "of each row's window: uniform, edges, a file, or none",
-         sb_parse_kind_or_path, "kind of starts", .kinds = sb_start_kinds},
-        FIELD(starts), SB_FIELD_FILE, "starts", .capability = SB_TAKES_STARTS, .label = "starts",
+        {"starts", "KIND", "of each row's window: uniform, edges, a size, a file, or none",
+         sb_parse_kind_or_path, "kind of starts", .kinds = sb_start_kinds, .takes_sizes = true},
+        FIELD(starts), SB_FIELD_FILE, "starts", NEEDS(SB_TAKES_STARTS), .label = "starts",
         .usual_label = "no starts"},
     [SB_AXIS_DIRECTION] = {
         {"direction|order", "DIR", "asc or desc (default asc; desc for topk)",
@@ -106,14 +107,14 @@ const sb_axis sb_axis_table[SB_AXIS_COUNT] = {
          CHOICES("order", {"false|no|off|0", SB_UNSORTED, "unsorted", .word = "unsorted"},
                           {"true|yes|on|1", SB_SORTED_BY_KEY},
                           {"index|indices", SB_SORTED_BY_INDEX, "index order",
-                           .capability = SB_TAKES_INDEX_ORDER, .is_stored_by_name = true})},
+                           NEEDS(SB_TAKES_INDEX_ORDER), .is_stored_by_name = true})},
         FIELD(sorted), SB_FIELD_NUMBER, "sorted", .features = SB_SELECTS, .usual = true,
         .usual_label = "sorted", .unusual_odds = 5},
     [SB_AXIS_OUTPUTS] = {
         {"outputs|output", "WHICH", "both (default), or indices alone, for topk and argsort",
          CHOICES("outputs", {"both", false}, {"indices|index", true, "indices only"})},
         FIELD(indices_only), SB_FIELD_NAMED_NUMBER, "outputs", .features = SB_HAS_INDICES,
-        .capability = SB_TAKES_INDICES_ONLY, .usual_label = "both outputs", .unusual_odds = 3},
+        NEEDS(SB_TAKES_INDICES_ONLY), .usual_label = "both outputs", .unusual_odds = 3},
     [SB_AXIS_INDEX] = {
         {"index", "TYPE", "i32 or i64 (default i32 where n fits)",
          CHOICES("index type", {"i32|int32|int|32|4", 4}, {"i64|int64|long|64|8", 8, "i64 index"})},
@@ -127,13 +128,13 @@ const sb_axis sb_axis_table[SB_AXIS_COUNT] = {
         .usual_for = usual_payload, .usual_label = "4-byte payload", .unusual_odds = 3},
     [SB_AXIS_BEGIN_BIT] = {
         {"begin-bit", "BIT", "the lowest bit that orders unsigned keys (default 0)"},
-        FIELD(begin_bit), SB_FIELD_NUMBER, "begin_bit", .most = 64, .capability = SB_TAKES_BIT_RANGE,
+        FIELD(begin_bit), SB_FIELD_NUMBER, "begin_bit", .most = 64, NEEDS(SB_TAKES_BIT_RANGE),
         .label = "begin-bit"},
     [SB_AXIS_END_BIT] = {
         {"end-bit", "BIT", "one past the highest such bit (default all, the key's width)",
          .word_for_zero = "all"},
         FIELD(end_bit), SB_FIELD_NUMBER, "end_bit", .most = 64, .implied = implied_end_bit,
-        .capability = SB_TAKES_BIT_RANGE, .label = "end-bit",
+        NEEDS(SB_TAKES_BIT_RANGE), .label = "end-bit",
         .usual_label = "every high bit"},
     [SB_AXIS_THREADS] = {
         {"threads", "SIZE", "host threads for CPU kernels (default 0, all)", .word_for_zero = "all"},
@@ -142,11 +143,11 @@ const sb_axis sb_axis_table[SB_AXIS_COUNT] = {
     [SB_AXIS_STRIDE] = {
         {"stride", "SIZE", "elements from one row's start to the next in the input (default n)"},
         FIELD(stride), SB_FIELD_NUMBER, "stride", .implied = implied_stride,
-        .capability = SB_TAKES_STRIDE, .label = "stride", .usual_label = "packed input"},
+        NEEDS(SB_TAKES_STRIDE), .label = "stride", .usual_label = "packed input"},
     [SB_AXIS_OUT_STRIDE] = {
         {"out-stride", "SIZE", "the same in the outputs (default k, or n for a sort)"},
         FIELD(out_stride), SB_FIELD_NUMBER, "out_stride", .implied = implied_out_stride,
-        .capability = SB_TAKES_OUT_STRIDE, .label = "out-stride",
+        NEEDS(SB_TAKES_OUT_STRIDE), .label = "out-stride",
         .usual_label = "packed output"},
     [SB_AXIS_INNER] = {
         {"inner", "SIZE", "the last extent of (rows, n, inner) (default 1)"},

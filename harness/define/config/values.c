@@ -117,6 +117,16 @@ void sb_inherit_parameters(sb_values *parameters, const sb_values *more)
     }
 }
 
+static bool add_sizes_as_kinds(sb_values *values, const char *text, const sb_source *source,
+                               sb_error *error)
+{
+    const size_t first = values->count;
+    const bool ok = add_sizes(values, text, source, error);
+    for (size_t i = first; i < values->count; i++)
+        values->items[i].text = sb_intern_format("%" PRIu64, values->items[i].number);
+    return ok;
+}
+
 static bool add_one(sb_values *values, sb_option_id id, const char *text, const sb_source *source,
                     sb_error *error)
 {
@@ -129,6 +139,9 @@ static bool add_one(sb_values *values, sb_option_id id, const char *text, const 
     }
     if (!option->parse)
         return add_sizes(values, text, source, error);
+    if (option->takes_sizes &&
+        (!text[strspn(text, "0123456789")] || sb_parse_range(text, &(sb_range){0}, &(sb_error){0})))
+        return add_sizes_as_kinds(values, text, source, error);
     /* mine:block=128,items=4 is one setting. */
     sb_value *last = values->count > 0 ? &values->items[values->count - 1] : NULL;
     if (id == SB_OPTION_KERNELS && last && *sb_setting_part(last->text) && strchr(text, '=') &&

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { UNIFORM, EDGES, FULL, SHORT, CAUSAL, MOST, OCTAVES, FROM_FILE };
+enum { UNIFORM, EDGES, FULL, SHORT, CAUSAL, MOST, OCTAVES, ONE_SIZE, FROM_FILE };
 const char *const sb_length_kinds[] = {
     [UNIFORM] = "uniform", [EDGES] = "edges", [FULL] = "full",       [SHORT] = "short",
     [CAUSAL] = "causal",   [MOST] = "most",   [OCTAVES] = "octaves", NULL};
@@ -40,13 +40,16 @@ static bool find_dtype(const char *path, const char *what, uint64_t rows, sb_dty
             path, table.columns, what);
     const uint64_t count = is_text ? table.rows * table.columns : file.header.items;
     return count == rows ||
-           sb_reject(error, "%s holds %" PRIu64 " number%s, but the case has %" PRIu64 " row%s",
-                     path, count, sb_plural(count), rows, sb_plural(rows));
+           sb_reject(error, "%s holds %" PRIu64 " number%s, but the case has %" PRIu64 " row%s%s",
+                     path, count, sb_plural(count), rows, sb_plural(rows),
+                     count != rows + 1 ? ""
+                     : is_text         ? "; is the first a heading, or are they offsets?"
+                                       : "; are they offsets?");
 }
 
 /* Into every second place of `to`, if that is given. */
 static bool read_file(const char *path, const char *what, uint64_t rows, int64_t *to,
-                      sb_error *error)
+                      int64_t *greatest, sb_error *error)
 {
     sb_dtype dtype = SB_I64;
     if (!find_dtype(path, what, rows, &dtype, error))
@@ -54,19 +57,22 @@ static bool read_file(const char *path, const char *what, uint64_t rows, int64_t
     const sb_type *type = &sb_types[dtype];
     void *numbers = sb_allocate_zeroed(rows, type->bytes);
     const bool ok = sb_read_elements(path, dtype, rows, numbers, error);
-    for (uint64_t row = 0; ok && to && row < rows; row++) {
+    for (uint64_t row = 0; ok && row < rows; row++) {
         const uint64_t bits = sb_load(numbers, row, type->bytes);
         const int64_t number = type->kind == SB_KEY_SIGNED ? sb_sign_extended(bits, type->bytes)
                                                            : (int64_t)SB_MIN(bits, INT32_MAX);
-        to[2 * row] = SB_MAX(SB_MIN(number, INT32_MAX), INT32_MIN);
+        *greatest = SB_MAX(*greatest, number);
+        if (to)
+            to[2 * row] = SB_MAX(SB_MIN(number, INT32_MAX), INT32_MIN);
     }
     free(numbers);
     return ok;
 }
 
-bool sb_check_window_file(const char *path, const char *what, uint64_t rows, sb_error *error)
+bool sb_check_window_file(const char *path, const char *what, uint64_t rows, int64_t *greatest,
+                          sb_error *error)
 {
-    const bool ok = read_file(path, what, rows, NULL, error);
+    const bool ok = read_file(path, what, rows, NULL, greatest, error);
     if (!ok)
         sb_advise_integers(what, error);
     return ok;
@@ -138,9 +144,14 @@ static size_t kind_of(sb_named_file source, const char *const *kinds)
 {
     size_t kind = source.path ? FROM_FILE : FULL;
     sb_error ignored;
-    if (source.name && !source.path)
-        sb_choose(source.name, kinds, "kind", &kind, &ignored);
+    if (source.name && !source.path && !sb_choose(source.name, kinds, "kind", &kind, &ignored))
+        return ONE_SIZE;
     return kind;
+}
+
+static int64_t size_of(sb_named_file source)
+{
+    return (int64_t)SB_MIN(strtoull(source.name, NULL, 10), INT32_MAX);
 }
 
 bool sb_make_windows(const sb_case *subject, uint64_t seed, int64_t *windows, sb_error *error)
@@ -148,16 +159,21 @@ bool sb_make_windows(const sb_case *subject, uint64_t seed, int64_t *windows, sb
     const size_t length_kind = kind_of(subject->lengths, sb_length_kinds);
     const size_t start_kind = kind_of(subject->starts, sb_start_kinds);
     const uint64_t stream = sb_random_at(sb_random_at(seed, 3), subject->n);
-    if ((subject->lengths.path &&
-         !read_file(subject->lengths.path, "lengths", subject->rows, windows + 1, error)) ||
+    int64_t greatest = 0;
+    if ((subject->lengths.path && !read_file(subject->lengths.path, "lengths", subject->rows,
+                                             windows + 1, &greatest, error)) ||
         (subject->starts.path &&
-         !read_file(subject->starts.path, "starts", subject->rows, windows, error)))
+         !read_file(subject->starts.path, "starts", subject->rows, windows, &greatest, error)))
         return false;
     for (uint64_t row = 0; row < subject->rows; row++) {
         int64_t *window = &windows[2 * row];
-        if (length_kind != FROM_FILE)
+        if (length_kind == ONE_SIZE)
+            window[1] = size_of(subject->lengths);
+        else if (length_kind != FROM_FILE)
             window[1] = draw_length(subject, length_kind, row, sb_random_at(stream, 2 * row));
-        if (start_kind != FROM_FILE)
+        if (start_kind == ONE_SIZE)
+            window[0] = size_of(subject->starts);
+        else if (start_kind != FROM_FILE)
             window[0] = start_kind == FULL ? 0
                                            : draw_start(subject, start_kind, window[1],
                                                         sb_random_at(stream, 2 * row + 1));
@@ -186,11 +202,12 @@ const char *sb_describe_window(const sb_problem *problem, const int64_t *windows
 void sb_vary_windows(const sb_case *subject, uint64_t word, int64_t *windows)
 {
     const size_t length_kind = kind_of(subject->lengths, sb_length_kinds);
+    const size_t start_kind = kind_of(subject->starts, sb_start_kinds);
     if (subject->lengths.path || subject->starts.path || length_kind == CAUSAL)
         return;
     if (subject->rows == 1) {
-        windows[0] ^= subject->starts.name != NULL;
-        windows[1] ^= length_kind != FULL;
+        windows[0] ^= start_kind != FULL && start_kind != ONE_SIZE;
+        windows[1] ^= length_kind != FULL && length_kind != ONE_SIZE;
     }
     for (uint64_t row = subject->rows; row-- > 1;) {
         const uint64_t other = sb_below(sb_random_at(word, row), row + 1);

@@ -8,8 +8,12 @@
 extern const char *const sb_length_kinds[];
 extern const char *const sb_start_kinds[];
 
-/* Refuses a file that does not hold one integer for each row. `what` is "lengths" or "starts". */
-bool sb_check_window_file(const char *path, const char *what, uint64_t rows, sb_error *error);
+/*
+ * Refuses a file that does not hold one integer for each row, and raises `greatest` to its
+ * greatest. `what` is "lengths" or "starts".
+ */
+bool sb_check_window_file(const char *path, const char *what, uint64_t rows, int64_t *greatest,
+                          sb_error *error);
 
 /* The least n at which the kind `most` gives this length. */
 static inline uint64_t sb_bound_for_most(uint64_t length)

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool has(const sb_option_set *sweep, sb_option_id id)
 {
@@ -282,19 +283,55 @@ bool sb_keeps_too_many(const sb_case *subject)
     return subject->k > subject->n && !subject->segments.name;
 }
 
+static sb_shape squeezed(const sb_shape *shape, uint32_t left_out)
+{
+    sb_shape rest = {0};
+    for (uint32_t i = 0; i < shape->rank; i++) {
+        if (i != left_out && shape->extents[i] != 1)
+            rest.extents[rest.rank++] = shape->extents[i];
+    }
+    return rest;
+}
+
+/* A transposed array has the right count, but would give rows each other's windows. */
+static bool check_window_shape(const sb_composer *composer, const sb_case *subject,
+                               const char *path, sb_error *error)
+{
+    sb_array_file file;
+    if (!sb_inspect_array_file(path, &file, error))
+        return false;
+    if (!subject->input.name || !sb_has_header(&file))
+        return true;
+    const sb_shape rows = squeezed(&composer->input_shape, composer->input_axis);
+    const sb_shape given = squeezed(&file.header.shape, UINT32_MAX);
+    return rows.rank < 2 || given.rank < 2 ||
+           memcmp(rows.extents, given.extents, sizeof rows.extents) == 0 ||
+           sb_reject(error,
+                     "%s is not shaped like the rows of %s; give it their shape, or one dimension",
+                     path, subject->input.name);
+}
+
 static bool check_window_files(sb_composer *composer, const sb_case *subject, sb_error *error)
 {
     static const sb_option_id ids[] = {SB_AXIS_LENGTHS, SB_AXIS_STARTS};
     for (size_t i = 0; i < SB_COUNT(ids); i++) {
         const sb_axis *axis = &sb_axis_table[ids[i]];
-        const char *path = sb_get_axis(subject, axis).path;
-        const bool is_known =
-            path == composer->window_paths[i] && subject->rows == composer->window_rows[i];
-        if (path && !is_known &&
-            !sb_check_window_file(path, sb_axis_name(axis), subject->rows, error))
-            return sb_raise_at(error, "%s", place_of(composer, ids[i]));
-        composer->window_paths[i] = path;
-        composer->window_rows[i] = subject->rows;
+        const sb_value value = sb_get_axis(subject, axis);
+        sb_window_file *known = &composer->window_files[i];
+        if (!value.path)
+            continue;
+        if (value.path != known->path || subject->rows != known->rows) {
+            *known = (sb_window_file){value.path, subject->rows};
+            if (!sb_check_window_file(value.path, sb_axis_name(axis), subject->rows,
+                                      &known->greatest, error) ||
+                !check_window_shape(composer, subject, value.path, error))
+                return sb_raise_at(error, "%s", place_of(composer, ids[i]));
+        }
+        if ((uint64_t)known->greatest > subject->n) {
+            sb_note("%s holds %s of up to %" PRId64 ", which are clamped to n = %" PRIu64,
+                    value.text, sb_axis_name(axis), known->greatest, subject->n);
+            known->greatest = 0; /* once is enough */
+        }
     }
     return true;
 }

@@ -7,6 +7,13 @@
 #include "input/array_file.h"
 #include "input/text_table.h"
 
+/* A file of lengths or starts that has been checked. */
+typedef struct sb_window_file {
+    const char *path;
+    uint64_t rows;
+    int64_t greatest;
+} sb_window_file;
+
 /* Start with {.sweep = ...}. It remembers the last files that it read. */
 typedef struct sb_composer {
     const sb_option_set *sweep;
@@ -24,8 +31,7 @@ typedef struct sb_composer {
     uint64_t first_offset;
     uint64_t last_offset;
 
-    const char *window_paths[2];
-    uint64_t window_rows[2];
+    sb_window_file window_files[2];
 } sb_composer;
 
 /* Empties the axes that this op lacks or that a file displaces, and checks the rest. */

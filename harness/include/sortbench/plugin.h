@@ -341,15 +341,15 @@ enum {
     SB_KERNEL_PEER = 1 << 0 /* another library's kernel: speed-ups are given against it */
 };
 
-/* Capabilities: see sb_problem. */
+/* Capabilities: see sb_problem. They share no bit with the flags, so a misplaced one is refused. */
 enum {
-    SB_TAKES_LENGTHS = 1 << 0,
-    SB_TAKES_STARTS = 1 << 1,
-    SB_TAKES_STRIDE = 1 << 2,
-    SB_TAKES_OUT_STRIDE = 1 << 3,
-    SB_TAKES_INDICES_ONLY = 1 << 4,
-    SB_TAKES_INDEX_ORDER = 1 << 5,
-    SB_TAKES_BIT_RANGE = 1 << 6
+    SB_TAKES_LENGTHS = 1 << 16,
+    SB_TAKES_STARTS = 1 << 17,
+    SB_TAKES_STRIDE = 1 << 18,
+    SB_TAKES_OUT_STRIDE = 1 << 19,
+    SB_TAKES_INDICES_ONLY = 1 << 20,
+    SB_TAKES_INDEX_ORDER = 1 << 21,
+    SB_TAKES_BIT_RANGE = 1 << 22
 };
 
 /*

@@ -163,6 +163,11 @@ void sb_gather_clues(sb_launcher *launcher, uint64_t noise_seed, sb_message *mes
     if (!launcher->clues.is_unwritten &&
         !sb_is_judged_on_indices(&workload->problem, &launcher->judged_by))
         find_unwritten(launcher, &workload->out_keys, noise_seed, message);
+    sb_traits only_indices = launcher->judged_by;
+    only_indices.flags |= SB_WRITES_ONLY_INDICES;
+    if (launcher->clues.is_unwritten && sb_check(&answer, &only_indices, &(sb_verdict){0}))
+        SB_ADD_TEXT(message->text, "\nthe indices are right; a kernel that writes no keys "
+                                   "declares the flag SB_WRITES_ONLY_INDICES");
 }
 
 void sb_explain_output(const sb_launcher *launcher, sb_message *message)

@@ -62,7 +62,7 @@ static bool ask_kernel(sb_launcher *launcher, wanted_bytes *wanted, sb_reply *re
         (call->problem->indices_only || call->problem->stride != call->problem->out_stride))
         return sb_reply_with(
             reply, SB_OUTCOME_UNSUPPORTED,
-            "it works in place, and the output keys are not laid out as the input");
+            "it works in place, so it needs `outputs` both, and `out-stride` equal to `stride`");
     launcher->judged_by = launcher->against_contract ? (sb_traits){0} : call->traits;
     return (!table->scratch_bytes ||
             sb_accept(reply, table->scratch_bytes(call, &wanted->scratch, &reply->message))) &&

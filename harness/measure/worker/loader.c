@@ -39,11 +39,15 @@ bool sb_may_offer(const sb_loaded_kernel *kernel, const sb_case *subject, sb_rep
                              kernel->interpreter->explain_lack(lacking));
     return !lacking ||
            sb_reply_with(reply, SB_OUTCOME_UNSUPPORTED,
-                         "its table does not ask for the capability that `%s` needs", lacking);
+                         "it does not take `%s`: its .capabilities lack %s", lacking,
+                         sb_name_lacking_capabilities(subject, kernel->table.capabilities));
 }
 
 bool sb_check_traits(const sb_traits *traits, sb_reply *reply)
 {
+    if (traits->flags >= SB_TAKES_LENGTHS)
+        return refuse(reply,
+                      "a kernel's traits hold an SB_TAKES_ bit, which goes in .capabilities");
     if (traits->nan_rule > SB_NAN_UNDEFINED || traits->zero_rule > SB_ZEROS_SIGNED ||
         traits->tie_rule > SB_TIES_ANY || traits->flags >= 2 * SB_CAPTURABLE)
         return refuse(reply, "a kernel's traits hold an unknown rule or flag");
@@ -88,6 +92,13 @@ static bool add_kernel(sb_loaded_plugin *plugin, const sb_kernel *table, sb_repl
         return refuse(reply, "a kernel needs a name and a backend, of 1 to 127 bytes each");
     if (!table->enqueue)
         return refuse(reply, "kernel %s has no enqueue hook", table->name);
+    if (table->flags >= SB_TAKES_LENGTHS)
+        return refuse(reply, "kernel %s has an SB_TAKES_ bit in .flags; it goes in .capabilities",
+                      table->name);
+    if (table->capabilities % SB_TAKES_LENGTHS != 0)
+        return refuse(reply,
+                      "kernel %s has a flag in .capabilities, which takes only SB_TAKES_ bits",
+                      table->name);
 
     kernel.name = strchr(table->name, '/') ? sb_intern(table->name)
                                            : sb_intern_format("%s/%s", table->backend, table->name);

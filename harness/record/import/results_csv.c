@@ -68,10 +68,10 @@ static bool read_axis(const sb_sheet *sheet, const sb_axis *axis, sb_case *subje
     if (!text) {
         value = sb_usual_value(subject, axis);
     } else if (axis->kind == SB_FIELD_FILE || axis->kind == SB_FIELD_TEXT) {
-        size_t kind = 0;
-        const bool is_file =
-            axis->kind == SB_FIELD_FILE &&
-            !(axis->option.kinds && sb_choose(text, axis->option.kinds, "kind", &kind, error));
+        /* A column of sizes with gaps may have come back as 100.0. */
+        if (axis->option.takes_sizes && sb_cell_number(sheet, axis->column, true, &number, error))
+            text = sb_intern_format("%.0f", number);
+        const bool is_file = axis->kind == SB_FIELD_FILE && !sb_is_kind(&axis->option, text);
         value = (sb_value){.text = sb_intern(text), .path = is_file ? sb_intern(text) : NULL};
     } else if (sb_is_size_axis(axis)) {
         if (!sb_cell_number(sheet, axis->column, true, &number, error))
