@@ -1,4 +1,4 @@
-# One long array against CUB's radix sort. Needs a CUDA device with 8 GiB.
+# One long array against CUB's radix sort. Needs a CUDA device with 16 GiB.
 name: sort
 max-time: 3ms
 defaults:
@@ -10,6 +10,7 @@ sweeps:
   - {op: sort, dtype: u64, n: [2^24, 2^26]}
   - {op: sort, dtype: f32, n: 2^26, dist: normal}
   - {op: pairs, dtype: u64, n: 2^24}
+  - {op: pairs, dtype: u32, n: 2^28}
 
   # Every distribution, at sizes that include odd ones.
   - op: [sort, pairs]
