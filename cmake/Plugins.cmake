@@ -13,6 +13,10 @@ function(sortbench_add_plugin name)
   target_link_libraries(${name} PRIVATE sortbench_plugin_header)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}")
+  # A missing source then fails the build, and not the loading. Clang links no sanitizer to a module.
+  if(NOT SORTBENCH_SANITIZE)
+    target_link_options(${name} PRIVATE LINKER:--no-undefined)
+  endif()
   set_target_properties(${name} PROPERTIES
     PREFIX ""
     LINK_DEPENDS ${exports}

@@ -1,5 +1,6 @@
 """All the Vulkan and OpenCL kernels on real drivers, judged by the harness and by their tools."""
 
+import json
 import os
 import random
 import shutil
@@ -20,18 +21,6 @@ from program import (
 
 pytestmark = pytest.mark.unsanitized
 
-KERNELS = [
-    "argmax",
-    "auto",
-    "bitonic",
-    "filter",
-    "partition",
-    "radix",
-    "sample",
-    "select",
-    "shortlist",
-    "subwarp",
-]
 VALIDATION_LAYER = Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json")
 
 
@@ -69,12 +58,14 @@ GPU_PATHS = [sort("radix", 4200, op="pairs"), top_k("auto", 250, 8, rows=9)]
 def test_verify_passes_on_a_sample_of_its_cases(sortbench, api):
     require_kernel(f"{api}/auto")
     sample = ["--seed", commit_number(), "--shard", f"{commit_number() % 200}/200"]
-    own = ",".join(f"{api}/{name}" for name in KERNELS if name != "partition")  # may meet no case
-    sortbench("verify", "--kernel", own, *sample, "--db", sortbench.db)
+    listed = json.loads(sortbench("list", "kernels", "--format", "json").stdout)
+    own = {kernel["name"] for kernel in listed if kernel["backend"] == api and not kernel["peer"]}
+    own.remove(f"{api}/partition")  # may meet no case
+    sortbench("verify", "--kernel", ",".join(sorted(own)), *sample, "--db", sortbench.db)
     verdicts = sortbench.query(
         "SELECT kernel, sum(passed) AS passed, sum(failed) AS failed FROM conformance GROUP BY 1"
     )
-    assert [row["failed"] for row in verdicts] == [0] * (len(KERNELS) - 1)
+    assert [row["failed"] for row in verdicts] == [0] * len(own)
     assert sum(row["passed"] for row in verdicts) > 60
 
 
