@@ -42,14 +42,15 @@ def require_kernel(name):
 
 
 class Program:
-    def __init__(self, folder):
+    def __init__(self, folder, executable=EXECUTABLE):
         self.folder = folder
+        self.executable = executable
         self.db = folder / "store.db"
 
     def __call__(self, *words, expect=0, env=None, timeout=600, **options):
         """Runs one command, and checks its exit code unless `expect` is None."""
         done = subprocess.run(
-            [EXECUTABLE, *map(str, words)],
+            [self.executable, *map(str, words)],
             cwd=self.folder,
             env={**os.environ, **(env or {})},
             capture_output=True,
@@ -68,7 +69,7 @@ class Program:
         return self("run", "--db", self.db, *words, **options)
 
     def start(self, *words, **options):
-        return subprocess.Popen([EXECUTABLE, *map(str, words)], cwd=self.folder, **options)
+        return subprocess.Popen([self.executable, *map(str, words)], cwd=self.folder, **options)
 
     def query(self, sql, *values):
         with contextlib.closing(sqlite3.connect(self.db, timeout=60)) as store, store:

@@ -155,3 +155,8 @@ def test_a_file_that_a_spreadsheet_saved_reads_the_same(sortbench, content):
 def test_a_damaged_file_adds_nothing(sortbench, content, message):
     assert message in bring(sortbench, content, expect=2).stderr
     assert not sortbench.query("SELECT id FROM runs UNION SELECT id FROM cases")
+
+
+def test_a_size_that_its_axis_cannot_hold_is_refused(sortbench):
+    wide = resave(OLD, lambda column, cell: 2**32 + 2 if column == "threads" else cell)
+    assert "threads: the limit is 4096" in bring(sortbench, wide, expect=2).stderr

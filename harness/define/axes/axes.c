@@ -2,6 +2,8 @@
 
 #include "base/names.h"
 
+#include <inttypes.h>
+
 const char *sb_axis_name(const sb_axis *axis)
 {
     return sb_main_spelling(axis->option.spellings);
@@ -10,6 +12,12 @@ const char *sb_axis_name(const sb_axis *axis)
 bool sb_axis_applies(const sb_axis *axis, sb_op op)
 {
     return (sb_ops[op].features & axis->features) == axis->features;
+}
+
+bool sb_check_size(const sb_axis *axis, uint64_t size, sb_error *error)
+{
+    const uint64_t most = axis->most ? axis->most : UINT64_MAX >> (64 - 8 * axis->bytes);
+    return size <= most || sb_reject(error, "the limit is %" PRIu64, most);
 }
 
 sb_value sb_get_axis(const sb_case *subject, const sb_axis *axis)

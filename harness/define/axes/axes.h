@@ -1,6 +1,6 @@
 /*
  * The table of axes. A row gives an axis its flag, sweep key, part of a case's name, column in the
- * store, filter and place in plots, and has `verify` shrink it, and draw it if it is a choice.
+ * store, filter and place in plots, and has `verify` draw and shrink it.
  */
 #ifndef SB_AXES_AXES_H
 #define SB_AXES_AXES_H
@@ -57,7 +57,7 @@ typedef struct sb_axis {
     bool is_required;
     bool is_generated; /* an input file takes its place */
     uint32_t features; /* of the operations that it applies to */
-    uint64_t most;     /* 0 for no limit of its own */
+    uint64_t most;     /* 0 for as much as its field holds */
 
     uint64_t usual; /* its default, which it also keeps where it does not apply */
     const char *usual_text;
@@ -70,6 +70,7 @@ typedef struct sb_axis {
     const char *label;       /* in plots: along a size's scale, or after a file's name */
     const char *usual_label; /* in plots, for its default */
     uint32_t unusual_odds;   /* `verify` draws another choice once in this many; 0 for never */
+    const uint64_t *sizes;   /* a size's other choices there, ending in 0 */
 } sb_axis;
 
 extern const sb_axis sb_axis_table[SB_AXIS_COUNT];
@@ -84,6 +85,9 @@ static inline bool sb_is_size_axis(const sb_axis *axis)
 {
     return !axis->option.parse;
 }
+
+/* Refuses a size that is over the axis's limit. */
+bool sb_check_size(const sb_axis *axis, uint64_t size, sb_error *error);
 
 sb_value sb_get_axis(const sb_case *subject, const sb_axis *axis);
 void sb_set_axis(sb_case *subject, const sb_axis *axis, sb_value value);

@@ -1,4 +1,5 @@
-/* What `verify` draws for an axis that has odds: its choices, or `none` and its kinds. */
+/* What `verify` draws for an axis that has odds: its choices, or its default and its kinds or
+ * sizes. */
 #ifndef SB_AXES_CHOICES_H
 #define SB_AXES_CHOICES_H
 
@@ -13,5 +14,7 @@ void sb_set_choice(sb_case *subject, const sb_axis *axis, uint32_t place);
 /* Moves on by `steps` places, and round to the first. */
 void sb_step_choice(sb_case *subject, const sb_axis *axis, uint32_t steps);
 void sb_reset_axis(sb_case *subject, const sb_axis *axis);
+/* Every axis at its default, with n and k at 0. */
+sb_case sb_usual_case(sb_op op);
 
 #endif

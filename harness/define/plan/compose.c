@@ -358,9 +358,8 @@ bool sb_compose_case(sb_composer *composer, sb_case *subject, sb_error *error)
     for (sb_option_id id = 0; id < SB_AXIS_COUNT; id++) {
         const sb_axis *axis = &sb_axis_table[id];
         const sb_value *chosen = composer->chosen[id];
-        if (chosen && axis->most && chosen->number > axis->most)
-            return sb_reject(error, "%s: the limit is %" PRIu64, place_of(composer, id),
-                             axis->most);
+        if (chosen && sb_is_size_axis(axis) && !sb_check_size(axis, chosen->number, error))
+            return sb_raise_at(error, "%s", place_of(composer, id));
         sb_set_axis(subject, axis, chosen ? *chosen : sb_usual_value(subject, axis));
     }
     size_t blamed = 0;

@@ -329,8 +329,8 @@ uint32_t sb_level_count(const sb_scope *scope, size_t feature)
     if (feature == LAUNCHES && !(scope->capabilities & (SB_TAKES_LENGTHS | SB_TAKES_STARTS)))
         return WALKING;
     if (feature >= OWN_FEATURES)
-        return sb_count_choices(axis_of(feature), scope->op);
-    if (!(features[feature].ops >> scope->op & 1) ||
+        return sb_count_choices(axis_of(feature), scope->usual.op);
+    if (!(features[feature].ops >> scope->usual.op & 1) ||
         (feature == THREADS && scope->device->kind != SB_DEVICE_CPU))
         return 0;
     if (feature == PLACEMENT && !(scope->device->flags & SB_DEVICE_GUARD_PAGES))
@@ -344,9 +344,7 @@ uint8_t sb_usual_level(const sb_scope *scope, size_t feature)
         return SB_NO_LEVEL;
     if (feature < OWN_FEATURES)
         return features[feature].usual;
-    sb_case usual = {scope->op};
-    sb_reset_axis(&usual, axis_of(feature));
-    return (uint8_t)sb_choice_of(&usual, axis_of(feature));
+    return (uint8_t)sb_choice_of(&scope->usual, axis_of(feature));
 }
 
 static bool is_or_may_be(uint8_t level, uint32_t wanted)
@@ -360,9 +358,10 @@ static bool allows_padding(const sb_scope *scope, const sb_levels *levels)
     const uint8_t *of = levels->of;
     const bool is_ragged =
         of[WINNERS] == OVER_ROW || (of[FORM] != SB_NO_LEVEL && of[FORM] >= FIRST_RAGGED);
-    sb_case least = {scope->op, .dtype = of[DTYPE] == SB_NO_LEVEL ? SB_U8 : of[DTYPE],
-                     .inner = least_of(inner_bounds, FIRST_RAGGED, of[FORM]),
-                     .segments.name = is_ragged ? segment_kinds[0] : NULL};
+    sb_case least = scope->usual;
+    least.dtype = of[DTYPE] == SB_NO_LEVEL ? SB_U8 : of[DTYPE];
+    least.inner = least_of(inner_bounds, FIRST_RAGGED, of[FORM]);
+    least.segments.name = is_ragged ? segment_kinds[0] : NULL;
     uint64_t state = 0;
     size_t blamed = 0;
     sb_error ignored;
@@ -377,7 +376,7 @@ bool sb_can_combine(const sb_scope *scope, const sb_levels *levels)
                           is_or_may_be(of[LAUNCHES], ONE_LAUNCH) && is_or_may_be(of[FORM], 0);
     const uint64_t rows_to_come =
         scope->is_batched && of[ROWS] == SB_NO_LEVEL ? row_bounds[2] + 1 : 1;
-    return is_or_may_be(of[OP], scope->op) &&
+    return is_or_may_be(of[OP], scope->usual.op) &&
            (!scope->capabilities || allows_padding(scope, levels)) &&
            (is_batch || !scope->is_batched) &&
            sb_least_items(levels) * rows_to_come * (of[LAUNCHES] == WALKING ? 4 : 1) <=
@@ -388,11 +387,7 @@ bool sb_can_combine(const sb_scope *scope, const sb_levels *levels)
 
 sb_test sb_draw_test(const sb_scope *scope, const sb_levels *levels, uint64_t *state)
 {
-    draft work = {scope, levels, state, {SB_COMPOSED, {scope->op}}};
-    SB_FOR_EACH_AXIS (axis) {
-        if (!axis->is_required)
-            sb_reset_axis(&work.test.subject, axis);
-    }
+    draft work = {scope, levels, state, {SB_COMPOSED, scope->usual}};
     work.mix.number = (uint32_t)pick(&work, 1000000);
     for (size_t feature = 0; feature < OWN_FEATURES; feature++) {
         if (levels->of[feature] != SB_NO_LEVEL && features[feature].draw)
@@ -407,7 +402,7 @@ sb_test sb_draw_test(const sb_scope *scope, const sb_levels *levels, uint64_t *s
     work.test.capabilities = scope->capabilities;
     work.test.class = scope->capabilities ? SB_PADDED_CALLS : SB_COMPOSED;
     work.test.subject.dist = sb_name_mix(work.mix);
-    work.test.leeway = sb_full_leeway(scope->op);
+    work.test.leeway = sb_full_leeway(scope->usual.op);
     return work.test;
 }
 

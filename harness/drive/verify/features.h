@@ -23,7 +23,7 @@ typedef struct sb_levels {
 /* What a family of composed cases may hold. */
 typedef struct sb_scope {
     const sb_device_info *device;
-    sb_op op;
+    sb_case usual;  /* of its op */
     uint64_t items; /* the least sizes of a test's levels fit in this; it may get four times more */
     bool is_batched; /* many short rows, each with its own draw */
     uint64_t capabilities;

@@ -5,6 +5,7 @@
  */
 #include "verify/recipe.h"
 
+#include "axes/choices.h"
 #include "base/memory.h"
 #include "verify/paddings.h"
 
@@ -42,7 +43,14 @@ static void draw_axes_of_call(sb_test *copy, uint64_t *state)
     if ((copy->capabilities & SB_TAKES_BIT_RANGE) && (copy->leeway.dtypes >> as_unsigned & 1) &&
         word % 8 < (sb_selects(subject->op) ? 1 : 5))
         subject->dtype = as_unsigned;
-    subject->indices_only = sb_has_indices(subject->op) && (word & 8);
+    uint64_t digits = word / 8;
+    SB_FOR_EACH_AXIS (axis) {
+        const uint32_t count = axis->capability ? sb_count_choices(axis, subject->op) : 0;
+        if (count == 0)
+            continue;
+        sb_set_choice(subject, axis, (uint32_t)(digits % count));
+        digits /= count;
+    }
     if (sb_selects(subject->op))
         subject->sorted = (uint8_t)sb_below(word, SB_SORTED_BY_INDEX + 1);
 }

@@ -1,5 +1,6 @@
 #include "verify/pairwise.h"
 
+#include "axes/choices.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -124,8 +125,9 @@ sb_coverage sb_measure_coverage(const sb_pairs *pairs, const sb_device_info *dev
     sb_coverage coverage = {0};
     sb_pairs *counted = sb_allocate_zeroed(1, sizeof *counted);
     for (sb_op op = 0; op < SB_OP_COUNT; op++) {
-        count_pairs(&(sb_scope){device, op, items}, pairs, counted, &coverage);
-        count_pairs(&(sb_scope){device, op, padded_items, .capabilities = capabilities}, pairs,
+        const sb_case usual = sb_usual_case(op);
+        count_pairs(&(sb_scope){device, usual, items}, pairs, counted, &coverage);
+        count_pairs(&(sb_scope){device, usual, padded_items, .capabilities = capabilities}, pairs,
                     counted, &coverage);
     }
     free(counted);
@@ -234,9 +236,10 @@ static void add_tier(sb_suite *suite, const tier *wanted, uint64_t number, uint6
         uint64_t state = sb_random_at(sb_random_at(suite->seed, number), op);
         for (uint32_t left = sb_selects(op) ? wanted->top_k_covers : wanted->sort_covers; left > 0;
              left--) {
-            *work = (cover){{suite->device, op, wanted->items, wanted->is_batched, capabilities},
-                            wanted->is_thrifty,
-                            sb_mix(sb_random_next(&state))};
+            *work = (cover){
+                {suite->device, sb_usual_case(op), wanted->items, wanted->is_batched, capabilities},
+                wanted->is_thrifty,
+                sb_mix(sb_random_next(&state))};
             add_cover(suite, work);
         }
     }

@@ -96,16 +96,18 @@ static void cross_axes(sb_suite *suite, const sb_recipe *recipe, uint32_t ops, s
 
 void sb_add_tests(sb_suite *suite, const sb_recipe *recipe, sb_extents shape)
 {
-    const uint64_t inner = SB_MAX(shape.inner, 1);
+    sb_case subject = sb_usual_case(SB_OP_SORT);
+    subject.rows = shape.rows;
+    subject.n = shape.n;
+    subject.inner = SB_MAX(shape.inner, 1);
+    subject.items = subject.rows * subject.n * subject.inner;
+    subject.k = recipe->segments ? shape.k : SB_MIN(shape.k, shape.n);
+    subject.segments.name = sb_intern(recipe->segments);
+
     uint64_t state = sb_recipe_word(suite, recipe, shape);
     sb_test test = {
         .class = recipe->class,
-        .subject = {.rows = shape.rows,
-                    .n = shape.n,
-                    .inner = inner,
-                    .items = shape.rows * shape.n * inner,
-                    .k = recipe->segments ? shape.k : SB_MIN(shape.k, shape.n),
-                    .segments.name = sb_intern(recipe->segments)},
+        .subject = subject,
         .seed = suite->seed,
         .conditions = recipe->conditions,
         .leeway = {.in_direction = !(recipe->flags & (SB_EACH_DIRECTION | SB_DESCENDING)),

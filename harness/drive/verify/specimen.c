@@ -1,5 +1,6 @@
 #include "verify/specimen.h"
 
+#include "axes/choices.h"
 #include "base/memory.h"
 #include "cases/order.h"
 #include "cases/segment.h"
@@ -215,6 +216,10 @@ bool sb_save_specimen(sb_specimen *specimen, const char *stem, sb_error *error)
     sb_case *subject = &specimen->test.subject;
     const sb_offsets *offsets = &specimen->offsets;
     sb_shape shape = {subject->inner == 1 ? 2 : 3, {subject->rows, subject->n, subject->inner}};
+    SB_FOR_EACH_AXIS (axis) {
+        if (axis->is_generated && !axis->is_fixed)
+            sb_reset_axis(subject, axis);
+    }
     subject->dist = NULL;
     subject->input = file_named(stem, "");
     if (offsets->values) {

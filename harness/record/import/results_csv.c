@@ -77,6 +77,8 @@ static bool read_axis(const sb_sheet *sheet, const sb_axis *axis, sb_case *subje
         if (!sb_cell_number(sheet, axis->column, true, &number, error))
             return false;
         value.number = (uint64_t)number;
+        if (!sb_check_size(axis, value.number, error))
+            return sb_raise_at(error, "%s", axis->column);
     } else {
         /* A column with gaps may have come back as 4.0. */
         if (sb_cell_number(sheet, axis->column, true, &number, error))
