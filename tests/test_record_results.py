@@ -51,6 +51,15 @@ def test_a_mistyped_step_is_refused_before_any_is_taken(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.parametrize("step", ["serving", "serving-warm", "serving-random"])
+def test_servers_calls_are_not_recorded_against_lesser_peers(tmp_path, step):
+    if (BUILD / "lib" / "sortbench" / "rival-sglang.so").exists():
+        pytest.skip("this build has the rivals")
+    done = record(tmp_path, step, "--", "--dry-run")
+    assert done.returncode == 2
+    assert "unknown kernel 'sglang/*'" in done.stderr
+
+
 def draw_shapes(seed):
     return subprocess.check_output([ROOT / "scripts" / "draw-shapes", str(seed)], text=True)
 
