@@ -45,6 +45,7 @@ def test_no_include_goes_round_the_layers():
         for parts in (name.split("/") for name in includes(path)):
             assert parts[0] not in stages | {"", "."}, path
             assert ".." not in parts, path
+        assert set(re.findall(r'#include "(\w+)/', path.read_text())) <= PLACES.keys(), path
 
 
 def test_the_store_and_its_readers_know_nothing_of_workers():

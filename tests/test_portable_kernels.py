@@ -21,6 +21,18 @@ from program import (
 
 pytestmark = pytest.mark.unsanitized
 
+KERNELS = [
+    "argmax",
+    "auto",
+    "bitonic",
+    "filter",
+    "partition",
+    "radix",
+    "sample",
+    "select",
+    "shortlist",
+    "subwarp",
+]
 VALIDATION_LAYER = Path("/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json")
 
 
@@ -60,6 +72,7 @@ def test_verify_passes_on_a_sample_of_its_cases(sortbench, api):
     sample = ["--seed", commit_number(), "--shard", f"{commit_number() % 200}/200"]
     listed = json.loads(sortbench("list", "kernels", "--format", "json").stdout)
     own = {kernel["name"] for kernel in listed if kernel["backend"] == api and not kernel["peer"]}
+    assert own >= {f"{api}/{name}" for name in KERNELS}
     own.remove(f"{api}/partition")  # may meet no case
     sortbench("verify", "--kernel", ",".join(sorted(own)), *sample, "--db", sortbench.db)
     verdicts = sortbench.query(
