@@ -132,6 +132,11 @@ char *sb_skip_byte_order_mark(char *text)
     return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
 }
 
+bool sb_is_digits(const char *text)
+{
+    return text[0] && !text[strspn(text, "0123456789")];
+}
+
 bool sb_starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;

@@ -45,6 +45,8 @@ char *sb_make_printable(char *text);
 /* The same, as an interned copy. */
 const char *sb_printable(const char *text);
 char *sb_skip_byte_order_mark(char *text);
+/* One or more, and nothing else. */
+bool sb_is_digits(const char *text);
 bool sb_starts_with(const char *text, const char *start);
 /* Ignores letter case. */
 bool sb_ends_with(const char *text, const char *ending);

@@ -82,13 +82,13 @@ typedef struct need {
     const char *name;
 } need;
 
-static need need_of(const sb_case *subject, const sb_axis *axis)
+static need unmet_need(const sb_case *subject, const sb_axis *axis, uint64_t capabilities)
 {
     const sb_choice *choice = sb_find_choice(&axis->option, sb_get_axis(subject, axis).number);
-    if (sb_is_usual(subject, axis))
-        return (need){0};
-    return choice && choice->capability ? (need){choice->capability, choice->capability_name}
-                                        : (need){axis->capability, axis->capability_name};
+    const need needed = choice && choice->capability
+                            ? (need){choice->capability, choice->capability_name}
+                            : (need){axis->capability, axis->capability_name};
+    return (needed.capability & ~capabilities) && !sb_is_usual(subject, axis) ? needed : (need){0};
 }
 
 const char *sb_lacking_capability(const sb_case *subject, uint64_t capabilities)
@@ -96,7 +96,7 @@ const char *sb_lacking_capability(const sb_case *subject, uint64_t capabilities)
     if (sb_ops[subject->op].capability & ~capabilities)
         return sb_op_name(subject->op);
     SB_FOR_EACH_AXIS (axis) {
-        if (need_of(subject, axis).capability & ~capabilities)
+        if (unmet_need(subject, axis, capabilities).capability)
             return sb_axis_name(axis);
     }
     return NULL;
@@ -106,8 +106,8 @@ const char *sb_name_lacking_capabilities(const sb_case *subject, uint64_t capabi
 {
     const char *names = "";
     SB_FOR_EACH_AXIS (axis) {
-        const need needed = need_of(subject, axis);
-        if (needed.capability & ~capabilities)
+        const need needed = unmet_need(subject, axis, capabilities);
+        if (needed.capability)
             names = sb_intern_format("%s%s%s", names, *names ? " | " : "", needed.name);
         capabilities |= needed.capability;
     }

@@ -34,7 +34,7 @@ static bool parse_kind(const sb_option *option, const char *text, sb_value *valu
     size_t kind = 0;
     if (sb_is_spelling(text, "none|dense"))
         return true;
-    if (option->takes_sizes && text[0] && !text[strspn(text, "0123456789")]) {
+    if (option->takes_sizes && sb_is_digits(text)) {
         value->text = sb_intern(text);
         return true;
     }

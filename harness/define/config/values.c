@@ -140,7 +140,7 @@ static bool add_one(sb_values *values, sb_option_id id, const char *text, const 
     if (!option->parse)
         return add_sizes(values, text, source, error);
     if (option->takes_sizes &&
-        (!text[strspn(text, "0123456789")] || sb_parse_range(text, &(sb_range){0}, &(sb_error){0})))
+        (sb_is_digits(text) || sb_parse_range(text, &(sb_range){0}, &(sb_error){0})))
         return add_sizes_as_kinds(values, text, source, error);
     /* mine:block=128,items=4 is one setting. */
     sb_value *last = values->count > 0 ? &values->items[values->count - 1] : NULL;
@@ -149,8 +149,7 @@ static bool add_one(sb_values *values, sb_option_id id, const char *text, const 
         last->text = sb_intern_format("%s:%s", last->text, text);
         return true;
     }
-    if (id == SB_OPTION_KERNELS && last && *sb_setting_part(last->text) &&
-        !text[strspn(text, "0123456789")])
+    if (id == SB_OPTION_KERNELS && last && *sb_setting_part(last->text) && sb_is_digits(text))
         return sb_reject(error,
                          "'%.200s' is one setting; for several, use --param NAME=VALUE,%.20s",
                          last->text, text);

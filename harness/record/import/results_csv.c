@@ -213,7 +213,7 @@ static bool bind_cell(const sb_sheet *sheet, const struct column *column, sb_bin
     if (!text && column->is_required)
         return sb_reject(error, "%s is empty", column->name);
     /* SQLite reads plain digits exactly, where a double would round a long seed. */
-    const bool is_digits = text && !text[strspn(text, "0123456789")] && strlen(text) < 20;
+    const bool is_digits = text && sb_is_digits(text) && strlen(text) < 20;
     if (column->kind == TEXT || !text || (column->kind == WHOLE && is_digits)) {
         *binding = (sb_binding)SB_TEXT(name, text);
         return true;
