@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sortbench VERSION 0.1.0 LANGUAGES C CXX
+project(sortbench VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Benchmarks and verifies sort and top-k kernels")
 
 option(SORTBENCH_CUDA "Build the CUDA backend, kernels and peer if nvcc is found" ON)

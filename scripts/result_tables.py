@@ -105,19 +105,6 @@ def against_best_strategy(run: Run) -> Ratios:
     )
 
 
-def origin_of_shapes(*runs: Run) -> str:
-    if not all(run.has_fresh_shapes() for run in runs):
-        return (
-            "These shapes are a fixed list, from which some of `auto`'s limits were chosen, so "
-            "they flatter it. The next recording draws new ones."
-        )
-    commands = listed(f"`scripts/draw-shapes {run.shapes_seed()}`" for run in runs)
-    return (
-        f"The shapes were drawn when they were recorded, so none was tuned for: {commands}, "
-        "at the run's commit."
-    )
-
-
 def random_shapes_table(strategies: Run, apis: Run) -> str:
     torch = {case.facts["case_name"]: case.time(TORCH) for case in strategies.cases}
 
@@ -185,18 +172,6 @@ def windows_table(run: Run) -> str:
     )
 
 
-def windows_section(run: Run) -> str:
-    return "\n\n".join(
-        [
-            "## Lengths on the device",
-            "The time of [a call with windows](padded-calls.md#windows) over that of a dense call "
-            "on as many keys, by the same kernel. Here a lower figure is better.",
-            windows_table(run),
-            run.source(),
-        ]
-    )
-
-
 def serving_use(case: Case) -> str:
     rows, n, k = (case.size(axis) for axis in ["rows", "n", "k"])
     is_sorted = case.matches(sorted=1)
@@ -258,12 +233,8 @@ def rival_wins_table(run: Run) -> str:
     )
 
 
-def serving_section(heading: str, run: Run) -> str:
-    parts = [f"#### {heading}", serving_table(run), rival_wins_table(run), run.source()]
-    if run.has_fresh_shapes():
-        seed = run.shapes_seed()
-        parts.insert(1, f"Drawn when they were recorded: `scripts/draw-shapes --serving {seed}`.")
-    return "\n\n".join(parts)
+def serving_tables(run: Run) -> str:
+    return f"{serving_table(run)}\n\n{rival_wins_table(run)}"
 
 
 def cpu_table(run: Run) -> str:
@@ -289,7 +260,7 @@ def application_groups(cases: list[Case]) -> list[tuple[str, Ratios]]:
     pairs = [case for case in cases if case.matches(op="pairs")]
     return [
         ("CUDA sort of applications' keys", over_best_rival(cases)),
-        ("the same, pairs alone", over_best_rival(pairs)),
+        ("CUDA sort of applications' pairs", over_best_rival(pairs)),
         *(
             (f"{api} sort of applications' keys", over_best_rival(cases, kernel))
             for kernel, api in PORTABLE.items()
@@ -326,15 +297,3 @@ def fresh_sort_groups(run: Run) -> list[tuple[str, Ratios]]:
             for kernel, api in PORTABLE.items()
         ),
     ]
-
-
-def fresh_sorts_section(run: Run) -> str:
-    seed = run.shapes_seed()
-    return "\n\n".join(
-        [
-            "### Sizes that were not tuned for",
-            f"Lengths and keys were drawn for the recording: `scripts/draw-shapes --sorts {seed}`.",
-            spread_table("Speed-up of", fresh_sort_groups(run)),
-            run.source(),
-        ]
-    )

@@ -89,8 +89,7 @@ class Run:
         for row in self.rows:
             case = by_name.setdefault(row["case_name"], Case(row))
             if row["median_ns"]:
-                is_torch = row["library"].startswith("PyTorch") and row["op"] == "topk"
-                case.results[TORCH if is_torch else row["kernel"]] = row
+                case.results[row["kernel"]] = row
         self.cases = [case for case in by_name.values() if case.results]
 
     def where(self, **axes: object) -> list[Case]:
@@ -99,11 +98,11 @@ class Run:
     def distinct(self, column: str) -> list[str]:
         return sorted({row[column] for row in self.rows} - {""})
 
-    def has_fresh_shapes(self) -> bool:
-        return self.rows[0]["label"].startswith("shapes-")
-
-    def shapes_seed(self) -> str:
-        return self.rows[0]["label"].removeprefix("shapes-")
+    def command(self) -> str:
+        """A run of drawn shapes has their seed in its label."""
+        _, is_drawn, seed = self.rows[0]["label"].partition("shapes-")
+        command = f"scripts/record-results {self.card} {self.step}"
+        return f"SHAPES_SEED={seed} {command}" if is_drawn else command
 
     def commit(self) -> str:
         commit = self.rows[0]["git_commit"][:7] or "unknown"
@@ -112,7 +111,7 @@ class Run:
     def source(self) -> str:
         """The line under a table: how to record it, and what a reader must know of the run."""
         text = (
-            f"`scripts/record-results {self.card} {self.step}` at commit {self.commit()}, on "
+            f"`{self.command()}` at commit {self.commit()}, on "
             f"{listed(self.distinct('device'))}: [{self.path.name}](../results/{self.path.name})."
         )
         failed = [row for row in self.rows if row["status"] not in ("ok", "unsupported")]
@@ -133,6 +132,9 @@ class Ratios:
     @classmethod
     def of(cls, cases: Iterable[Case], kernel: str, peer: str) -> "Ratios":
         return cls((case.speed_up(kernel, peer), case) for case in cases)
+
+    def __add__(self, other: "Ratios") -> "Ratios":
+        return Ratios(self.pairs + other.pairs)
 
     def cells(self) -> list[str]:
         """The count, the least, the geometric mean and the most."""
