@@ -22,6 +22,7 @@ sweeps:
   - {op: argsort, dtype: [f32, u64], rows: 2, n: [100, 700, 20000], lengths: uniform, starts: uniform,
      stride: 20011, out-stride: 20100, outputs: indices, dist: uniform}
   - {op: sort, dtype: u32, n: 30000, lengths: full, begin-bit: 3, end-bit: 29, dist: uniform}
+  - {op: argsort, dtype: [u16, u64], n: 30000, begin-bit: [4, 8], end-bit: 12, dist: uniform}
   # Padded calls, and the filter's samples, clusters and ties.
   - {op: topk, dtype: [bf16, f32], rows: 3, n: [300, 40001], stride: 40010, k: [8, 200], lengths: uniform, starts: uniform}
   - {op: topk, dtype: [u8, f64], rows: 3, n: 20001, k: 700, lengths: edges, sorted: index, outputs: indices, dist: "few:3"}

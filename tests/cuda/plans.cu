@@ -131,17 +131,20 @@ const char *fault_in(const Launch &launch, const DeviceLimits &device)
 }
 
 // The limit for one array is what CUB needs, a tenth more and 16 MiB. It takes a copy of the keys
-// and values, and its caller needs room for the indices that go in and any keys that it does not
-// want.
+// and values, or for one pass only look-back states, for which half a byte a key is allowed here.
+// Its caller needs room for the indices that go in and any keys that it does not want.
 const char *fault_in_scratch(const sb_problem &problem, size_t bytes)
 {
     if (problem.op == SB_OP_TOPK || problem.ragged || problem.rows * problem.inner > 1)
         return nullptr;
-    const uint64_t item_bytes = problem.key_bytes * (1 + problem.indices_only) +
-                                problem.payload_bytes + 2 * problem.index_bytes;
     const uint64_t extent = std::max(problem.items, problem.output_items);
-    return bytes > extent * item_bytes / 10 * 11 + (16 << 20) ? "it takes too much scratch"
-                                                              : nullptr;
+    const uint64_t copy =
+        extent * (problem.key_bytes + problem.payload_bytes + problem.index_bytes);
+    const uint64_t callers =
+        extent * (problem.key_bytes * problem.indices_only + problem.index_bytes);
+    const bool is_one_pass = problem.end_bit - problem.begin_bit <= 8;
+    const uint64_t cub = callers + (is_one_pass ? extent / 2 : copy);
+    return bytes > cub / 10 * 11 + (16 << 20) ? "it takes too much scratch" : nullptr;
 }
 
 int check_fit(const DeviceLimits &device)

@@ -67,12 +67,12 @@ struct Buffers {
     Arrays output; // its keys are in scratch if only indices are wanted
 };
 
-// 8-bit keys take one pass, and need no spare.
-inline Buffers take_buffers(const Job &job, Plan &plan)
+// A sort of one pass needs no spare.
+inline Buffers take_buffers(const Job &job, Plan &plan, bool is_one_pass = false)
 {
     const sb_problem &problem = job.problem;
     Buffers buffers = {input_of(job), {}, output_of(job)};
-    if (problem.key_bytes > 1)
+    if (!is_one_pass)
         buffers.spare = take_arrays(job, plan, problem.output_items);
     if (problem.indices_only)
         buffers.output.keys = plan.take<char>(problem.output_items * problem.key_bytes);

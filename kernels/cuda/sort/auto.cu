@@ -40,7 +40,7 @@ void after_grid_group(const Job &job, Plan &plan)
     rest.windows.lengths = length_left;
 
     const size_t kept = plan.used();
-    grid_group_rows(job, plan, take_buffers(job, plan), {0, longest}, length_left);
+    grid_group_rows(job, plan, take_grid_group_buffers(job, plan), {0, longest}, length_left);
     const size_t most_used = plan.used();
     plan.rewind(kept);
     Sort(rest, plan);
@@ -94,7 +94,7 @@ void ragged_rows(const Job &job, Plan &plan)
     sort_short_uneven_rows(job, plan, BlockMethod::kQuickest);
     if (job.problem.n <= in_groups.above)
         return;
-    const Buffers buffers = take_buffers(job, plan);
+    const Buffers buffers = take_grid_group_buffers(job, plan);
     if (in_groups.most > in_groups.above)
         grid_group_rows(job, plan, buffers, in_groups);
     if (job.problem.n > in_groups.most)

@@ -255,6 +255,14 @@ uint64_t longest_grid_group_row(const Job &job)
            items_that_fit(job, block_sort_threads(job), job.device.shared_bytes_per_block);
 }
 
+// The ranks of 8-byte keys are not shifted down to their range, so 8 bits may lie in two bytes.
+Buffers take_grid_group_buffers(const Job &job, Plan &plan)
+{
+    const sb_problem &problem = job.problem;
+    const uint32_t bits_below = problem.key_bytes == 8 ? problem.begin_bit % kDigitBits : 0;
+    return take_buffers(job, plan, bits_below + problem.end_bit - problem.begin_bit <= kDigitBits);
+}
+
 void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
                      int32_t *length_left)
 {
@@ -265,7 +273,7 @@ void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths
 
 void grid_group_all_rows(const Job &job, Plan &plan)
 {
-    grid_group_rows(job, plan, take_buffers(job, plan), {});
+    grid_group_rows(job, plan, take_grid_group_buffers(job, plan), {});
 }
 
 } // namespace sortbench::sorting

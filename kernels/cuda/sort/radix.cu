@@ -255,7 +255,8 @@ void plan_passes(const Job &job, Plan &plan, const Buffers &buffers, Lengths len
 
 void radix_all_rows(const Job &job, Plan &plan)
 {
-    radix_rows(job, plan, take_buffers(job, plan), {});
+    const bool is_one_pass = job.problem.end_bit - job.problem.begin_bit <= kDigitBits;
+    radix_rows(job, plan, take_buffers(job, plan, is_one_pass), {});
 }
 
 } // namespace

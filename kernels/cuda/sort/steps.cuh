@@ -64,6 +64,9 @@ void tally_rows(const Job &job, Plan &plan);
 
 uint64_t longest_grid_group_row(const Job &job);
 
+// They serve `radix_rows` too.
+Buffers take_grid_group_buffers(const Job &job, Plan &plan);
+
 // `length_left` gets the length of a lone window that `lengths` leaves out, and otherwise 0.
 void grid_group_rows(const Job &job, Plan &plan, const Buffers &buffers, Lengths lengths,
                      int32_t *length_left = nullptr);
