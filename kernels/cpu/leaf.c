@@ -16,14 +16,16 @@ static void sort_crowd(const vector_code *code, uint32_t *words, uint32_t *spare
 static void sort_words(const vector_code *code, uint32_t *restrict words, uint32_t *restrict spare,
                        size_t count, uint32_t low, uint32_t high, unsigned extra_bits)
 {
-    if (count <= code->most_few) {
+    /* Many words that span a byte get a bin for each value, which is faster than any network. */
+    const bool counts_each = count > UINT8_MAX + 1 && high - low <= UINT8_MAX;
+    if (count <= code->most_few && !counts_each) {
         code->sort_few(words, count);
         return;
     }
     /* A bin then averages an eighth to a quarter of the network's reach, and few are crowded. */
     const unsigned bin_bits =
         (unsigned)smaller(bit_width(count * 7 / 2 / code->reach) + extra_bits, MOST_BIN_BITS);
-    const unsigned shift = shift_to_fit(high - low, bin_bits);
+    const unsigned shift = counts_each ? 0 : shift_to_fit(high - low, bin_bits);
     const size_t bins = (((high - low) >> shift) / BIN_MULTIPLE + 1) * BIN_MULTIPLE;
     uint16_t counters[BIN_MULTIPLE + (1 << MOST_BIN_BITS)];
     uint16_t *ends = counters + BIN_MULTIPLE;
@@ -123,6 +125,8 @@ static void break_ties(const sorter *self, items sorted, size_t count, unsigned 
     const uint32_t *words = self->spaces->words;
     uint8_t *flags = (uint8_t *)self->spaces->spare_words;
     const size_t ties = self->code->flag_ties(words, count - 1, index_bits, flags);
+    if (ties == 0)
+        return;
     if (ties > count / KEYS_PER_RARE_TIE &&
         !passes_of(self)->flag_falls(&self->order, sorted.keys, count - 1, flags))
         return;

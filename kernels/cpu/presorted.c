@@ -8,7 +8,6 @@
 
 enum {
     FEWEST_STREAMED_BYTES = 1 << 20, /* of keys; a shorter output is likely to be in cache */
-    FEWEST_CHECKED_ITEMS = 256,      /* on fewer, the sample would add too much to a sort */
     SAMPLED_GAPS = 7,
     BLOCK_ITEMS = 256 /* memcpy takes longer blocks by an instruction that can be slow on Zen 3 */
 };
@@ -106,7 +105,7 @@ static bool may_be_sorted(const sorter *self, const char *keys, size_t count)
 
 bool copy_if_sorted(const sorter *self, items from, size_t count, items to)
 {
-    if (count < FEWEST_CHECKED_ITEMS || !may_be_sorted(self, from.keys, count))
+    if (!may_be_sorted(self, from.keys, count))
         return false;
     const bool streams = count * self->order.bytes >= FEWEST_STREAMED_BYTES;
     copy_block(self, from, (share){count - 1, count}, to, false);

@@ -19,7 +19,7 @@ __attribute__((noinline)) static void sort_widened(const sorter *self, const cha
     const items spare = {(char *)(room + count), NULL};
     const sorter of_words = {self->code, word_order, 0, 1, self->spaces};
     passes_of(self)->encode(&self->order, from, count, (word_format){0}, room);
-    sort_range(&of_words, whole_range(words, count, words, spare));
+    sort_whole(&of_words, words, count, words, spare);
     passes_of(self)->decode(&self->order, room, count, 0, to);
 }
 

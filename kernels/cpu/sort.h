@@ -65,11 +65,6 @@ typedef struct item_range {
     bool has_repeats;     /* as far as a sample has shown */
 } item_range;
 
-static inline item_range whole_range(items from, size_t count, items to, items spare)
-{
-    return (item_range){from, to, spare, count, .splits_left = 2 * bit_width(count)};
-}
-
 static inline bool is_home(const item_range *part)
 {
     return part->at.keys == part->home.keys;
@@ -140,7 +135,8 @@ void sort_range(const sorter *self, item_range whole);
 /* quicksort.c, on one thread. Where counting is faster, it does nothing and returns false. */
 bool sort_by_pivots(const sorter *self, const item_range *whole);
 
-/* presorted.c. If the items are not in order, it gives false, having perhaps copied some. */
+/* presorted.c. For 8 or more items. If they are not in order, it gives false, having perhaps copied
+ * some. */
 bool copy_if_sorted(const sorter *self, items from, size_t count, items to);
 
 /* short_keys.c. For up to UINT32_MAX bare 2-byte keys. */
@@ -155,5 +151,19 @@ void restore_float_ties(const sorter *self, const char *from, size_t count, char
 
 /* leaf.c. Sorts up to LEAF_ITEMS, in place if `from` is `to`. */
 void sort_leaf(const sorter *self, items from, size_t count, items to);
+
+/* One item or more. A few go straight to their sort, since setting up a range would take as long.
+ */
+static inline void sort_whole(const sorter *self, items from, size_t count, items to, items spare)
+{
+    const pivot_passes *pivots =
+        self->value_bytes ? NULL : pivots_for(self->code, self->order.bytes);
+    if (pivots && count <= pivots->most_at_once)
+        pivots->sort_few(&self->order, from.keys, count, to.keys);
+    else if (!pivots && count <= LEAF_ITEMS)
+        sort_leaf(self, from, count, to);
+    else
+        sort_range(self, (item_range){from, to, spare, count, .splits_left = 2 * bit_width(count)});
+}
 
 #endif

@@ -100,6 +100,10 @@ static void copy_ties_in_parallel(const sorter *self, const char *from, size_t c
 void restore_float_ties(const sorter *self, const char *from, size_t count, char *sorted)
 {
     const key_order *order = &self->order;
+    /* A look at one block is quicker than a search of the output, and need not wait for the sort.
+     */
+    if (count <= BLOCK_KEYS && !passes_of(self)->has_odd_float(order->infinity, from, count))
+        return;
     const uint64_t negative_zero = last_ordinal(order->bytes) / 2 + 1;
     const uint64_t first_zero = ordinal_of(order, order->flip ? 0 : negative_zero);
     if (!has_nan(self, sorted, count) && !has_mixed_zeros(self, sorted, count, first_zero))

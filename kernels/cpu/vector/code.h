@@ -45,6 +45,8 @@ typedef struct key_passes {
     bool (*flag_falls)(const key_order *order, const void *keys, size_t count, uint8_t *flags);
     /* Among up to 255 floats. */
     float_ties (*count_ties)(uint64_t infinity, const void *keys, size_t count);
+    /* Whether any is -0 or a NaN. */
+    bool (*has_odd_float)(uint64_t infinity, const void *keys, size_t count);
     void (*fill)(void *keys, size_t count, uint64_t key);
 } key_passes;
 
@@ -95,7 +97,7 @@ typedef struct vector_code {
     /* The first bin from `bin` on with over `reach` + 1 words, or `bins`. Reads ends[-1]. */
     size_t (*find_crowded)(const uint16_t *ends, size_t bin, size_t bins);
     /* Flags and counts the words that differ from the next only in the low bits. Reads `count` + 1.
-     */
+     * If there are none, it may leave the flags unwritten. */
     size_t (*flag_ties)(const uint32_t *words, size_t count, unsigned low_bits, uint8_t *flags);
 } vector_code;
 

@@ -133,6 +133,16 @@ static float_ties NAMED(count_ties_)(uint64_t infinity, const void *keys, size_t
     return (float_ties){(uint8_t)zeros, (uint8_t)nans};
 }
 
+static bool NAMED(has_odd_float_)(uint64_t infinity, const void *keys, size_t count)
+{
+    KEY any = 0;
+    for (size_t index = 0; index < count; index++) {
+        const KEY key = ((const KEY *)keys)[index];
+        any |= (KEY)(key == SIGN) | (KEY)((SIGNED_KEY)(key & (KEY)~SIGN) > (SIGNED_KEY)infinity);
+    }
+    return any;
+}
+
 static void NAMED(fill_)(void *keys, size_t count, uint64_t key)
 {
     for (size_t index = 0; index < count; index++)

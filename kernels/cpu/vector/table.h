@@ -69,9 +69,23 @@ static size_t find_crowded(const uint16_t *ends, size_t bin, size_t bins)
     return bins;
 }
 
+static bool has_tie(const uint32_t *words, size_t count, unsigned low_bits)
+{
+    uint32_t least = UINT32_MAX;
+    for (size_t index = 0; index < count; index++) {
+        const uint32_t difference = words[index] ^ words[index + 1];
+        least = difference < least ? difference : least;
+    }
+    return least >> low_bits == 0;
+}
+
 static size_t flag_ties(const uint32_t *restrict words, size_t count, unsigned low_bits,
                         uint8_t *restrict flags)
 {
+    /* A vector holds so many flags that most of a short row's would be set one by one. */
+    enum { FEWEST_FLAGGED_AT_ONCE = 256 };
+    if (count < FEWEST_FLAGGED_AT_ONCE && !has_tie(words, count, low_bits))
+        return 0;
     uint32_t ties = 0;
     for (size_t index = 0; index < count; index++) {
         const uint32_t is_tied = (words[index] ^ words[index + 1]) >> low_bits == 0;
@@ -84,7 +98,8 @@ static size_t flag_ties(const uint32_t *restrict words, size_t count, unsigned l
 #define PASSES(bits)                                                                               \
     {                                                                                              \
         find_range_##bits, encode_##bits, decode_##bits, ordinal_groups_##bits,                    \
-            flag_within_##bits, flag_falls_##bits, count_ties_##bits, fill_##bits                  \
+            flag_within_##bits, flag_falls_##bits, count_ties_##bits, has_odd_float_##bits,        \
+            fill_##bits                                                                            \
     }
 
 const vector_code CODE = {
