@@ -72,8 +72,8 @@ static bool is_better_split(const key_order *order, const pivot_passes *pivots,
      * repeats, except that one count parts wide integers sooner if no split has begun. */
     const bool counts_well = found.span > UINT32_MAX && !order->infinity && !whole->has_repeats &&
                              count >= FEWEST_COUNTED_WIDE;
-    if (pivots->bisect &&
-        (found.has_repeats ? !counts_well : count * order->bytes <= MOST_BISECTED_BYTES))
+    if (found.has_repeats ? !counts_well
+                          : pivots->bisect && count * order->bytes <= MOST_BISECTED_BYTES)
         return true;
     /* Floats crowd into a few exponents, but are even within each. */
     return found.crowded_sixteenths >= (order->infinity ? 6 : 2);
@@ -91,6 +91,11 @@ static sorter for_side(const sorter *self, uint64_t pivot, bool is_after)
         side.order =
             (key_order){.bytes = order->bytes, .flip = order->flip ^ (is_negative ? last : 0)};
     return side;
+}
+
+static size_t most_unsampled(const pivot_passes *pivots, const item_range *range)
+{
+    return range->is_of_floats ? pivots->most_unsampled_floats : pivots->most_unsampled;
 }
 
 static void sort_side(const sorter *self, const pivot_passes *pivots, const item_range *side);
@@ -215,7 +220,8 @@ static void sort_side(const sorter *self, const pivot_passes *pivots, const item
         return;
     if (side->count <= pivots->most_at_once)
         sort_by_network(self, pivots, side);
-    else if (side->count > larger(pivots->most_unsampled, LEAF_GOAL) || side->splits_left == 0)
+    else if (side->count > larger(most_unsampled(pivots, side), LEAF_GOAL) ||
+             side->splits_left == 0)
         sort_range(self, *side);
     else
         sort_short(self, pivots, *side);
@@ -278,7 +284,7 @@ bool sort_by_pivots(const sorter *self, const item_range *whole)
     const pivot_passes *pivots = pivots_for(self->code, self->order.bytes);
     if (!pivots || self->value_bytes || whole->splits_left == 0)
         return false;
-    if (whole->count <= pivots->most_unsampled) {
+    if (whole->count <= most_unsampled(pivots, whole)) {
         if (whole->is_bucket && whole->count > pivots->most_few)
             sort_bucket(self, pivots, whole);
         else

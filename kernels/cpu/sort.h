@@ -62,6 +62,7 @@ typedef struct item_range {
     size_t pivot_copies;  /* of the last pivot that was counted, as a guess at its other keys' */
     bool is_bucket;       /* so narrow a slice of the keys is usually even */
     bool keeps_splitting; /* its short parts are partitioned too, and never made leaves */
+    bool is_of_floats;    /* a whole row of them, or a part that partitions have cut from one */
     bool has_repeats;     /* as far as a sample has shown */
 } item_range;
 
@@ -163,7 +164,8 @@ static inline void sort_whole(const sorter *self, items from, size_t count, item
     else if (!pivots && count <= LEAF_ITEMS)
         sort_leaf(self, from, count, to);
     else
-        sort_range(self, (item_range){from, to, spare, count, .splits_left = 2 * bit_width(count)});
+        sort_range(self, (item_range){from, to, spare, count, .splits_left = 2 * bit_width(count),
+                                      .is_of_floats = self->order.infinity != 0});
 }
 
 #endif

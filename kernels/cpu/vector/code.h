@@ -62,9 +62,10 @@ typedef sides split_function(const key_order *order, const void *keys, size_t co
 
 /* The steps of a quicksort, for bare keys of one width. An output may be the input itself. */
 typedef struct pivot_passes {
-    size_t most_few;       /* at least 64 */
-    size_t most_at_once;   /* those of them that are never worth a partition */
-    size_t most_unsampled; /* up to here, quicksort beats counting even on even keys */
+    size_t most_few;              /* at least 64 */
+    size_t most_at_once;          /* those of them that are never worth a partition */
+    size_t most_unsampled;        /* up to here, quicksort beats counting even on even keys */
+    size_t most_unsampled_floats; /* which counting parts less evenly */
     /* Sorts from 1 to `most_few` keys. */
     void (*sort_few)(const key_order *order, const void *keys, size_t count, void *to);
     /* A key near the median of over `most_at_once` keys. */

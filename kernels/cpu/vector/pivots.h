@@ -251,6 +251,7 @@ enum { MOST_VECTORS_AT_ONCE = 16, MOST_FEW = MOST_BLOCKS * MOST_ROWS * LANES };
         .most_few = MOST_FEW * WORD_BYTES / (bytes),                                               \
         .most_at_once = MOST_VECTORS_AT_ONCE * sizeof(vector) / (bytes),                           \
         .most_unsampled = MOST_UNSAMPLED_##bytes,                                                  \
+        .most_unsampled_floats = MOST_UNSAMPLED_FLOATS_##bytes,                                    \
         .sort_few = sort_few_##bytes,                                                              \
         .choose_pivot = choose_pivot_##bytes,                                                      \
         .count_repeats = MOST_BLOCKS > 1 ? count_repeats_##bytes : NULL,                           \
