@@ -8,6 +8,7 @@ defaults: {op: topk, dtype: [f32, bf16], dist: normal, outputs: [both, indices]}
 sweeps:
   - {rows: 5, n: 256, k: 8, sorted: [true, false, index]}
   - {rows: 3, n: 8192, k: [50, 512, 4096], sorted: [true, false, index]}
+  - {rows: 80, n: 2^15, k: 512, sorted: [true, false, index], dtype: bf16}
   - {rows: 40, n: 2^17, k: 512, sorted: [false, index], lengths: [none, uniform], outputs: indices}
 """
 UNSORTED = {("0", "indices"), ("index", "indices")}
@@ -15,6 +16,7 @@ EVERY_FORM = {(order, what) for order in ["0", "1", "index"] for what in ["both"
 WITH_VALUES = [
     "sglang/v2",
     "deepselect/topk",
+    "deepselect/multiwave",
     "flashinfer/filtered",
     "flashinfer/radix",
     "flashinfer/clusters",

@@ -1,5 +1,5 @@
 // A rival is a library's top-k call for the largest keys of f32 or bf16 rows. An adapter describes
-// the call, and hooks.cu makes a kernel of it, adding what a case needs and the call lacks.
+// the call, and hooks.cpp makes a kernel of it, adding what a case needs and the call lacks.
 #pragma once
 
 #include <cuda_runtime.h>

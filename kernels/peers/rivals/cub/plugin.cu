@@ -32,18 +32,9 @@ auto rows_of(Element *first, int stride, const int32_t *starts = nullptr)
                                          RowOf<Element>{first, stride, starts});
 }
 
-struct LengthOf {
-    const int32_t *lengths;
-    int n;
-
-    __host__ __device__ int operator()(int64_t row) const
-    {
-        return lengths ? lengths[row] : n;
-    }
-};
-
-template <class Key, int kLongest, class Values>
-cudaError_t select_up_to(const Selection &selection, Values values, void *scratch, size_t &bytes)
+template <class Key, int kLongest, class Values, class Lengths>
+cudaError_t select_from(const Selection &selection, Lengths lengths, Values values, void *scratch,
+                        size_t &bytes)
 {
     namespace execution = cuda::execution;
     const auto environment =
@@ -51,19 +42,26 @@ cudaError_t select_up_to(const Selection &selection, Values values, void *scratc
                                   execution::require(execution::determinism::not_guaranteed,
                                                      execution::tie_break::unspecified,
                                                      execution::output_ordering::unsorted)};
-    const auto lengths = cuda::make_transform_iterator(
-        cuda::counting_iterator<int64_t>(0),
-        LengthOf{selection.has_windows ? selection.lengths : nullptr, selection.n});
     return cub::DeviceBatchedTopK::MaxPairs(
         scratch, bytes,
         rows_of(static_cast<const Key *>(selection.keys), selection.stride, selection.starts),
         values, cuda::make_constant_iterator(cuda::counting_iterator<int32_t>(0)),
-        rows_of(selection.indices, selection.out_stride),
-        // The second bound sizes the launch.
-        cuda::args::deferred_sequence{lengths, cuda::args::bounds<0, kLongest>(),
-                                      cuda::args::bounds(0, selection.n)},
+        rows_of(selection.indices, selection.out_stride), lengths,
         cuda::args::immediate{selection.k, cuda::args::bounds<1, kLongest>()},
         cuda::args::immediate{int64_t(selection.rows)}, environment);
+}
+
+template <class Key, int kLongest, class Values>
+cudaError_t select_up_to(const Selection &selection, Values values, void *scratch, size_t &bytes)
+{
+    if (!selection.has_windows) {
+        const cuda::args::immediate length{selection.n, cuda::args::bounds<1, kLongest>()};
+        return select_from<Key, kLongest>(selection, length, values, scratch, bytes);
+    }
+    // The second bound sizes the launch.
+    const cuda::args::deferred_sequence lengths{
+        selection.lengths, cuda::args::bounds<0, kLongest>(), cuda::args::bounds(0, selection.n)};
+    return select_from<Key, kLongest>(selection, lengths, values, scratch, bytes);
 }
 
 // The bound that is compiled in chooses the tile, and above 8192 the cluster kernel.

@@ -26,15 +26,15 @@ int resident_clusters(unsigned size)
     return count;
 }
 
-// False if the rows would need a second wave of such clusters, or are too long for them.
+// False if the rows would need too many waves of such clusters, or are too long for them.
 template <class Form, uint32_t kSize>
-bool select_in_clusters(const Selection &selection)
+bool select_in_clusters(const Selection &selection, Waves allowed = Waves::kOne)
 {
     using Config = typename Form::template Tuned<1024, 512, 1, 4096, 5, kSize>;
     using Kernel = topk_select_bf16_cluster::TopkSelectKernelBF16Cluster<Config>;
     static const int most_rows = resident_clusters(kSize);
     const uint32_t slice = (selection.n + kSize - 1) / kSize;
-    if (selection.rows > most_rows ||
+    if ((selection.rows > most_rows && allowed == Waves::kOne) ||
         (Config::sorted_index && slice + 63 > Kernel::SORTED_MAX_SLICE))
         return false;
     topk_select_bf16_cluster::run_topk_select_kernel<Config>(arguments_of(selection));
@@ -56,15 +56,15 @@ int waves(const Selection &selection, int blocks_per_multiprocessor)
 }
 
 template <Order kOrder, bool kWritesValues>
-void select_as(const Selection &selection)
+void select_as(const Selection &selection, Waves allowed)
 {
     using As = Form<nv_bfloat16, kOrder, kWritesValues>;
-    if (selection.k > 1024)
+    if (selection.k > kMostClusteredWinners)
         return select_in_blocks<As, 4096, 512, 1, 4096, 3>(selection);
-    if (selection.n > 16384 &&
+    if (selection.n > kLongestUnclusteredRow &&
         (select_in_clusters<As, 16>(selection) || select_in_clusters<As, 8>(selection) ||
          select_in_clusters<As, 4>(selection) || select_in_clusters<As, 3>(selection) ||
-         select_in_clusters<As, 2>(selection)))
+         select_in_clusters<As, 2>(selection, allowed)))
         return;
     const bool is_one_wave = waves(selection, 1) == 1;
     if (selection.k > 512)
@@ -81,14 +81,14 @@ void select_as(const Selection &selection)
 
 } // namespace
 
-void select_bf16(const Selection &selection)
+void select_bf16(const Selection &selection, Waves allowed)
 {
     if (selection.order == Order::kByIndex)
-        select_as<Order::kByIndex, false>(selection);
+        select_as<Order::kByIndex, false>(selection, allowed);
     else if (selection.writes_values)
-        select_as<Order::kAny, true>(selection);
+        select_as<Order::kAny, true>(selection, allowed);
     else
-        select_as<Order::kAny, false>(selection);
+        select_as<Order::kAny, false>(selection, allowed);
 }
 
 } // namespace sortbench::rivals::deepselect

@@ -51,7 +51,8 @@ cudaError_t plan_rows(const Selection &selection)
     return selection.dtype == SB_F32 ? plan<SB_F32>(selection) : plan<SB_BF16>(selection);
 }
 
-// The plan depends on the lengths alone, so it is timed only where they change between launches.
+// The plan depends on the lengths alone, so it is timed only where they may change between
+// launches.
 cudaError_t prepare_paged(const Selection &selection)
 {
     return selection.has_windows ? cudaSuccess : plan_rows(selection);
