@@ -60,6 +60,7 @@ def test_the_man_page_and_completion_know_every_flag(prefix, sortbench):
         return call("bash", "-c", steps + '; echo "${COMPREPLY[@]}"', script, *words).split()
 
     page = (prefix / "share/man/man1/sortbench.1").read_text().replace("\\-", "-")
+    assert sortbench("--version").stdout.strip() in page.splitlines()[0]
     commands = re.findall(r"^  (\w+) ", sortbench("--help").stdout, re.MULTILINE)
     assert complete("") == ["help", "--help", "--version", *commands]
     assert (complete("ver"), complete("run", "conf")) == (["verify"], [])

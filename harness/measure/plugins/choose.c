@@ -151,9 +151,9 @@ bool sb_keep_available(sb_catalog *catalog, const sb_strings *device_selectors, 
         any_left |= chosen[i];
     }
     if (!any_left)
-        return sb_raise(
-            error, SB_EXIT_MACHINE,
-            "none of the chosen kernels has a device here; see `sortbench list devices`");
+        return sb_raise(error, SB_EXIT_MACHINE,
+                        "none of the chosen kernels is built and has a device here; see `sortbench "
+                        "list kernels`");
     for (size_t i = 0; i < device_selectors->count; i++) {
         if (!apply_selector(catalog, device_selectors->items[i], error))
             return false;
