@@ -48,7 +48,7 @@ def times_table(cases: Iterable[Case], kernels: Sequence[str], peer: str = CUB) 
 def spread_table(heading: str, groups: Iterable[tuple[str, Ratios]]) -> str:
     return table(
         [heading, "Cases", "Worst", "Mean", "Best", "The worst case"],
-        ([name, *ratios.cells(), ratios.case_at(0)] for name, ratios in groups),
+        ([name, *ratios.cells(), ratios.worst_case()] for name, ratios in groups),
     )
 
 

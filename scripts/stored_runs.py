@@ -153,8 +153,8 @@ class Ratios:
         count, least, _, most = self.cells()
         return f"{least} to {most}" if self.pairs else count
 
-    def case_at(self, end: int) -> str:
-        return self.pairs[end][1].name() if self.pairs else ABSENT
+    def worst_case(self) -> str:
+        return self.pairs[0][1].name() if self.pairs else ABSENT
 
 
 def listed(names: Iterable[str]) -> str:
