@@ -180,6 +180,10 @@ def test_short_buckets_are_split_by_their_bounds(sortbench, kernel, dtype):
         (np.float64, (9000,), "desc"),
         (np.float32, (70000,), "desc"),
         (np.float16, (270000,), "asc"),
+        # Rows so short that some hold only zeros out of order, and some only NaNs.
+        (np.float32, (2000, 9), "asc"),
+        (np.float64, (2000, 5), "desc"),
+        (np.float16, (2000, 12), "desc"),
     ],
 )
 def test_bare_floats_keep_zeros_and_nans_in_input_order(sortbench, kernel, dtype, shape, direction):
