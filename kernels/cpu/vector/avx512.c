@@ -9,7 +9,7 @@
 
 enum { LANES = 16, MOST_ROWS = 16 };
 enum { MOST_UNSAMPLED_4 = 1 << 20, MOST_UNSAMPLED_8 = 1 << 18 };
-enum { MOST_UNSAMPLED_FLOATS_4 = 1 << 22, MOST_UNSAMPLED_FLOATS_8 = 3 << 19 };
+enum { MOST_UNSAMPLED_FLOATS_4 = 1 << 22, MOST_UNSAMPLED_FLOATS_8 = 1 << 20 };
 enum { PACKS_BOTH_SIDES = false };
 typedef __m512i vector;
 
