@@ -95,7 +95,7 @@ static sorter for_side(const sorter *self, uint64_t pivot, bool is_after)
 
 static size_t most_unsampled(const pivot_passes *pivots, const item_range *range)
 {
-    return range->is_of_floats ? pivots->most_unsampled_floats : pivots->most_unsampled;
+    return range->splits_longer ? pivots->most_unsampled_floats : pivots->most_unsampled;
 }
 
 static void sort_side(const sorter *self, const pivot_passes *pivots, const item_range *side);
@@ -304,6 +304,8 @@ bool sort_by_pivots(const sorter *self, const item_range *whole)
     if (!skips_leaf && !is_better_split(&self->order, pivots, whole, found))
         return false;
     surveyed.has_repeats = found.has_repeats;
+    /* The parts of so long a row are even enough to count, unless its keys repeat. */
+    surveyed.splits_longer &= found.has_repeats;
     partition(self, pivots, &surveyed, found.median);
     return true;
 }

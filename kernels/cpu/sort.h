@@ -62,7 +62,7 @@ typedef struct item_range {
     size_t pivot_copies;  /* of the last pivot that was counted, as a guess at its other keys' */
     bool is_bucket;       /* so narrow a slice of the keys is usually even */
     bool keeps_splitting; /* its short parts are partitioned too, and never made leaves */
-    bool is_of_floats;    /* a whole row of them, or a part that partitions have cut from one */
+    bool splits_longer;   /* is partitioned up to `most_unsampled_floats` */
     bool has_repeats;     /* as far as a sample has shown */
 } item_range;
 
@@ -165,7 +165,7 @@ static inline void sort_whole(const sorter *self, items from, size_t count, item
         sort_leaf(self, from, count, to);
     else
         sort_range(self, (item_range){from, to, spare, count, .splits_left = 2 * bit_width(count),
-                                      .is_of_floats = self->order.infinity != 0});
+                                      .splits_longer = self->order.infinity != 0});
 }
 
 #endif
