@@ -142,8 +142,8 @@ void sort_range(const sorter *self, item_range whole)
 
 void sort_items(const sorter *self, items from, size_t count, items to, items spare)
 {
-    enum { FEWEST_CHECKED_ITEMS = 256 }; /* on fewer, the sample would add too much to a sort */
-    if (count == 0 || (count >= FEWEST_CHECKED_ITEMS && copy_if_sorted(self, from, count, to)))
+    enum { MOST_UNCHECKED_ITEMS = 256 }; /* the sample would add too much to one network */
+    if (count == 0 || (count > MOST_UNCHECKED_ITEMS && copy_if_sorted(self, from, count, to)))
         return;
     if (self->order.bytes == sizeof(uint16_t) && !self->value_bytes && count <= UINT32_MAX)
         sort_short_keys(self, from.keys, count, to.keys);
