@@ -508,6 +508,17 @@ def test_a_lazy_tensor_is_refused(sortbench):
     assert "must be a plain Tensor" in result["message"]
 
 
+ODD_NAN = np.array([0xFFC00001, 0x3F800000], np.uint32).view(np.float32)
+# Its vector sorts do, so this depends on the processor as well as the version.
+NUMPY_LOSES_NAN_BITS = np.sort(ODD_NAN).tobytes() != ODD_NAN[::-1].tobytes()
+
+
+def test_numpy_fails_just_where_it_loses_the_bits_of_a_nan(sortbench):
+    np.save(sortbench.folder / "nan.npy", ODD_NAN)
+    case = ("--case", "sort f32 1x2 asc input=nan.npy")
+    sortbench("verify", "--kernel", "cpu/numpy", *case, expect=3 if NUMPY_LOSES_NAN_BITS else 0)
+
+
 @pytest.mark.parametrize(
     "name",
     [
@@ -518,6 +529,7 @@ def test_a_lazy_tensor_is_refused(sortbench):
 )
 def test_peers_pass_part_of_the_suite(sortbench, name):
     # JAX takes subnormals for zero on the CPU, NumPy 2 can lose a zero's sign, and verify says so.
-    is_wrong_on_floats = name == "jax-sort" or (name == "numpy" and np.__version__ >= "2")
+    numpy_is_wrong = np.__version__ >= "2" or NUMPY_LOSES_NAN_BITS
+    is_wrong_on_floats = name == "jax-sort" or (name == "numpy" and numpy_is_wrong)
     cases = "* i32 *" if is_wrong_on_floats else "composed"
     sortbench("verify", "--kernel", f"cpu/{name}", "--shard", "0/60", "--case", cases)
