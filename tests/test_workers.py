@@ -140,6 +140,23 @@ def test_a_killed_run_keeps_its_results_and_resumes(sortbench, signal_number):
     assert results[0] == before
 
 
+@pytest.mark.parametrize("is_job_stopped", [True, False])
+def test_a_worker_that_is_stopped_with_its_job_is_not_blamed(sortbench, is_job_stopped):
+    """Slurm signals a job's processes in turn, and may reach the worker first."""
+    words = ("--db", sortbench.db, *SWEEP, *ONE_SAMPLE, "--kernel", "bad/hangs")
+    program = sortbench.start("run", *words)
+    wait_until(lambda: stored_count(sortbench) == 1)
+    time.sleep(0.5)
+    for worker in Path(f"/proc/{program.pid}/task/{program.pid}/children").read_text().split():
+        os.kill(int(worker), signal.SIGTERM)
+    if is_job_stopped:
+        time.sleep(0.2)
+        program.terminate()
+    assert program.wait() == (130 if is_job_stopped else 3)
+    statuses = [row["status"] for row in sortbench.results()]
+    assert statuses == (["ok"] if is_job_stopped else ["ok", "crash", "ok"])
+
+
 def test_resume_repeats_nothing_and_remembers_failures(sortbench):
     words = (*SWEEP, *ONE_SAMPLE, "--kernel", "bad/fails", "--resume")
     sortbench.run(*words, expect=3)

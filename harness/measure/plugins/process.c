@@ -115,10 +115,30 @@ static const char *doing(const sb_process *process)
     return sb_intern_format("%.*s", (int)sizeof process->step->doing, process->step->doing);
 }
 
-static void report_death(const sb_process *process, sb_reply *reply)
+/*
+ * A scheduler that stops a job signals its processes in turn, and the worker may be first. That is
+ * no fault of the kernel's, so this waits for the program's own signal. False if it came.
+ */
+static bool was_meant_for_worker(const siginfo_t *ending, sb_error *error)
+{
+    enum { GRACE_SECONDS = 2 };
+    const bool was_stopped = ending->si_code == CLD_KILLED &&
+                             (ending->si_status == SIGTERM || ending->si_status == SIGINT);
+    const double deadline = sb_seconds_now() + (was_stopped ? GRACE_SECONDS : 0);
+    while (sb_check_interrupt(error)) {
+        if (sb_seconds_now() >= deadline)
+            return true;
+        usleep(1000);
+    }
+    return false;
+}
+
+static bool report_death(const sb_process *process, sb_reply *reply, sb_error *error)
 {
     siginfo_t ending = {0};
     wait_for_end(process, 5, &ending);
+    if (!was_meant_for_worker(&ending, error))
+        return false;
     if (ending.si_code == CLD_KILLED || ending.si_code == CLD_DUMPED)
         sb_set_reply(reply, SB_OUTCOME_CRASH, "killed by signal %d (%s) while %s", ending.si_status,
                      strsignal(ending.si_status), doing(process));
@@ -126,6 +146,7 @@ static void report_death(const sb_process *process, sb_reply *reply)
         sb_set_reply(reply, SB_OUTCOME_CRASH, "the worker exited with code %d while %s",
                      ending.si_status, doing(process));
     reply->is_tainted = true;
+    return true;
 }
 
 typedef enum wait_result { READABLE, GONE, LATE, INTERRUPTED } wait_result;
@@ -188,7 +209,7 @@ static bool await_reply(const sb_process *process, sb_deadlines deadlines, sb_re
         response->reply.is_tainted = true;
     }
     if (waited == GONE || (waited == READABLE && !receive_reply(process, response)))
-        report_death(process, &response->reply);
+        return report_death(process, &response->reply, error);
     return waited != INTERRUPTED;
 }
 
