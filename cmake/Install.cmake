@@ -12,10 +12,12 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/sortb
 add_executable(describe-commands ${packaging}/describe_commands.c)
 target_link_libraries(describe-commands PRIVATE harness)
 foreach(file sortbench.1 completion.bash)
+  set(template ${generated}/template-${file})
+  configure_file(${packaging}/${file} ${template} @ONLY)
   add_custom_command(
     OUTPUT ${generated}/${file}
-    COMMAND describe-commands ${packaging}/${file} ${generated}/${file}
-    DEPENDS describe-commands ${packaging}/${file}
+    COMMAND describe-commands ${template} ${generated}/${file}
+    DEPENDS describe-commands ${template}
     VERBATIM)
 endforeach()
 add_custom_target(manual ALL DEPENDS ${generated}/sortbench.1 ${generated}/completion.bash)

@@ -3,7 +3,7 @@
 
 _sortbench_words() {
     case $1 in
-    # @COMMANDS@
+    # %COMMANDS%
     *) ;;
     esac
 }

@@ -1,6 +1,6 @@
 /*
  * describe-commands TEMPLATE OUTPUT copies the man page or the completion script, with the line
- * that holds @COMMANDS@ replaced from the command and option tables, and @TITLE@ by the page's.
+ * that holds %COMMANDS% replaced from the command and option tables.
  */
 #include "base/files.h"
 #include "base/memory.h"
@@ -89,10 +89,7 @@ static bool fill_template(const char *from, const char *to, sb_error *error)
         sb_read_file(from, SB_MIB, &text, &length, error) && sb_output_open(&file, to, error);
     for (char *rest = text; ok && rest && *rest;) {
         const char *line = strsep(&rest, "\n");
-        if (strstr(line, "@TITLE@"))
-            fputs(".TH SORTBENCH 1 \"\" \"sortbench " SB_VERSION "\" \"User Commands\"\n",
-                  file.stream);
-        else if (!strstr(line, "@COMMANDS@"))
+        if (!strstr(line, "%COMMANDS%"))
             fprintf(file.stream, "%s\n", line);
         else if (sb_ends_with(from, ".bash"))
             print_completion_cases(file.stream);
