@@ -127,6 +127,21 @@ def test_bare_keys_are_right_on_each_side_of_the_quicksort(sortbench, kernel):
     assert_all_ok(run_sweeps(sortbench, kernel, sweeps))
 
 
+@pytest.mark.parametrize("dtype", [np.int32, np.float32, np.int64, np.float64])
+def test_long_ranges_are_split_in_place(sortbench, dtype):
+    """Runs of low, high and equal keys use up the room at one end, or at neither."""
+    require_kernel("cpu/avx512")
+    chance = np.random.default_rng(4)
+    n = 2**21 // np.dtype(dtype).itemsize - chance.integers(1, 300)
+    rows = []
+    for run in (1, 7, 100, 5000):
+        levels = np.repeat(chance.integers(-2, 3, n // run + 1), run)[:n]
+        rows.append(levels * chance.integers(1, 2**20, n))
+    keys = np.array(rows, dtype)
+    ours, _ = sortbench.apply("cpu/avx512", "sort", keys, "--threads", 1)
+    assert np.array_equal(ours, np.sort(keys))
+
+
 @pytest.mark.parametrize("op", ["sort", "argsort"])
 def test_one_fall_anywhere_is_not_taken_for_sorted_input(sortbench, op):
     def with_falls(n, places):

@@ -1,9 +1,10 @@
 /*
  * A vector quicksort of bare 4- and 8-byte keys, for ranges that are short or that counting would
  * split unevenly. A split writes the keys before the pivot to the range's home and those after it
- * to the spare. The keys that equal it are only counted, so repeats cost little. With AVX2, keys
- * that show no repeats are bisected, which takes one shuffle for a vector and not two. Pivots come
- * from a sample or, in a bucket of the radix sort, from its bounds.
+ * to the spare. The keys that equal it are only counted, so repeats cost little. With AVX-512, a
+ * long range keeps both sides at home. With AVX2, keys that show no repeats are bisected, which
+ * takes one shuffle for a vector and not two. Pivots come from a sample or, in a bucket of the
+ * radix sort, from its bounds.
  */
 #include "rows.h"
 #include "sort.h"
@@ -12,7 +13,8 @@ enum {
     MOST_SAMPLED = 64,
     MANY_COPIES = 56,              /* of a key: dropping them then saves more than a network does */
     MOST_BISECTED_BYTES = 5 << 18, /* bisecting touches the whole spare, and does not prefetch */
-    FEWEST_COUNTED_WIDE = 1 << 15, /* repeated integers that span over 32 bits */
+    FEWEST_IN_PLACE_BYTES = 5 << 18, /* fewer fit in L2, and do better by keeping their order */
+    FEWEST_COUNTED_WIDE = 1 << 15,   /* repeated integers that span over 32 bits */
     SIXTEENTHS = 16,
     CLOSE_PARTS = 16 /* neighbours in a leaf's sample are close within this part of an even gap */
 };
@@ -132,7 +134,11 @@ static void split_at(const sorter *self, const pivot_passes *pivots, const item_
         count = pivots->sift(keys, count, pivot, home, whole->spare.keys);
         keys = whole->spare.keys;
     }
-    const sides counts = pivots->split(&self->order, keys, count, pivot, home, whole->spare.keys);
+    const bool stays_home =
+        pivots->split_in_place && count == whole->count && count * bytes >= FEWEST_IN_PLACE_BYTES;
+    const sides counts =
+        stays_home ? pivots->split_in_place(&self->order, keys, count, pivot, home)
+                   : pivots->split(&self->order, keys, count, pivot, home, whole->spare.keys);
     const size_t after_start = whole->count - counts.after;
 
     /* The later side goes first, which frees the spare. */
@@ -140,8 +146,8 @@ static void split_at(const sorter *self, const pivot_passes *pivots, const item_
     side.splits_left--;
     side.is_bucket = false;
     side.pivot_copies = after_start - counts.before;
-    side.at = whole->spare;
     side.home = items_from(self, whole->home, after_start);
+    side.at = stays_home ? side.home : whole->spare;
     side.count = counts.after;
     const sorter after = for_side(self, pivot, true);
     sort_side(&after, pivots, &side);

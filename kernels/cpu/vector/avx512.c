@@ -10,7 +10,7 @@
 enum { LANES = 16, MOST_ROWS = 16 };
 enum { MOST_UNSAMPLED_4 = 1 << 20, MOST_UNSAMPLED_8 = 1 << 18 };
 enum { MOST_UNSAMPLED_FLOATS_4 = 1 << 22, MOST_UNSAMPLED_FLOATS_8 = 1 << 20 };
-enum { PACKS_BOTH_SIDES = false };
+enum { PACKS_BOTH_SIDES = false, SPLITS_IN_PLACE = true };
 typedef __m512i vector;
 
 /* Intel runs 512-bit minima on one port, so the other key of a pair is found by XOR. */

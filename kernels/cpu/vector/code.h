@@ -75,6 +75,9 @@ typedef struct pivot_passes {
     size_t (*count_repeats)(const void *keys, size_t count);
     split_function *split; /* drops the keys that equal the pivot */
     split_function *halve; /* is faster, and puts most of those after it */
+    /* Or NULL. As `split`, into the two ends of `to`, for over `most_at_once` keys. */
+    sides (*split_in_place)(const key_order *order, const void *keys, size_t count, uint64_t pivot,
+                            void *to);
     /* Keeps and counts the keys that are not `common`, and fills `filled` with `count` that are. */
     size_t (*sift)(const void *keys, size_t count, uint64_t common, void *filled, void *others);
     /* Or NULL. The fastest: it fills `to`, which lies apart, from both ends. Gives how many of the

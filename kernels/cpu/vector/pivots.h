@@ -2,10 +2,11 @@
  * The steps of a quicksort of bare 4- and 8-byte keys. Memory always holds the keys themselves,
  * and their ordinals exist only in registers.
  *
- * Follows few.h. The including file also defines pack_below, PACKS_BOTH_SIDES and MOST_UNSAMPLED
- * for each width.
+ * Follows few.h. The including file also defines pack_below, PACKS_BOTH_SIDES, SPLITS_IN_PLACE,
+ * and MOST_UNSAMPLED for each width.
  */
 #include "code.h"
+#include "in_place.h"
 #include "kernels/cpu/rows.h"
 
 /* The median of the lanes' medians of three, from places that no round period lines up. */
@@ -237,6 +238,11 @@ enum { MOST_VECTORS_AT_ONCE = 16, MOST_FEW = MOST_BLOCKS * MOST_ROWS * LANES };
     {                                                                                              \
         return split_as(bytes, order, keys, count, pivot, (split_ends){before, after}, false);     \
     }                                                                                              \
+    static sides split_in_place_##bytes(const key_order *order, const void *keys, size_t count,    \
+                                        uint64_t pivot, void *to)                                  \
+    {                                                                                              \
+        return split_in_place_as(bytes, order, keys, count, pivot, to);                            \
+    }                                                                                              \
     static size_t sift_##bytes(const void *keys, size_t count, uint64_t common, void *filled,      \
                                void *others)                                                       \
     {                                                                                              \
@@ -257,6 +263,7 @@ enum { MOST_VECTORS_AT_ONCE = 16, MOST_FEW = MOST_BLOCKS * MOST_ROWS * LANES };
         .count_repeats = MOST_BLOCKS > 1 ? count_repeats_##bytes : NULL,                           \
         .split = split_##bytes,                                                                    \
         .halve = halve_##bytes,                                                                    \
+        .split_in_place = SPLITS_IN_PLACE ? split_in_place_##bytes : NULL,                         \
         .sift = sift_##bytes,                                                                      \
         .bisect = PACKS_BOTH_SIDES ? bisect_##bytes : NULL}
 
