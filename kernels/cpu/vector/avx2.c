@@ -10,10 +10,8 @@
 enum { LANES = 8, MOST_ROWS = 8 };
 enum { MOST_UNSAMPLED_4 = 4096, MOST_UNSAMPLED_8 = 512 };
 enum { MOST_UNSAMPLED_FLOATS_4 = MOST_UNSAMPLED_4, MOST_UNSAMPLED_FLOATS_8 = MOST_UNSAMPLED_8 };
-enum {
-    PACKS_BOTH_SIDES = true,
-    SPLITS_IN_PLACE = false
-}; /* pack_below leaves the other keys at the back */
+enum { PACKS_BOTH_SIDES = true }; /* pack_below leaves the other keys at the back */
+enum { SPLITS_IN_PLACE = false };
 typedef __m256i vector;
 
 SPECIALISED vector lane_numbers(void)

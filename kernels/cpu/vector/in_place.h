@@ -3,7 +3,7 @@
  * a batch from each end in registers, which makes room to write there, and then always reads next
  * from the end that has less room.
  *
- * Follows few.h. The including file also defines pack_below.
+ * Part of pivots.h, after its load_batch and append.
  */
 #include "code.h"
 
@@ -23,20 +23,10 @@ SPECIALISED void close_gap(size_t bytes, const vector_order *order, vector keys,
     vector after = keys;
     const size_t words_before = pack_below(bytes, &keys, ordinals, pivot_ordinal, true);
     const size_t words_after = pack_below(bytes, &after, pivot_ordinal, ordinals, true);
-    if (is_whole)
-        store_whole(to + gap->begin, keys);
-    else
-        store_part(to + gap->begin, keys, words_before);
+    append(to + gap->begin, keys, words_before, is_whole);
     gap->begin += words_before;
     gap->end -= words_after;
     store_part(to + gap->end, after, words_after);
-}
-
-SPECIALISED void load_batch(const uint32_t *from, size_t vectors, vector *keys)
-{
-#pragma GCC unroll 8
-    for (size_t step = 0; step < vectors; step++)
-        keys[step] = load_whole(from + step * LANES);
 }
 
 SPECIALISED void place_batch(size_t bytes, const vector_order *order, const vector *keys,

@@ -6,7 +6,6 @@
  * and MOST_UNSAMPLED for each width.
  */
 #include "code.h"
-#include "in_place.h"
 #include "kernels/cpu/rows.h"
 
 /* The median of the lanes' medians of three, from places that no round period lines up. */
@@ -62,6 +61,13 @@ SPECIALISED void prefetch_split(const uint32_t *from, split_ends ends, size_t by
     }
 }
 
+SPECIALISED void load_batch(const uint32_t *from, size_t vectors, vector *keys)
+{
+#pragma GCC unroll 8
+    for (size_t step = 0; step < vectors; step++)
+        keys[step] = load_whole(from + step * LANES);
+}
+
 /* A whole store is faster, and never reaches past the keys that have been read. */
 SPECIALISED uint32_t *append(uint32_t *end, vector keys, size_t words, bool is_whole)
 {
@@ -96,9 +102,7 @@ SPECIALISED split_ends split_words(size_t bytes, vector_order order, const uint3
         if (words * WORD_BYTES > READ_AHEAD_BYTES)
             prefetch_split(from, ends, BATCH * sizeof(vector));
         vector keys[BATCH];
-#pragma GCC unroll 4
-        for (size_t step = 0; step < BATCH; step++)
-            keys[step] = load_whole(from + step * LANES);
+        load_batch(from, BATCH, keys);
 #pragma GCC unroll 4
         for (size_t step = 0; step < BATCH; step++)
             ends = split_vector(bytes, &order, keys[step], pivot_ordinal, ends, drops_ties, true);
@@ -123,6 +127,8 @@ SPECIALISED sides split_as(size_t bytes, const key_order *order, const void *key
     return (sides){(size_t)(ends.before - starts.before) / words_in(bytes),
                    (size_t)(ends.after - starts.after) / words_in(bytes)};
 }
+
+#include "in_place.h"
 
 enum { BISECT_BATCH = 8 };
 
