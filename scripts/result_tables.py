@@ -106,22 +106,12 @@ def against_best_strategy(run: Run) -> Ratios:
 
 
 def random_shapes_table(strategies: Run, apis: Run) -> str:
-    torch = {case.facts["case_name"]: case.time(TORCH) for case in strategies.cases}
-
-    def against_torch(kernel: str) -> Ratios:
-        return Ratios(
-            (theirs / ours, case)
-            for case in apis.cases
-            if (theirs := torch.get(case.facts["case_name"])) and (ours := case.time(kernel))
-        )
-
     groups = [
         (f"`{AUTO}` over PyTorch", Ratios.of(strategies.cases, AUTO, TORCH)),
         (f"`{AUTO}` over our best CUDA strategy", against_best_strategy(strategies)),
     ]
     for kernel in PORTABLE:
         groups.append((f"`{kernel}` over `{AUTO}`", Ratios.of(apis.cases, kernel, AUTO)))
-        groups.append((f"`{kernel}` over PyTorch", against_torch(kernel)))
     return spread_table("Speed-up of", groups)
 
 
