@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -66,15 +67,31 @@ OTHER_PATHS = [
 GPU_PATHS = [sort("radix", 4200, op="pairs"), top_k("auto", 250, 8, rows=9)]
 
 
-@pytest.mark.parametrize("api", APIS)
-def test_verify_passes_on_a_sample_of_its_cases(sortbench, api):
+def own_kernels(sortbench, api):
     require_kernel(f"{api}/auto")
-    sample = ["--seed", commit_number(), "--shard", f"{commit_number() % 200}/200"]
     listed = json.loads(sortbench("list", "kernels", "--format", "json").stdout)
     own = {kernel["name"] for kernel in listed if kernel["backend"] == api and not kernel["peer"]}
     assert own >= {f"{api}/{name}" for name in KERNELS}
-    own.remove(f"{api}/partition")  # may meet no case
-    sortbench("verify", "--kernel", ",".join(sorted(own)), *sample, "--db", sortbench.db)
+    return own
+
+
+def draw_sample(sortbench, kernels):
+    """Passes over a million rows, for which a group per row takes a software device minutes."""
+    seed = commit_number()
+    names = ",".join(sorted(kernels))
+    for shard in range(seed, seed + 200):
+        sample = ["--kernel", names, "--seed", seed, "--shard", f"{shard % 200}/200"]
+        cases = sortbench("verify", *sample, "--dry-run").stdout
+        shapes = re.findall(r" (\d+)x\d+(?:x(\d+))? ", cases)
+        if max(int(rows) * int(inner or 1) for rows, inner in shapes) < 10**6:
+            return sample
+    pytest.fail("every shard has a case of a million rows")
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_verify_passes_on_a_sample_of_its_cases(sortbench, api):
+    own = own_kernels(sortbench, api) - {f"{api}/partition"}  # it may meet no case
+    sortbench("verify", *draw_sample(sortbench, own), "--db", sortbench.db)
     verdicts = sortbench.query(
         "SELECT kernel, sum(passed) AS passed, sum(failed) AS failed FROM conformance GROUP BY 1"
     )
@@ -149,9 +166,10 @@ def test_strategies_take_windows_that_make_one_piece_or_none(sortbench, api):
 
 
 def test_more_groups_than_one_vulkan_dispatch_takes(sortbench):
-    sortbench.run(
-        *write_sweeps(sortbench, "vulkan", [top_k("select", 2, 1, rows=65537, dtype="u8")])
-    )
+    group_per_row = ["filter", "sample", "select", "shortlist"]
+    sweeps = [top_k(kernel, 2, 1, rows=65537) for kernel in group_per_row]
+    sweeps.append(top_k("subwarp", 2, 1, rows=2**21 + 1))
+    sortbench.run(*write_sweeps(sortbench, "vulkan", sweeps, dtype="u8"))
     assert_all_ok(sortbench)
 
 
