@@ -67,16 +67,8 @@ OTHER_PATHS = [
 GPU_PATHS = [sort("radix", 4200, op="pairs"), top_k("auto", 250, 8, rows=9)]
 
 
-def own_kernels(sortbench, api):
-    require_kernel(f"{api}/auto")
-    listed = json.loads(sortbench("list", "kernels", "--format", "json").stdout)
-    own = {kernel["name"] for kernel in listed if kernel["backend"] == api and not kernel["peer"]}
-    assert own >= {f"{api}/{name}" for name in KERNELS}
-    return own
-
-
 def draw_sample(sortbench, kernels):
-    """Passes over a million rows, for which a group per row takes a software device minutes."""
+    """A shard with no case of a million rows, which can take a software device minutes."""
     seed = commit_number()
     names = ",".join(sorted(kernels))
     for shard in range(seed, seed + 200):
@@ -90,7 +82,11 @@ def draw_sample(sortbench, kernels):
 
 @pytest.mark.parametrize("api", APIS)
 def test_verify_passes_on_a_sample_of_its_cases(sortbench, api):
-    own = own_kernels(sortbench, api) - {f"{api}/partition"}  # it may meet no case
+    require_kernel(f"{api}/auto")
+    listed = json.loads(sortbench("list", "kernels", "--format", "json").stdout)
+    own = {kernel["name"] for kernel in listed if kernel["backend"] == api and not kernel["peer"]}
+    assert own >= {f"{api}/{name}" for name in KERNELS}
+    own.remove(f"{api}/partition")  # may meet no case
     sortbench("verify", *draw_sample(sortbench, own), "--db", sortbench.db)
     verdicts = sortbench.query(
         "SELECT kernel, sum(passed) AS passed, sum(failed) AS failed FROM conformance GROUP BY 1"
